@@ -1,0 +1,26 @@
+"""A research toolkit for the MAYO post-quantum signature scheme.
+
+Importing it loads nothing heavy: galois, numba and Amaranth load on first use.
+"""
+
+from mayo.errors import (
+    BackendUnavailable,
+    InvalidParameters,
+    InvalidSignature,
+    InvalidValue,
+    MayoError,
+    SigningFailed,
+)
+from mayo.params import Params
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BackendUnavailable",
+    "InvalidParameters",
+    "InvalidSignature",
+    "InvalidValue",
+    "MayoError",
+    "Params",
+    "SigningFailed",
+]

@@ -1,0 +1,42 @@
+"""The ``mayo`` command: arguments and printing, no logic."""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import mayo
+from mayo.cli import commands
+
+__all__ = ["main"]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mayo", description="A research toolkit for the MAYO signature scheme."
+    )
+    parser.add_argument("--version", action="version", version=f"mayo-toolkit {mayo.__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Status 0 is success, 1 a failed check or signature, 2 bad usage or input."""
+    args = _parser().parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # The reader has gone, as `head` does; keep Python's last flush quiet.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (mayo.MayoError, OSError) as error:
+        print(f"mayo: {error}", file=sys.stderr)
+        return 1 if isinstance(error, mayo.InvalidSignature | mayo.SigningFailed) else 2

@@ -1,0 +1,37 @@
+"""The toolkit's exceptions."""
+
+__all__ = [
+    "BackendUnavailable",
+    "InvalidParameters",
+    "InvalidSignature",
+    "InvalidValue",
+    "MayoError",
+    "SigningFailed",
+]
+
+
+class MayoError(Exception):
+    """Base class of every error of our own."""
+
+
+class InvalidValue(MayoError, ValueError):
+    """An argument or a file holds a value that cannot be used."""
+
+
+class InvalidParameters(InvalidValue):
+    """A parameter set is unknown or breaks a condition."""
+
+
+class InvalidSignature(MayoError):
+    """The signature is not valid for this message and key."""
+
+
+class SigningFailed(MayoError):
+    """All 256 linear systems were singular, so there is no signature."""
+
+    def __init__(self, message: str = "signing failed: all 256 linear systems were singular"):
+        super().__init__(message)
+
+
+class BackendUnavailable(MayoError):
+    """A back end, an extra or an external tool cannot run here."""

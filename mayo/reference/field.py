@@ -1,0 +1,20 @@
+"""The field F, and two operations on stacks of matrices over it."""
+
+from typing import Any, TypeAlias
+
+import galois
+import numpy as np
+
+GF16 = galois.GF(2**4, irreducible_poly="x^4 + x + 1")
+
+Array: TypeAlias = Any  # a GF16 array; galois makes that class at run time
+
+
+def transpose(M: Array) -> Array:
+    """Transpose each matrix of a stack."""
+    return M.swapaxes(-1, -2)
+
+
+def upper(M: Array) -> Array:
+    """Upper(M): the triangular matrices that have the same quadratic forms."""
+    return GF16(np.triu(M)) + GF16(np.triu(transpose(M), 1))

@@ -1,0 +1,122 @@
+"""Signing and verification."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mayo._bytes import as_bytes, exact_bytes
+from mayo.errors import SigningFailed
+from mayo.params import Params
+from mayo.reference.encoding import decode_m_vectors, decode_vec, decode_vecs, encode_vec
+from mayo.reference.field import GF16, Array
+from mayo.reference.keygen import ExpandedPublicKey, ExpandedSecretKey
+from mayo.reference.symmetric import aes128_keystream, shake256
+from mayo.reference.whipping import emulsifier_powers, whipped_map
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Attempt:
+    """One value of ctr: vinegar rows V (k, v), r, and the system A x = y.
+
+    x is None if A has rank below m.
+    """
+
+    V: Array
+    r: Array
+    A: Array
+    y: Array
+    x: Array | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace:
+    """A signature, with the values that led to it. Only the last attempt has a solution."""
+
+    digest: bytes
+    salt: bytes
+    t: Array
+    lam: Array | None
+    attempts: list[Attempt]
+    s: Array
+    signature: bytes
+
+
+def derive_target(p: Params, digest: bytes, salt: bytes) -> tuple[Array, Array | None]:
+    """Return t, and round 3's lambda_0 .. lambda_(n-1) as rows (None before round 3)."""
+    stream = shake256(digest + salt, p.m_bytes + 32)
+    t = decode_vec(stream, p.m)
+    if not p.linear_term:
+        return t, None
+    key, iv = stream[-32:-16], stream[-16:]
+    return t, decode_m_vectors(p, aes128_keystream(key, p.n * p.m_bytes, iv))
+
+
+def linear_system(
+    p: Params, esk: ExpandedSecretKey, V: Array, t: Array, lam: Array | None
+) -> tuple[Array, Array]:
+    """Return A (m, ko) and y such that s_i = (v_i + O x_i, x_i) maps to t when A x = y."""
+    E, Z = emulsifier_powers(p), p.schedule
+    M = (V @ esk.L).swapaxes(0, 1)  # M[j] = v_j^T L, with shape (m, o)
+    if lam is not None:
+        M[0] += (esk.O.T @ lam[: p.v] + lam[p.v :]).T
+    A = GF16.Zeros((p.m, p.k * p.o))
+    for i in range(p.k):
+        for j in range(p.k):
+            A[:, i * p.o : (i + 1) * p.o] += E[Z[i][j]] @ M[j]
+    y = t - whipped_map(p, esk.P1, V, None if lam is None else lam[: p.v])
+    return A, y
+
+
+def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
+    """SampleSolution, Algorithm 2: x with A x = y, or None if A's rank is below m.
+
+    Departure: the reduced echelon form replaces EF (Algorithm 1) and back-substitution.
+    """
+    m, ko = A.shape
+    reduced = GF16(np.column_stack([A, y - A @ r])).row_reduce(ncols=ko)
+    if not reduced[m - 1, :ko].view(np.ndarray).any():
+        return None
+    pivots = np.argmax(reduced != 0, axis=1)
+    x = r.copy()
+    x[pivots] += reduced[:, ko]
+    return x
+
+
+def trace_sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomizer: bytes) -> Trace:
+    """MAYO.Sign, Algorithm 7, keeping its intermediate values.
+
+    Departures: the caller draws the randomizer, and 256 failures raise SigningFailed.
+    """
+    randomizer = exact_bytes(randomizer, p.salt_bytes, "randomizer")
+    digest = shake256(as_bytes(message, "message"), p.digest_bytes)
+    salt = shake256(digest + randomizer + esk.seed_sk, p.salt_bytes)
+    t, lam = derive_target(p, digest, salt)
+    attempts = []
+    for ctr in range(256):
+        stream = shake256(digest + salt + esk.seed_sk + bytes([ctr]), p.k * p.v_bytes + p.r_bytes)
+        V = decode_vecs(stream[: p.k * p.v_bytes], p.v)
+        r = decode_vec(stream[p.k * p.v_bytes :], p.k * p.o)
+        A, y = linear_system(p, esk, V, t, lam)
+        x = sample_solution(A, y, r)
+        attempts.append(Attempt(V, r, A, y, x))
+        if x is not None:
+            X = x.reshape(p.k, p.o)
+            s = np.concatenate([V + X @ esk.O.T, X], axis=1)
+            return Trace(digest, salt, t, lam, attempts, s, encode_vec(s.reshape(-1)) + salt)
+    raise SigningFailed
+
+
+def sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomizer: bytes) -> bytes:
+    """MAYO.Sign, Algorithm 7. An all-zero randomizer makes it deterministic."""
+    return trace_sign(p, esk, message, randomizer).signature
+
+
+def verify(p: Params, epk: ExpandedPublicKey, signature: bytes, message: bytes) -> bool:
+    """MAYO.Verify, Algorithm 8. A signature of the wrong length is invalid."""
+    signature = as_bytes(signature, "signature")
+    digest = shake256(as_bytes(message, "message"), p.digest_bytes)
+    if len(signature) != p.signature_bytes:
+        return False
+    s = decode_vec(signature, p.n * p.k).reshape(p.k, p.n)
+    t, lam = derive_target(p, digest, salt=signature[-p.salt_bytes :])
+    return np.array_equal(whipped_map(p, epk.P, s, lam), t)
