@@ -11,6 +11,7 @@ from mayo.errors import (
     MayoError,
     SigningFailed,
 )
+from mayo.keys import PrivateKey, PublicKey, sign_many, verify_many
 from mayo.params import Params
 
 __version__ = "0.1.0"
@@ -22,5 +23,9 @@ __all__ = [
     "InvalidValue",
     "MayoError",
     "Params",
+    "PrivateKey",
+    "PublicKey",
     "SigningFailed",
+    "sign_many",
+    "verify_many",
 ]

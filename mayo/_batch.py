@@ -1,0 +1,76 @@
+"""Batches: cut into chunks, run on threads, in memory that does not grow with their length."""
+
+import itertools
+import operator
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from typing import Any, TypeVar
+
+from mayo.errors import InvalidValue
+
+T = TypeVar("T")
+
+
+def whole_number(value: Any, what: str, *, least: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{what} must be an integer, not {type(value).__name__}")
+    if value < least:
+        raise InvalidValue(f"{what} must be at least {least}, not {value}")
+    return operator.index(value)
+
+
+def thread_count(threads: int | None) -> int:
+    """Check a ``threads`` option. None is one thread for each core that we may use."""
+    if threads is not None:
+        return whole_number(threads, "threads", least=1)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def chunks(most: int, threads: int, /, **columns: Iterable[Any]) -> Iterator[list[list[Any]]]:
+    """Read the columns in step, and yield a list of up to ``most`` items from each."""
+    for name, column in columns.items():
+        if isinstance(column, str | bytes | bytearray) or hasattr(column, "read"):
+            raise TypeError(f"{name} must hold several items: put a single one in a list")
+        if not isinstance(column, Iterable):
+            raise TypeError(f"{name} must be an iterable, not {type(column).__name__}")
+    lengths = {name: len(x) for name, x in columns.items() if isinstance(x, Sized)}
+    if len(set(lengths.values())) > 1:
+        counts = " and ".join(f"{length} {name}" for name, length in lengths.items())
+        raise InvalidValue(f"a batch needs equally many of each, and this one has {counts}")
+    if lengths:  # a short batch must still reach every thread
+        most = min(most, max(1, -(-min(lengths.values()) // threads)))
+    iterators = [iter(column) for column in columns.values()]
+    while any(chunk := [list(itertools.islice(items, most)) for items in iterators]):
+        if len(set(map(len, chunk))) > 1:
+            raise InvalidValue(f"a batch needs equally many {' and '.join(columns)}")
+        yield chunk
+
+
+def run_in_order(
+    work: Callable[..., Iterable[T]], tasks: Iterable[Sequence[Any]], threads: int
+) -> Iterator[T]:
+    """Yield the items of ``work(*task)`` for each task.
+
+    Tasks are drawn in the calling thread, only a few ahead of the results. The pool ends with
+    the batch, so a fork never inherits one.
+    """
+    if threads == 1:
+        for task in tasks:
+            yield from work(*task)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pending: deque[Future[Iterable[T]]] = deque()
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="mayo")
+    try:
+        for task in tasks:
+            pending.append(pool.submit(work, *task))
+            if len(pending) > 2 * threads:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

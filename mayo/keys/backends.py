@@ -1,0 +1,60 @@
+"""Back ends by name, each loaded when it is first asked for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mayo._backend import Backend
+from mayo.errors import BackendUnavailable, InvalidValue
+from mayo.params import Params
+
+
+def _numba(params: Params) -> Backend:
+    raise BackendUnavailable("the numba back end is not part of this version")
+
+
+def _reference(params: Params) -> Backend:
+    from mayo.keys.on_reference import ReferenceBackend
+
+    return ReferenceBackend(params)
+
+
+def _cuda(params: Params) -> Backend:
+    raise BackendUnavailable("the cuda back end is not part of this version: use 'numba'")
+
+
+_LOADERS: dict[str, Callable[[Params], Backend]] = {
+    "numba": _numba,
+    "reference": _reference,
+    "cuda": _cuda,
+}
+
+_loaded: dict[tuple[Params, str], Backend] = {}
+# Hashing a Params walks its exponent table, which takes as long as a tenth of a verification.
+# An entry keeps its Params alive, so no other object can have that id meanwhile.
+_by_identity: dict[tuple[int, str], tuple[Backend, Params]] = {}
+
+
+def backend_for(params: Params, name: str) -> Backend:
+    """Return the named back end for a parameter set, or raise: nothing falls back."""
+    try:
+        return _by_identity[id(params), name][0]
+    except (KeyError, TypeError):
+        pass
+    _check(params, name)
+    if (params, name) not in _loaded:
+        _loaded.setdefault((params, name), _LOADERS[name](params))
+    if len(_by_identity) >= 256:
+        _by_identity.clear()
+    backend = _loaded[params, name]
+    _by_identity[id(params), name] = backend, params
+    return backend
+
+
+def _check(params: Any, name: Any) -> None:
+    if isinstance(params, str):
+        raise TypeError(f"params must be a mayo.Params, not str: use Params.named({params!r})")
+    if not isinstance(params, Params):
+        kind = f"{type(params).__module__}.{type(params).__qualname__}".removeprefix("builtins.")
+        raise TypeError(f"a MAYO key needs a mayo.Params, not {kind}")
+    if not isinstance(name, str) or name not in _LOADERS:
+        raise InvalidValue(f"unknown back end {name!r}: choose from {', '.join(_LOADERS)}")

@@ -1,0 +1,36 @@
+"""The reference, as a back end."""
+
+from mayo import reference
+from mayo._backend import Backend, Key
+from mayo._inputs import Message
+
+
+def _whole(message: Message) -> bytes:
+    return message if isinstance(message, bytes) else b"".join(message)
+
+
+class ReferenceBackend(Backend):
+    name = "reference"
+
+    def public_key(self, seed: bytes) -> bytes:
+        return reference.compact_key_gen(self.params, seed)[0]
+
+    def expand_secret(self, seed: bytes) -> reference.ExpandedSecretKey:
+        return reference.expand_sk(self.params, seed)
+
+    def expand_public(self, public_key: bytes) -> reference.ExpandedPublicKey:
+        return reference.expand_pk(self.params, public_key)
+
+    def expanded_secret_bytes(self, seed: bytes) -> bytes:
+        return self.expand_secret(seed).to_bytes()
+
+    def expanded_public_bytes(self, public_key: bytes) -> bytes:
+        return self.expand_public(public_key).to_bytes()
+
+    def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
+        esk = self.expand_secret(key) if isinstance(key, bytes) else key
+        return reference.sign(self.params, esk, _whole(message), randomizer)
+
+    def verify(self, key: Key, signature: bytes, message: Message) -> bool:
+        epk = self.expand_public(key) if isinstance(key, bytes) else key
+        return reference.verify(self.params, epk, signature, _whole(message))
