@@ -1,0 +1,83 @@
+"""The records of NIST's request and response files, and the standard inputs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from mayo.errors import InvalidValue
+from mayo.kat.drbg import SEED_BYTES, Drbg
+from mayo.params import Params
+
+FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
+STANDARD_RECORDS = 100
+
+
+class Inputs(NamedTuple):
+    """What decides a record's key pair and signature."""
+
+    secret_key: bytes
+    message: bytes
+    randomizer: bytes
+
+
+@dataclass(frozen=True)
+class Record:
+    """One record, with the file's field names. In a request, pk, sk and sm are empty."""
+
+    count: int
+    seed: bytes = field(repr=False)
+    msg: bytes = field(repr=False)
+    pk: bytes = field(default=b"", repr=False)
+    sk: bytes = field(default=b"", repr=False)
+    sm: bytes = field(default=b"", repr=False)
+
+    @property
+    def is_request(self) -> bool:
+        return not (self.pk or self.sk or self.sm)
+
+    def inputs(self, p: Params) -> Inputs:
+        """Draw from the record's own generator: first for the key, then for the signature."""
+        rng = Drbg(self.seed)
+        secret_key = rng(p.secret_key_bytes)
+        return Inputs(secret_key, self.msg, randomizer=rng(p.salt_bytes))
+
+    def answered(self, p: Params, public_key: bytes, signature: bytes) -> "Record":
+        """Return the response that holds these results."""
+        secret_key = self.inputs(p).secret_key
+        return Record(self.count, self.seed, self.msg, public_key, secret_key, signature + self.msg)
+
+    def to_text(self) -> str:
+        """Return the eight lines, each ended by LF."""
+        smlen = len(self.sm) or ""
+        values = self.count, self.seed, len(self.msg), self.msg, self.pk, self.sk, smlen, self.sm
+        return "".join(
+            f"{name} = {value.hex().upper() if isinstance(value, bytes) else value}\n"
+            for name, value in zip(FIELDS, values, strict=True)
+        )
+
+
+def header(p: Params) -> str:
+    """Return a response file's first two lines. The official ones do not name the revision."""
+    official = re.fullmatch(r"mayo(\d)-r\w+", p.name)
+    return f"# MAYO_{official[1]}\n\n" if official else f"# {p.name}\n\n"
+
+
+def standard_requests(records: int = STANDARD_RECORDS) -> Iterator[Record]:
+    """Yield the first requests of NIST's generator, which are the same for every scheme."""
+    rng = Drbg(bytes(range(SEED_BYTES)))
+    for count in range(records):
+        seed = rng(SEED_BYTES)
+        yield Record(count, seed, msg=rng(33 * (count + 1)))
+
+
+def standard_request(count: int) -> Record:
+    if not 0 <= count < STANDARD_RECORDS:
+        raise InvalidValue(f"the standard records are 0 to {STANDARD_RECORDS - 1}, not {count}")
+    return next(islice(standard_requests(), count, None))
+
+
+def standard_inputs(p: Params, count: int = 0) -> Inputs:
+    """Return the secret key, message and randomizer of a record of the official file."""
+    return standard_request(count).inputs(p)
