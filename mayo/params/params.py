@@ -1,57 +1,50 @@
-"""One parameter set, and every size that follows from it."""
+"""One complete parameter set."""
 
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
 
+from mayo._html import html_table
 from mayo.errors import InvalidParameters
-from mayo.params import official
+from mayo.params import names, official
+from mayo.params.modulus import check_f_tail, find_f_tail, normalised
 from mayo.params.official import Table
+from mayo.params.polynomials import monic
+from mayo.params.schedules import (
+    MAX_SEARCHED_K,
+    check_labelling,
+    round_3_schedule,
+    standard_schedule,
+)
+from mayo.params.shape import REVISIONS, Shape, integer
 
 
-class Revision(NamedTuple):
-    """The only three things in which the revisions differ."""
-
-    encoding: Literal["bitsliced", "nibble"]
-    standard_schedule: bool
-    linear_term: bool
+def _default_schedule(shape: Shape) -> Table:
+    standard = REVISIONS[shape.revision].standard_schedule
+    return standard_schedule(shape.k) if standard else round_3_schedule(shape.k)
 
 
-REVISIONS = {
-    "r1": Revision("bitsliced", standard_schedule=True, linear_term=False),
-    "r1n": Revision("nibble", standard_schedule=True, linear_term=False),
-    "r2": Revision("nibble", standard_schedule=True, linear_term=False),
-    "r3": Revision("nibble", standard_schedule=False, linear_term=True),
-}
-
-_SALT_BYTES = {1: 24, 3: 32, 5: 40}
-_DIGEST_BYTES = {1: 32, 3: 48, 5: 64}
+def _default_f_tail(shape: Shape, schedule: Table) -> tuple[int, ...]:
+    # The search gives an official set its official f too; this only saves the time.
+    if names.name_of(shape) in official.SETS and schedule == _default_schedule(shape):
+        return official.F_TAILS[shape.m]
+    return find_f_tail(shape.m, schedule)
 
 
-def standard_schedule(k: int) -> Table:
-    """Return Z, counting up through i = 0 .. k-1 and, inside that, j = k-1 down to i."""
-    pairs = [(i, j) for i in range(k) for j in reversed(range(i, k))]
-    exponent = {pair: l for l, pair in enumerate(pairs)}
-    return tuple(tuple(exponent[min(i, j), max(i, j)] for j in range(k)) for i in range(k))
+@dataclass(frozen=True, init=False, repr=False)
+class Params(Shape):
+    """A MAYO parameter set: m equations in n variables, o of them oil, whipped k times.
 
+    ``level`` (1, 3 or 5) sets the lengths of seeds and digests; it does not make a set secure.
+    f(z) = z^m + sum of f_tail[j] z^j, and the schedule is the table Z of the emulsifiers'
+    exponents. Both default to the official ones, or else to the result of a fixed search.
+    ``strict=False`` admits an odd m and k(k+1)/2 > m, which ``departures`` then lists.
+    """
 
-def _packed(elements: int) -> int:
-    return (elements + 1) // 2
-
-
-@dataclass(frozen=True, init=False)
-class Params:
-    """A MAYO parameter set: m equations in n variables, o of them oil, whipped k times."""
-
-    n: int
-    m: int
-    o: int
-    k: int
-    revision: str
-    level: int
     f_tail: tuple[int, ...]
     schedule: Table
-    strict: bool
+    strict: bool = field(compare=False)  # it changes what is admitted, never a byte
 
     def __init__(
         self,
@@ -66,95 +59,89 @@ class Params:
         schedule: Sequence[Sequence[int]] | None = None,
         strict: bool = True,
     ) -> None:
-        if f_tail is None:
-            f_tail = official.F_TAILS[m]
+        n, m, o, k = integer(n, "n"), integer(m, "m"), integer(o, "o"), integer(k, "k")
+        shape = Shape(n, m, o, k, revision, integer(level, "level"))
+        shape.check(strict=strict)
         if schedule is None:
-            standard = REVISIONS[revision].standard_schedule
-            schedule = standard_schedule(k) if standard else official.SCHEDULES[k]
-        vars(self).update(n=n, m=m, o=o, k=k, revision=revision, level=level, strict=strict)
-        vars(self).update(f_tail=tuple(f_tail), schedule=tuple(map(tuple, schedule)))
+            schedule = _default_schedule(shape)
+        else:
+            schedule = tuple(tuple(integer(e, "an exponent") for e in row) for row in schedule)
+            check_labelling(k, schedule)
+        if f_tail is None:
+            f_tail = _default_f_tail(shape, schedule)
+        else:
+            f_tail = normalised(m, [integer(c, "a coefficient of f") for c in f_tail])
+            check_f_tail(m, f_tail, schedule)
+        vars(self).update(vars(shape), f_tail=f_tail, schedule=schedule, strict=bool(strict))
 
     @classmethod
     def named(cls, name: str) -> "Params":
-        """Return a set such as ``"mayo1-r2"``, in any letter case, with ``-`` or ``_``."""
-        key = name.lower().replace("_", "-")
-        if key not in official.SETS:
-            raise InvalidParameters(f"unknown parameter set {name!r}")
-        return cls(**official.SETS[key]._asdict(), revision=key.partition("-")[2])
+        """Return a set such as ``"mayo1-r2"``, in any letter case, with ``-`` or ``_``.
 
-    @property
+        A custom set's ``name``, such as ``"custom-70-64-9-8-r2"``, is understood too.
+        """
+        shape, strict = names.parse_name(name)
+        return cls(**vars(shape), strict=strict)
+
+    @staticmethod
+    def names() -> tuple[str, ...]:
+        """Return the names of the 16 official sets, then those of the ARM paper's."""
+        return tuple(names.NAMED)
+
+    @cached_property
     def name(self) -> str:
-        """The set's name, or a description of a custom set."""
-        for name in official.SETS:
-            if name.endswith(f"-{self.revision}") and self == Params.named(name):
-                return name
-        return f"custom-{self.n}-{self.m}-{self.o}-{self.k}-{self.revision}"
+        """A name that no different set has.
 
-    @property
-    def v(self) -> int:
-        """The number of vinegar variables."""
-        return self.n - self.o
+        ``named`` takes it back, unless it ends in the fingerprint that stands for an f(z) or a
+        schedule other than the default.
+        """
+        shape = Shape(self.n, self.m, self.o, self.k, self.revision, self.level)
+        try:
+            schedule = _default_schedule(shape)
+            if self.schedule == schedule and self.f_tail == _default_f_tail(shape, schedule):
+                return names.name_of(shape)
+        except InvalidParameters:
+            pass  # this shape has no defaults
+        fingerprint = hashlib.sha256(repr((self.f_tail, self.schedule)).encode()).hexdigest()
+        return f"{names.custom_name(shape)}-x{fingerprint[:8]}"
 
-    @property
-    def encoding(self) -> Literal["bitsliced", "nibble"]:
-        """How an m-vector is packed into bytes."""
-        return REVISIONS[self.revision].encoding
+    def singular_submatrix(self) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+        """Return the rows and columns of a square submatrix of (z^Z[i,j]) that is singular mod f.
 
-    @property
-    def linear_term(self) -> bool:
-        """Whether the equation has round 3's message-dependent linear term."""
-        return REVISIONS[self.revision].linear_term
+        Round 3 wants there to be none, which gives None. k may be at most 14.
+        """
+        from mayo.params.minors import first_singular  # loads NumPy
 
-    @property
-    def salt_bytes(self) -> int:
-        """The length of the salt, and of the randomizer."""
-        return _SALT_BYTES[self.level]
+        if self.k > MAX_SEARCHED_K:
+            raise InvalidParameters(
+                f"submatrices can be checked up to k = {MAX_SEARCHED_K}, not k = {self.k}"
+            )
+        return first_singular(self.schedule, monic(self.m, self.f_tail))
 
-    @property
-    def digest_bytes(self) -> int:
-        return _DIGEST_BYTES[self.level]
+    def __repr__(self) -> str:
+        outside = ", outside the specification" if self.departures else ""
+        return f"<Params {self.name}: n={self.n}, m={self.m}, o={self.o}, k={self.k}{outside}>"
 
-    @property
-    def pk_seed_bytes(self) -> int:
-        return 16
+    def _repr_html_(self) -> str:
+        return html_table(self.name, ["parameter", "value"], summary(self))
 
-    @property
-    def m_bytes(self) -> int:
-        """The length of an m-vector. An odd m is padded with a nibble that decoding ignores."""
-        return _packed(self.m)
 
-    @property
-    def v_bytes(self) -> int:
-        return _packed(self.v)
-
-    @property
-    def r_bytes(self) -> int:
-        return _packed(self.k * self.o)
-
-    @property
-    def O_bytes(self) -> int:
-        return _packed(self.v * self.o)
-
-    @property
-    def P1_bytes(self) -> int:
-        return self.v * (self.v + 1) // 2 * self.m_bytes
-
-    @property
-    def P2_bytes(self) -> int:
-        return self.v * self.o * self.m_bytes
-
-    @property
-    def P3_bytes(self) -> int:
-        return self.o * (self.o + 1) // 2 * self.m_bytes
-
-    @property
-    def secret_key_bytes(self) -> int:
-        return self.salt_bytes
-
-    @property
-    def public_key_bytes(self) -> int:
-        return self.pk_seed_bytes + self.P3_bytes
-
-    @property
-    def signature_bytes(self) -> int:
-        return _packed(self.n * self.k) + self.salt_bytes
+def summary(p: Params) -> list[tuple[str, object]]:
+    """Return the rows that show a set to a reader."""
+    terms = [
+        f"{c if c > 1 or j == 0 else ''} {'' if j == 0 else 'z' if j == 1 else f'z^{j}'}".strip()
+        for j, c in enumerate(p.f_tail)
+        if c
+    ]
+    rows: list[tuple[str, object]] = [
+        ("n, m, o, k", f"{p.n}, {p.m}, {p.o}, {p.k}"),
+        ("revision", f"{p.revision} ({p.encoding}{', linear term' if p.linear_term else ''})"),
+        ("level claimed", p.level),
+        ("f(z)", " + ".join([f"z^{p.m}", *reversed(terms)])),
+        ("secret key bytes", p.secret_key_bytes),
+        ("public key bytes", p.public_key_bytes),
+        ("signature bytes", p.signature_bytes),
+    ]
+    if p.departures:
+        rows.append(("outside the specification", "breaks " + " and ".join(p.departures)))
+    return rows

@@ -1,0 +1,176 @@
+"""A set's dimensions, the conditions on them, and every size that follows from them."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from mayo.errors import InvalidParameters
+
+MAX_DIMENSION = 512  # of n and of m
+MAX_K = 32
+
+
+class Revision(NamedTuple):
+    """The only three things in which the revisions differ."""
+
+    encoding: Literal["bitsliced", "nibble"]
+    standard_schedule: bool
+    linear_term: bool
+
+
+REVISIONS = {
+    "r1": Revision("bitsliced", standard_schedule=True, linear_term=False),
+    "r1n": Revision("nibble", standard_schedule=True, linear_term=False),
+    "r2": Revision("nibble", standard_schedule=True, linear_term=False),
+    "r3": Revision("nibble", standard_schedule=False, linear_term=True),
+}
+
+_SALT_BYTES = {1: 24, 3: 32, 5: 40}
+_DIGEST_BYTES = {1: 32, 3: 48, 5: 64}
+
+
+def integer(value: Any, what: str) -> int:
+    """Return a Python int for any integer, NumPy's included."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{what} must be an integer, not {type(value).__name__}")
+    return operator.index(value)
+
+
+def check_revision_and_level(revision: str, level: int) -> None:
+    if not isinstance(revision, str) or revision not in REVISIONS:
+        raise InvalidParameters(f"revision must be one of {', '.join(REVISIONS)}, not {revision!r}")
+    if level not in _SALT_BYTES:
+        raise InvalidParameters(f"level must be 1, 3 or 5, not {level}")
+
+
+def _packed(elements: int) -> int:
+    return (elements + 1) // 2
+
+
+class Condition(NamedTuple):
+    """A rule that a set breaks. ``strict=False`` admits the set if the rule is waivable."""
+
+    rule: str
+    found: str
+    waivable: bool = False
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A parameter set without f(z) and the schedule, on which no size or attack cost depends.
+
+    Making one checks and searches nothing, so a parameter search can afford millions.
+    """
+
+    n: int
+    m: int
+    o: int
+    k: int
+    revision: str
+    level: int
+
+    def broken_conditions(self) -> list[Condition]:
+        """Return the specification's conditions on n, m, o and k that do not hold."""
+        m, k, ko, pairs = self.m, self.k, self.k * self.o, self.k * (self.k + 1) // 2
+        broken = []
+        if ko < m:
+            broken.append(Condition("ko >= m", f"ko = {ko} and m = {m}"))
+        if k >= self.v:
+            broken.append(Condition("k < n - o", f"k = {k} and n - o = {self.v}"))
+        if m % 2:
+            broken.append(Condition("m even", f"m = {m}", waivable=True))
+        if m % 8 and self.encoding == "bitsliced":
+            broken.append(Condition("m a multiple of 8 for the bitsliced encoding", f"m = {m}"))
+        if pairs > m:
+            found = f"k(k+1)/2 = {pairs} and m = {m}"
+            broken.append(Condition("k(k+1)/2 <= m", found, waivable=True))
+        return broken
+
+    def check(self, *, strict: bool) -> None:
+        """Raise InvalidParameters, naming each limit or condition that fails."""
+        check_revision_and_level(self.revision, self.level)
+        limits = {"n": MAX_DIMENSION, "m": MAX_DIMENSION, "o": MAX_DIMENSION, "k": MAX_K}
+        for name, limit in limits.items():
+            if not 1 <= (value := getattr(self, name)) <= limit:
+                raise InvalidParameters(
+                    f"{name} must be from 1 to the limit of {limit}, not {value}"
+                )
+        if broken := [c for c in self.broken_conditions() if strict or not c.waivable]:
+            causes = "; ".join(f"{c.rule}, but {c.found}" for c in broken)
+            waivable = all(c.waivable for c in broken)
+            hint = " (strict=False, or -nonstrict after a name, admits this)" if waivable else ""
+            raise InvalidParameters(f"MAYO needs {causes}{hint}")
+
+    @property
+    def departures(self) -> tuple[str, ...]:
+        """The specification's conditions that the set breaks. Empty for a set within it."""
+        return tuple(c.rule for c in self.broken_conditions())
+
+    @property
+    def v(self) -> int:
+        """The number of vinegar variables."""
+        return self.n - self.o
+
+    @property
+    def encoding(self) -> Literal["bitsliced", "nibble"]:
+        """How an m-vector is packed into bytes."""
+        return REVISIONS[self.revision].encoding
+
+    @property
+    def linear_term(self) -> bool:
+        """Whether the equation has round 3's message-dependent linear term."""
+        return REVISIONS[self.revision].linear_term
+
+    @property
+    def salt_bytes(self) -> int:
+        """The length of the salt, and of the randomizer."""
+        return _SALT_BYTES[self.level]
+
+    @property
+    def digest_bytes(self) -> int:
+        return _DIGEST_BYTES[self.level]
+
+    @property
+    def pk_seed_bytes(self) -> int:
+        return 16
+
+    @property
+    def m_bytes(self) -> int:
+        """The length of an m-vector. An odd m is padded with a nibble that decoding ignores."""
+        return _packed(self.m)
+
+    @property
+    def v_bytes(self) -> int:
+        return _packed(self.v)
+
+    @property
+    def r_bytes(self) -> int:
+        return _packed(self.k * self.o)
+
+    @property
+    def O_bytes(self) -> int:
+        return _packed(self.v * self.o)
+
+    @property
+    def P1_bytes(self) -> int:
+        return self.v * (self.v + 1) // 2 * self.m_bytes
+
+    @property
+    def P2_bytes(self) -> int:
+        return self.v * self.o * self.m_bytes
+
+    @property
+    def P3_bytes(self) -> int:
+        return self.o * (self.o + 1) // 2 * self.m_bytes
+
+    @property
+    def secret_key_bytes(self) -> int:
+        return self.salt_bytes
+
+    @property
+    def public_key_bytes(self) -> int:
+        return self.pk_seed_bytes + self.P3_bytes
+
+    @property
+    def signature_bytes(self) -> int:
+        return _packed(self.n * self.k) + self.salt_bytes
