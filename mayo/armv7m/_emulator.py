@@ -1,0 +1,239 @@
+"""Calling a function of an image on Unicorn's Cortex-M7, and measuring the call."""
+
+from array import array
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from mayo.armv7m._build import FLASH, Image
+from mayo.armv7m._extra import require
+from mayo.errors import InvalidValue, MayoError
+
+RAM_BYTES = 1 << 20  # of the ARM paper's STM32H753
+
+_STACK_TOP = 0x2000_0000 + RAM_BYTES
+_BUFFERS, _BUFFERS_END = 0x3000_0000, 0xE000_0000
+_RETURN = 0x0000_0400  # where a call ends; nothing runs there
+_PAGE = 4096
+_PAINT = b"\xa5"
+
+
+class EmulationError(MayoError):
+    """The firmware faulted, outgrew the RAM or ran past its instruction limit."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The address of every basic block that a run entered and of every load and store, in order.
+
+    A load from the AES table has the address of the table, since MAYO's AES keys are public.
+    """
+
+    blocks: "array[int]"
+    addresses: "array[int]"
+
+    def __repr__(self) -> str:
+        return f"<Trace: {len(self.blocks):,} basic blocks, {len(self.addresses):,} accesses>"
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """An argument passed by address. The payload of a signature check need not lie in RAM."""
+
+    data: bytes
+    writable: bool = False
+    in_ram: bool = True
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a call left behind. ``outputs`` holds the writable buffers."""
+
+    registers: list[int]
+    outputs: list[bytes]
+    profile: dict[str, int]
+    stack: bytes = field(repr=False)  # from its deepest written byte to its top
+    ram_bytes: int
+    trace: Trace | None
+
+    @property
+    def instructions(self) -> int:
+        return sum(self.profile.values())
+
+
+def _whole_pages(size: int) -> int:
+    return -(-max(size, 1) // _PAGE) * _PAGE
+
+
+def _count_instructions(code: bytes) -> int:
+    """A Thumb instruction is one halfword, or two if the first starts with 11101 or 1111."""
+    count = offset = 0
+    while offset < len(code):
+        offset += 4 if code[offset + 1] >= 0xE8 else 2
+        count += 1
+    return count
+
+
+class _Machine:
+    """A fresh core and memory, for one call."""
+
+    def __init__(self, image: Image, limit: int) -> None:
+        self.unicorn = unicorn = require("unicorn")
+        self.arm = require("unicorn.arm_const")
+        self.image, self.limit = image, limit
+        self.starts = sorted((address, name) for name, address in image.functions.items())
+        self.core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+        self.core.ctl_set_cpu_model(self.arm.UC_CPU_ARM_CORTEX_M7)
+        for address, content in [(FLASH, image.flash), (0, b"")]:
+            protection = unicorn.UC_PROT_EXEC | (unicorn.UC_PROT_READ if content else 0)
+            self.core.mem_map(address, _whole_pages(len(content)), protection)
+            self.core.mem_write(address, content)
+        self.next_buffer = _BUFFERS
+        self.blocks: dict[tuple[int, int], list[int]] = {}  # its instructions, times entered
+        self.executed = 0
+        self.bad_access: tuple[int, int] | None = None
+
+    def map(self, address: int, size: int, writable: bool) -> None:
+        write = self.unicorn.UC_PROT_WRITE if writable else 0
+        self.core.mem_map(address, size, self.unicorn.UC_PROT_READ | write)
+
+    def place(self, buffer: Buffer) -> int:
+        """Put a buffer just below unmapped memory, so that an overrun of one byte faults."""
+        size = _whole_pages(len(buffer.data))
+        end = self.next_buffer + size
+        if end > _BUFFERS_END:
+            raise InvalidValue(f"{len(buffer.data):,} bytes do not fit the core's address space")
+        self.map(self.next_buffer, size, buffer.writable)
+        self.core.mem_write(end - len(buffer.data), buffer.data)
+        self.next_buffer = end + _PAGE
+        return end - len(buffer.data)
+
+    def function_at(self, address: int) -> str:
+        index = bisect_right(self.starts, address, key=lambda start: start[0])
+        inside = index and address < FLASH + len(self.image.flash)
+        return self.starts[index - 1][1] if inside else f"{address:#010x}"
+
+    def count_block(self, core: Any, address: int, size: int, _: object) -> None:
+        # Unicorn's hook for single instructions skips those whose IT condition fails, though
+        # they take their cycle on the chip. A block has the same length either way.
+        block = self.blocks.get((address, size))
+        if block is None:
+            length = _count_instructions(core.mem_read(address, size))
+            block = self.blocks[address, size] = [length, 0]
+        block[1] += 1
+        self.executed += block[0]
+        if self.executed > self.limit:
+            core.emu_stop()
+
+    def note_bad_access(self, _: Any, kind: int, address: int, *rest: object) -> bool:
+        self.bad_access = self.bad_access or (kind, address)
+        return False
+
+    def record(self) -> Trace:
+        table = self.image.tables.get("mayo_aes_table", range(0))
+        trace = Trace(array("I"), array("I"))
+        add_block, add_address = trace.blocks.append, trace.addresses.append
+
+        def on_block(core: Any, address: int, size: int, _: object) -> None:
+            add_block(address)
+
+        def on_access(core: Any, kind: int, address: int, size: int, value: int, _: object) -> None:
+            add_address(table.start if address in table else address)
+
+        self.core.hook_add(self.unicorn.UC_HOOK_BLOCK, on_block)
+        self.core.hook_add(
+            self.unicorn.UC_HOOK_MEM_READ | self.unicorn.UC_HOOK_MEM_WRITE, on_access
+        )
+        return trace
+
+    def describe_fault(self, error: Exception) -> str:
+        unicorn = self.unicorn
+        where = self.function_at(self.core.reg_read(self.arm.UC_ARM_REG_PC))
+        if self.bad_access is None:
+            return f"the firmware faulted in {where}: {error}"
+        kind, address = self.bad_access
+        if self.core.reg_read(self.arm.UC_ARM_REG_SP) - _PAGE <= address < _STACK_TOP:
+            return f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: its stack overflowed"
+        action = {
+            unicorn.UC_MEM_READ_UNMAPPED: "read unmapped memory",
+            unicorn.UC_MEM_READ_PROT: "read unmapped memory",
+            unicorn.UC_MEM_WRITE_UNMAPPED: "wrote to unmapped memory",
+            unicorn.UC_MEM_WRITE_PROT: "wrote to read-only memory",
+        }.get(kind, "jumped out of its code")
+        return f"the firmware faulted in {where}: it {action}, at {address:#010x}"
+
+    def run(self, function: str) -> None:
+        self.core.hook_add(self.unicorn.UC_HOOK_BLOCK, self.count_block)
+        self.core.hook_add(self.unicorn.UC_HOOK_MEM_INVALID, self.note_bad_access)
+        self.core.reg_write(self.arm.UC_ARM_REG_LR, _RETURN | 1)
+        try:
+            self.core.emu_start(self.image.functions[function] | 1, _RETURN)
+        except self.unicorn.UcError as error:
+            raise EmulationError(self.describe_fault(error)) from None
+        end = self.core.reg_read(self.arm.UC_ARM_REG_PC)
+        if self.executed > self.limit:
+            raise EmulationError(
+                f"{function} ran past its limit of {self.limit:,} instructions, in "
+                f"{self.function_at(end)}: instruction_limit sets it"
+            )
+        if end != _RETURN:
+            raise EmulationError(f"the firmware halted in {self.function_at(end)}")
+
+    def profile(self) -> dict[str, int]:
+        totals: Counter[str] = Counter()
+        for (address, _), (length, times) in self.blocks.items():
+            totals[self.function_at(address)] += length * times
+        return dict(totals.most_common())
+
+
+def call(
+    image: Image,
+    function: str,
+    arguments: Sequence[int | Buffer],
+    *,
+    limit: int,
+    in_registers: int = 4,
+    trace: bool = False,
+) -> Call:
+    """Run a function to its return. The arguments beyond ``in_registers`` go on the stack."""
+    machine = _Machine(image, limit)
+    core, r0 = machine.core, machine.arm.UC_ARM_REG_R0
+    buffer_bytes = sum(len(a.data) for a in arguments if isinstance(a, Buffer) and a.in_ram)
+    room = (RAM_BYTES - buffer_bytes) // _PAGE * _PAGE
+    if room <= 0:
+        raise EmulationError(
+            f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: "
+            f"its keys and outputs alone take {buffer_bytes:,}"
+        )
+    machine.map(_STACK_TOP - room, room, writable=True)
+    core.mem_write(_STACK_TOP - room, _PAINT * room)
+
+    words = [machine.place(a) if isinstance(a, Buffer) else a for a in arguments]
+    for index, word in enumerate(words[:in_registers]):
+        core.reg_write(r0 + index, word)
+    stacked = b"".join(word.to_bytes(4, "little") for word in words[in_registers:])
+    stack_pointer = (_STACK_TOP - len(stacked)) & ~7
+    core.mem_write(stack_pointer, stacked)
+    core.reg_write(machine.arm.UC_ARM_REG_SP, stack_pointer)
+
+    recorded = machine.record() if trace else None
+    try:
+        machine.run(function)
+        memory = bytes(core.mem_read(_STACK_TOP - room, room))
+        depth = -(-len(memory.lstrip(_PAINT)) // 4) * 4
+        return Call(
+            registers=[core.reg_read(r0 + index) for index in range(13)],
+            outputs=[
+                bytes(core.mem_read(address, len(a.data)))
+                for a, address in zip(arguments, words, strict=True)
+                if isinstance(a, Buffer) and a.writable
+            ],
+            profile=machine.profile(),
+            stack=memory[room - depth :],
+            ram_bytes=depth + buffer_bytes,
+            trace=recorded,
+        )
+    finally:
+        del machine.core  # its hooks refer to the machine, and the cycle would hold its memory

@@ -1,0 +1,211 @@
+"""MAYO as firmware. The host puts bytes in memory, calls one function and reads bytes back."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from mayo._bytes import as_bytes, exact_bytes
+from mayo._html import html_table
+from mayo.armv7m import _build, _emulator, _sources
+from mayo.armv7m._emulator import Buffer, Call, Trace
+from mayo.errors import InvalidValue, SigningFailed
+from mayo.params import Params
+from mayo.params.shape import integer
+
+T = TypeVar("T")
+
+ENTRIES = (
+    "mayo_sign",
+    "mayo_verify",
+    "mayo_keygen",
+    "mayo_expand_secret_key",
+    "mayo_expand_public_key",
+    "mayo_sign_expanded",
+    "mayo_verify_expanded",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Generic[T]):
+    """One emulated operation. Its instructions are not cycles: the emulator has no timing."""
+
+    output: T = field(repr=False)  # it may be an expanded secret key
+    instructions: int
+    stack_bytes: int
+    ram_bytes: int
+    """The stack, keys, randomizer and outputs: all but the message and a signature to check."""
+    restarts: int
+    """The singular systems that signing met. Zero for the other operations."""
+    profile: dict[str, int] = field(repr=False)
+    """Instructions by function, the largest first. The names are the firmware's own business."""
+    trace: Trace | None = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        rows = [
+            ("emulated instructions (not cycles)", self.instructions),
+            ("stack bytes", self.stack_bytes),
+            ("RAM bytes", self.ram_bytes),
+            ("restarts", self.restarts),
+        ]
+        return html_table("A run on the emulated Cortex-M7", ["figure", "value"], rows)
+
+
+def _run(call: Call, output: T, restarts: int = 0) -> Run[T]:
+    return Run(
+        output=output,
+        instructions=call.instructions,
+        stack_bytes=len(call.stack),
+        ram_bytes=call.ram_bytes,
+        restarts=restarts,
+        profile=call.profile,
+        trace=call.trace,
+    )
+
+
+def _output(length: int) -> Buffer:
+    return Buffer(b"\xff" * length, writable=True)  # not zeros, on which firmware could rely
+
+
+def _payload(value: bytes, what: str) -> tuple[Buffer, int]:
+    data = as_bytes(value, what)
+    return Buffer(data, in_ram=False), len(data)
+
+
+def _choice(value: str, choices: dict[str, str], what: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InvalidValue(f"{what} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+class Firmware:
+    """MAYO for ARMv7-M, built for one parameter set and run on an emulated Cortex-M7.
+
+    ``evaluation`` is ``"shared"``, which computes each P s_i once; ``"pairwise"``, the ARM
+    paper's; or ``"variable-time"``, which signs with the paper's public evaluation and so leaks
+    the key. ``solver`` is ``"full"``, the specification's, or ``"square"``, the paper's, whose
+    signatures differ but verify. The firmware is built on first use.
+    """
+
+    def __init__(
+        self,
+        params: Params,
+        *,
+        evaluation: str = "shared",
+        solver: str = "full",
+        instruction_limit: int = 10**10,
+    ) -> None:
+        if not isinstance(params, Params):
+            raise TypeError(f"params must be a mayo.Params, not {type(params).__name__}")
+        self._params = params
+        self._evaluation = _choice(evaluation, _sources.EVALUATIONS, "evaluation")
+        self._solver = _choice(solver, _sources.SOLVERS, "solver")
+        self._limit = integer(instruction_limit, "instruction_limit")
+        if self._limit < 1:
+            raise InvalidValue(f"instruction_limit must be at least 1, not {self._limit}")
+
+    @property
+    def params(self) -> Params:
+        return self._params
+
+    def __repr__(self) -> str:
+        options = f"{self._evaluation} evaluation, {self._solver} solver"
+        return f"<Firmware {self.params.name}: {options}>"
+
+    def sources(self) -> dict[str, str]:
+        """Return the text of each source file, by name. ``mayo.h`` is the interface."""
+        return _sources.generate(self.params, self._evaluation, self._solver)
+
+    def export(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
+        """Write the sources into a folder, and return their paths. It needs no compiler."""
+        return _sources.write(self.sources(), Path(folder), force=force)
+
+    @cached_property
+    def _image(self) -> _build.Image:
+        return _build.build(self.sources(), ENTRIES)
+
+    @property
+    def code_bytes(self) -> int:
+        """The flash that the code and tables of all seven operations take."""
+        return len(self._image.flash)
+
+    def keygen(self, seed: bytes, *, trace: bool = False) -> Run[bytes]:
+        """Derive the public key. The seed is the secret key."""
+        p = self.params
+        return self._derive("mayo_keygen", p.public_key_bytes, self._secret_key(seed), trace)
+
+    def sign(
+        self, secret_key: bytes, message: bytes, randomizer: bytes, *, trace: bool = False
+    ) -> Run[bytes]:
+        """Sign, key expansion and hashing included."""
+        return self._sign("mayo_sign", self._secret_key(secret_key), message, randomizer, trace)
+
+    def verify(
+        self, public_key: bytes, signature: bytes, message: bytes, *, trace: bool = False
+    ) -> Run[bool]:
+        """Check a signature, key expansion and hashing included."""
+        return self._verify("mayo_verify", self._public_key(public_key), signature, message, trace)
+
+    def expand_secret_key(self, secret_key: bytes, *, trace: bool = False) -> Run[bytes]:
+        """Derive the specification's expanded secret key."""
+        length = _sources.expanded_secret_key_bytes(self.params)
+        return self._derive("mayo_expand_secret_key", length, self._secret_key(secret_key), trace)
+
+    def expand_public_key(self, public_key: bytes, *, trace: bool = False) -> Run[bytes]:
+        """Derive the specification's expanded public key."""
+        length = _sources.expanded_public_key_bytes(self.params)
+        return self._derive("mayo_expand_public_key", length, self._public_key(public_key), trace)
+
+    def sign_expanded(
+        self, expanded_key: bytes, message: bytes, randomizer: bytes, *, trace: bool = False
+    ) -> Run[bytes]:
+        """Sign with an expanded secret key."""
+        length = _sources.expanded_secret_key_bytes(self.params)
+        key = exact_bytes(expanded_key, length, "expanded secret key")
+        return self._sign("mayo_sign_expanded", key, message, randomizer, trace)
+
+    def verify_expanded(
+        self, expanded_key: bytes, signature: bytes, message: bytes, *, trace: bool = False
+    ) -> Run[bool]:
+        """Check a signature with an expanded public key."""
+        length = _sources.expanded_public_key_bytes(self.params)
+        key = exact_bytes(expanded_key, length, "expanded public key")
+        return self._verify("mayo_verify_expanded", key, signature, message, trace)
+
+    def _secret_key(self, value: bytes) -> bytes:
+        return exact_bytes(value, self.params.secret_key_bytes, "secret key")
+
+    def _public_key(self, value: bytes) -> bytes:
+        return exact_bytes(value, self.params.public_key_bytes, "public key")
+
+    def _call(self, function: str, *arguments: int | Buffer, trace: bool) -> Call:
+        return _emulator.call(self._image, function, arguments, limit=self._limit, trace=trace)
+
+    def _derive(self, function: str, length: int, key: bytes, trace: bool) -> Run[bytes]:
+        call = self._call(function, _output(length), Buffer(key), trace=trace)
+        return _run(call, call.outputs[0])
+
+    def _sign(
+        self, function: str, key: bytes, message: bytes, randomizer: bytes, trace: bool
+    ) -> Run[bytes]:
+        call = self._call(
+            function,
+            _output(self.params.signature_bytes),
+            Buffer(key),
+            *_payload(message, "message"),
+            Buffer(exact_bytes(randomizer, self.params.salt_bytes, "randomizer")),
+            _output(4),
+            trace=trace,
+        )
+        if call.registers[0]:
+            raise SigningFailed
+        signature, restarts = call.outputs
+        return _run(call, signature, int.from_bytes(restarts, "little"))
+
+    def _verify(
+        self, function: str, key: bytes, signature: bytes, message: bytes, trace: bool
+    ) -> Run[bool]:
+        payload = *_payload(signature, "signature"), *_payload(message, "message")
+        call = self._call(function, Buffer(key), *payload, trace=trace)
+        return _run(call, call.registers[0] == 0)
