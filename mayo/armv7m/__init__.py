@@ -4,7 +4,8 @@
 Building and running need the ``arm`` extra.
 """
 
+from mayo.armv7m import algorithms, studies
 from mayo.armv7m._emulator import EmulationError, Trace
 from mayo.armv7m._firmware import Firmware, Run
 
-__all__ = ["EmulationError", "Firmware", "Run", "Trace"]
+__all__ = ["EmulationError", "Firmware", "Run", "Trace", "algorithms", "studies"]

@@ -109,6 +109,14 @@ class Firmware:
     def params(self) -> Params:
         return self._params
 
+    @property
+    def evaluation(self) -> str:
+        return self._evaluation
+
+    @property
+    def solver(self) -> str:
+        return self._solver
+
     def __repr__(self) -> str:
         options = f"{self._evaluation} evaluation, {self._solver} solver"
         return f"<Firmware {self.params.name}: {options}>"

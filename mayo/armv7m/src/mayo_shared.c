@@ -8,7 +8,7 @@
 /* With L = (P1 + P1^T) O + P2, a compact key's v_j^T L is found without L, as
  *     (P1 v_j)^T O + v_j^T (P1 O + P2)     at a cost of o products an entry of P1, or as
  *     (P1 v_j + P1^T v_j)^T O + v_j^T P2   at a cost of k, and the memory for P1^T v_j. */
-#define THROUGH_TRANSPOSE (K < O)
+#define THROUGH_TRANSPOSE (K < O && V * K * MVEC_BYTES <= 64 * 1024)
 
 void mayo_evaluate_vinegar(pair_terms U, mvec VL[K][O], sequence *key, const oil_matrix *oil,
                            const whipped_input *v)

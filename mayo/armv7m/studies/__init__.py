@@ -1,0 +1,26 @@
+"""Measurements of the firmware and the algorithms, as plain values.
+
+Inputs are derived from ``seed``, so a study repeats exactly with the same compiler. Fields that
+start with ``quoted`` are the ARM paper's; all others are measured here.
+"""
+
+from mayo.armv7m._build import compiler
+from mayo.armv7m.studies._costs import Cost, Table4Row, cost_by_m, measure, table_4
+from mayo.armv7m.studies._counts import OperationCount, kernel_instructions, operation_counts
+from mayo.armv7m.studies._signing import FailureRate, TraceComparison, compare_traces, failure_rate
+
+__all__ = [
+    "Cost",
+    "FailureRate",
+    "OperationCount",
+    "Table4Row",
+    "TraceComparison",
+    "compare_traces",
+    "compiler",
+    "cost_by_m",
+    "failure_rate",
+    "kernel_instructions",
+    "measure",
+    "operation_counts",
+    "table_4",
+]

@@ -1,0 +1,214 @@
+"""``mayo armv7m``: export the Cortex-M firmware, and measure it in the emulator."""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mayo.cli.common import Subparsers, add_json_option, add_set_option, print_json, print_table
+from mayo.errors import InvalidValue
+
+if TYPE_CHECKING:
+    from mayo.armv7m import Firmware
+
+_NOT_CYCLES = "Instructions are not cycles: the emulator has no pipeline, caches or wait states."
+
+
+def register(subparsers: Subparsers) -> None:
+    about = "export the Cortex-M7 firmware, or measure it in an emulator"
+    parser = subparsers.add_parser("armv7m", help=about, description=about)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def add(
+        name: str, run: Callable[[argparse.Namespace], int], about: str
+    ) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=about, description=about)
+        add_json_option(command)
+        command.set_defaults(run=run)
+        return command
+
+    export = add("export", _export, "write the sources and their header, for a board project")
+    _add_firmware_options(export, default_set=None)
+    export.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
+    export.add_argument("--force", action="store_true", help="overwrite the files of an export")
+
+    measure = add("measure", _measure, "count the instructions and memory to sign and to verify")
+    _add_firmware_options(measure, default_set="arm1")
+    measure.add_argument("--expanded", action="store_true", help="start from expanded keys")
+    _add_count(measure, "--samples", 4, "keys to average over")
+
+    table_4 = add("table4", _table_4, "repeat the ARM paper's Table 4, in instructions")
+    _add_count(table_4, "--samples", 4, "keys to average over")
+
+    counts = add("counts", _counts, "count the kernels' instructions and the algorithms' steps")
+    add_set_option(counts, "arm1")
+
+    trace = add("trace", _trace, "check that signing's trace is the same under different secrets")
+    _add_firmware_options(trace, default_set="arm1")
+    _add_count(trace, "--secrets", 3, "traces to compare")
+
+    restarts = add("restarts", _restarts, "measure how often the solver fails")
+    _add_firmware_options(restarts, default_set="arm1")
+    _add_count(restarts, "--signatures", 200, "signatures to make")
+
+
+def _add_firmware_options(parser: argparse.ArgumentParser, default_set: str | None) -> None:
+    add_set_option(parser, default_set)
+    parser.add_argument(
+        "--evaluation",
+        choices=["shared", "pairwise", "variable-time"],
+        default="shared",
+        help="pairwise is the ARM paper's; variable-time leaks the key (default: shared)",
+    )
+    parser.add_argument(
+        "--solver",
+        choices=["full", "square"],
+        default="full",
+        help="square is the ARM paper's, and changes the signatures (default: full)",
+    )
+
+
+def _add_count(parser: argparse.ArgumentParser, option: str, default: int, about: str) -> None:
+    parser.add_argument(
+        option, metavar="N", type=int, default=default, help=f"{about} (default: {default})"
+    )
+
+
+def _firmware(args: argparse.Namespace) -> "Firmware":
+    from mayo.armv7m import Firmware
+
+    if args.params is None:
+        raise InvalidValue("say which parameters with --set, such as --set mayo1-r2")
+    return Firmware(args.params, evaluation=args.evaluation, solver=args.solver)
+
+
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    return {"set": args.params.name, "evaluation": args.evaluation, "solver": args.solver}
+
+
+def _title(args: argparse.Namespace) -> str:
+    return "{set}, {evaluation} evaluation, {solver} solver".format(**_options(args))
+
+
+def _print_measured(kind: str, results: dict[str, Any]) -> None:
+    from mayo.armv7m import studies
+
+    print_json(f"armv7m-{kind}", {"compiler": studies.compiler(), **results})
+
+
+def _export(args: argparse.Namespace) -> int:
+    paths = _firmware(args).export(args.output, force=args.force)
+    if args.json:
+        print_json("armv7m-export", {**_options(args), "files": list(map(str, paths))})
+    else:
+        print(f"Wrote {len(paths)} files to {args.output}: {_title(args)}.")
+        print('Compile its .c and .S files with your project, and include "mayo.h".')
+    return 0
+
+
+def _measure(args: argparse.Namespace) -> int:
+    from mayo.armv7m import studies
+
+    cost = studies.measure(_firmware(args), expanded=args.expanded, samples=args.samples)
+    if args.json:
+        method = {"expanded": args.expanded, "samples": args.samples}
+        _print_measured("measure", _options(args) | method | asdict(cost))
+        return 0
+    keys = "from expanded keys" if args.expanded else "key expansion included"
+    print(f"{_title(args)}; {keys}; {studies.compiler()}\n")
+    rows = [
+        ("sign, with no restart", cost.sign_instructions, cost.sign_ram_bytes),
+        (f"verify, mean of {args.samples}", cost.verify_instructions, cost.verify_ram_bytes),
+    ]
+    print_table(["operation", "emulated instructions", "peak RAM bytes"], rows)
+    print(f"\nCode and tables take {cost.code_bytes:,} bytes of flash.\n{_NOT_CYCLES}")
+    return 0
+
+
+def _table_4(args: argparse.Namespace) -> int:
+    from mayo.armv7m import studies
+
+    table = studies.table_4(samples=args.samples)
+    if args.json:
+        records = [
+            {
+                "set": row.params.name,
+                **asdict(row.cost),
+                "quoted_sign_cycles": row.quoted_sign_cycles,
+                "quoted_verify_cycles": row.quoted_verify_cycles,
+            }
+            for row in table
+        ]
+        _print_measured("table4", {"samples": args.samples, "rows": records})
+        return 0
+    labels = [
+        f"{r.params.name} ({r.params.n}, {r.params.m}, {r.params.o}, {r.params.k})" for r in table
+    ]
+    figures = [
+        (
+            r.cost.sign_instructions,
+            r.quoted_sign_cycles,
+            r.cost.verify_instructions,
+            r.quoted_verify_cycles,
+        )
+        for r in table
+    ]
+    rows: list[list[object]] = [[label, *row] for label, row in zip(labels, figures, strict=True)]
+    for label, slow, fast in [("m = 64", 0, 1), ("k = 10", 1, 2), ("both", 0, 2)]:
+        gains = [f"{a / b:.2f}x" for a, b in zip(figures[slow], figures[fast], strict=True)]
+        rows.append([f"gain from {label}", *gains])
+    print(f"From expanded keys, pair by pair, with the square solver; {studies.compiler()}\n")
+    header = ["sign instructions", "paper's cycles", "verify instructions", "paper's cycles"]
+    print_table(["set (n, m, o, k)", *header], rows)
+    print(f"\n{_NOT_CYCLES}\nThe paper's signing includes restarts, and ours does not.")
+    return 0
+
+
+def _counts(args: argparse.Namespace) -> int:
+    from mayo.armv7m import studies
+
+    kernels, operations = studies.kernel_instructions(), studies.operation_counts(args.params)
+    if args.json:
+        results = {"kernel_instructions": kernels, "operations": list(map(asdict, operations))}
+        _print_measured("counts", {"set": args.params.name, **results})
+        return 0
+    print_table(["kernel", "emulated instructions"], list(kernels.items()))
+    print(f"\nOperations on whole vectors, for n = {args.params.n} and m = {args.params.m}\n")
+    rows = [
+        (row.algorithm, row.operation, row.quoted_formula, row.quoted_value, row.counted)
+        for row in operations
+    ]
+    print_table(["algorithm", "operation", "paper's formula", "its value", "counted"], rows, left=3)
+    return 0
+
+
+def _trace(args: argparse.Namespace) -> int:
+    from mayo.armv7m import studies
+
+    found = studies.compare_traces(_firmware(args), secrets=args.secrets)
+    if args.json:
+        _print_measured("trace", {**_options(args), "secrets": args.secrets, **asdict(found)})
+    else:
+        print(f"{_title(args)}; {args.secrets} secrets, {found.restarts} restarts each\n")
+        verdicts = {True: "identical", False: "DIFFERENT"}
+        rows = [
+            ("basic blocks", found.blocks, verdicts[found.same_blocks]),
+            ("data addresses", found.accesses, verdicts[found.same_addresses]),
+        ]
+        print_table(["sequence", "length of the first", "under all secrets"], rows)
+        print("\nLoads from the AES table count as one address, since the AES keys are public.")
+    return 0 if found.same_blocks and found.same_addresses else 1
+
+
+def _restarts(args: argparse.Namespace) -> int:
+    from mayo.armv7m import studies
+
+    found = studies.failure_rate(_firmware(args), signatures=args.signatures)
+    if args.json:
+        _print_measured("restarts", {**_options(args), **asdict(found), "rate": found.rate})
+    else:
+        print(f"{_title(args)}: {found.failures:,} of {found.systems:,} linear systems failed")
+        print(f"measured rate: {found.rate:.3g}")
+        print(f"modelled rate, for random matrices: {found.modelled_rate:.3g}")
+    return 0
