@@ -9,7 +9,9 @@ from mayo.params import Params
 
 
 def _numba(params: Params) -> Backend:
-    raise BackendUnavailable("the numba back end is not part of this version")
+    from mayo.kernels.backend import NumbaBackend
+
+    return NumbaBackend(params)
 
 
 def _reference(params: Params) -> Backend:

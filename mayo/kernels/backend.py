@@ -1,0 +1,141 @@
+"""The kernels, as a back end. Every length is settled here, before an address is taken."""
+
+import hashlib
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+from mayo._backend import Backend, Key
+from mayo._inputs import Message
+from mayo.errors import SigningFailed
+from mayo.kernels import entries
+from mayo.kernels.entries import HASHED
+from mayo.kernels.signing import ATTEMPTS
+from mayo.kernels.workspace import Block, Layout, Workspace
+from mayo.params import Params
+from mayo.primitives.entry import Entry
+
+_job = struct.Struct("qq").pack
+_LONG_MESSAGE = 4096
+"""A longer message is hashed where it lies, by hashlib, and not copied into a batch."""
+
+
+class _SecretBlock(Block):
+    def __del__(self) -> None:
+        self.array.fill(0)
+
+
+class NumbaBackend(Backend):
+    name = "numba"
+    chunk_items = 256
+
+    def __init__(self, params: Params) -> None:
+        super().__init__(params)
+        self.layout = Layout(params)
+        self.idle: list[Workspace] = []  # pop and append are atomic, so this needs no lock
+
+    def run(self, entry: Entry, *args: Any) -> Any:
+        """Call an entry in a workspace that no other thread is using."""
+        try:
+            workspace = self.idle.pop()
+        except IndexError:
+            workspace = Workspace(self.layout)
+        result = entry.call(workspace.address, *args)
+        self.idle.append(workspace)
+        return result
+
+    def public_key(self, seed: bytes) -> bytes:
+        out = bytearray(self.public_key_bytes)
+        self.run(entries.generate_keys, seed, out)
+        return bytes(out)
+
+    def public_key_batch(self, seeds: Sequence[bytes]) -> list[bytes]:
+        out = bytearray(len(seeds) * self.public_key_bytes)
+        self.run(entries.generate_keys, b"".join(seeds), out)
+        return _cut(out, self.public_key_bytes)
+
+    def expand_secret(self, seed: bytes) -> Block:
+        key = _SecretBlock(self.layout.secret_key_size)
+        self.run(entries.expand_secret_key, key.address, seed, 0)
+        return key
+
+    def expand_public(self, public_key: bytes) -> Block:
+        key = Block(self.layout.public_key_size)
+        self.run(entries.expand_public_key, key.address, public_key)
+        return key
+
+    def expanded_secret_bytes(self, seed: bytes) -> bytes:
+        p = self.params
+        key, L = _SecretBlock(self.layout.secret_key_size), _SecretBlock(p.P2_bytes + 64)
+        self.run(entries.expand_secret_key, key.address, seed, L.address)
+        O = key.array[self.layout.sizes["key_hashed"] + p.pk_seed_bytes :][: p.O_bytes]
+        P1 = self._encoded(key.address, p.P1_bytes)
+        return seed + O.tobytes() + P1 + self._encoded(L.address, p.P2_bytes)
+
+    def expanded_public_bytes(self, public_key: bytes) -> bytes:
+        p, key = self.params, self.expand_public(public_key)
+        P3 = key.address + p.P1_bytes + p.P2_bytes
+        rows = [(P3 + i * (p.o + 1) * p.m_bytes, (p.o - i) * p.m_bytes) for i in range(p.o)]
+        return b"".join(self._encoded(*part) for part in [(key.address, P3 - key.address), *rows])
+
+    def _encoded(self, vectors: int, length: int) -> bytes:
+        out = _SecretBlock(length + 64)
+        self.run(entries.encode_vectors, out.address, vectors, length)
+        return out.array[:length].tobytes()
+
+    def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
+        out = bytearray(self.signature_bytes)
+        job, compact, data = self._one_job(key, message)
+        if self.run(entries.sign, job, compact, data, randomizer, out) == ATTEMPTS:
+            raise SigningFailed
+        return bytes(out)
+
+    def sign_batch(
+        self, keys: Sequence[Key], messages: Sequence[Message], randomizers: Sequence[bytes]
+    ) -> list[bytes]:
+        out = bytearray(len(keys) * self.signature_bytes)
+        jobs = self._jobs(keys, messages)
+        if self.run(entries.sign, *jobs, b"".join(randomizers), out) == ATTEMPTS:
+            raise SigningFailed
+        return _cut(out, self.signature_bytes)
+
+    def verify(self, key: Key, signature: bytes, message: Message) -> bool:
+        if len(signature) != self.signature_bytes:
+            return False
+        out = bytearray(1)
+        job, compact, data = self._one_job(key, message)
+        self.run(entries.verify, job, compact, data, signature, out)
+        return out[0] == 1
+
+    def verify_batch(
+        self, keys: Sequence[Key], signatures: Sequence[bytes], messages: Sequence[Message]
+    ) -> list[bool]:
+        length, out = self.signature_bytes, bytearray(len(keys))
+        joined = b"".join([x if len(x) == length else bytes(length) for x in signatures])
+        self.run(entries.verify, *self._jobs(keys, messages), joined, out)
+        return [valid == 1 and len(x) == length for valid, x in zip(out, signatures, strict=True)]
+
+    def _one_job(self, key: Key, message: Message) -> tuple[bytes, bytes, bytes]:
+        """Return an entry's ``jobs``, ``keys`` and ``messages``."""
+        if type(message) is bytes and len(message) <= _LONG_MESSAGE:
+            length = len(message)
+        else:
+            length, message = HASHED, self._digest(message)
+        if type(key) is bytes:
+            return _job(0, length), key, message
+        return _job(key.address, length), b"", message
+
+    def _jobs(self, keys: Sequence[Key], messages: Sequence[Message]) -> list[bytes]:
+        parts = zip(*map(self._one_job, keys, messages), strict=True)
+        return [b"".join(part) for part in parts]
+
+    def _digest(self, message: Message) -> bytes:
+        sponge = hashlib.shake_256()
+        for piece in [message] if isinstance(message, bytes) else message:
+            sponge.update(piece)
+        return sponge.digest(self.params.digest_bytes)
+
+
+def _cut(joined: bytearray, length: int) -> list[bytes]:
+    data = bytes(joined)
+    return [data[start : start + length] for start in range(0, len(data), length)]

@@ -1,0 +1,124 @@
+"""GF(16) on vectors, with no branch or address that depends on an element.
+
+A *packed* vector holds two elements a byte. A *pair* is one byte that holds two scalars, and
+its *table* gives the product of any element with both, as one byte again.
+"""
+
+from functools import reduce
+
+from numba import types
+
+from mayo.primitives.cpu import PATH
+from mayo.primitives.jit import Address, Builder, Value, emitter, inlined, keep_apart, kernel, write
+from mayo.primitives.vector import (
+    BYTES,
+    WIDTH,
+    Vector,
+    constant,
+    items,
+    load_lane,
+    pick,
+    shuffle,
+    splat,
+    vector,
+)
+
+# With a byte shuffle, a table lists the 16 products. Without, it is four vectors, each filled
+# with the pair's product with one power of x, and a look-up adds those that its element selects.
+_SHUFFLES = PATH.name != "portable"
+TABLE_BYTES = 16 if _SHUFFLES else 64
+
+
+@inlined
+def low_nibbles(a: Vector) -> Vector:
+    return a & splat(0x0F)
+
+
+@inlined
+def high_nibbles(a: Vector) -> Vector:
+    return a >> 4 & splat(0x0F)
+
+
+@inlined
+def _times_x(a: Vector) -> Vector:
+    top = a & splat(0x88)
+    return (a ^ top) << 1 ^ top >> 3 ^ top >> 2  # x^4 = x + 1
+
+
+@inlined
+def multiples(a: Vector) -> tuple[Vector, Vector, Vector, Vector]:
+    """a, x a, x^2 a and x^3 a, for a packed vector."""
+    xa = _times_x(a)
+    xxa = _times_x(xa)
+    return a, xa, xxa, _times_x(xxa)
+
+
+@inlined
+def _where_odd(a: Vector) -> Vector:
+    bits = a & splat(0x11)
+    return (bits << 4) - bits
+
+
+@inlined
+def multiply(a: Vector, b: Vector) -> Vector:
+    """The elementwise product of packed vectors."""
+    a0, a1, a2, a3 = multiples(a)
+    low = a0 & _where_odd(b) ^ a1 & _where_odd(b >> 1)
+    return low ^ (a2 & _where_odd(b >> 2) ^ a3 & _where_odd(b >> 3))
+
+
+@emitter()
+def _store_tables(builder: Builder, to: Value, powers: Value) -> None:
+    """Write the tables of 16 pairs, given their ``multiples`` in every lane."""
+    for offset in range(0, 16 * TABLE_BYTES, WIDTH):
+        pairs = [(offset + i) // TABLE_BYTES + i // 16 * 16 for i in range(WIDTH)]
+        if _SHUFFLES:
+            terms = [
+                pick(builder, power, (p if i >> bit & 1 else WIDTH for i, p in enumerate(pairs)))
+                for bit, power in enumerate(items(builder, powers))
+            ]
+            write(builder, reduce(builder.xor, terms), to, offset)
+        else:
+            write(
+                builder, pick(builder, items(builder, powers)[offset // 16 % 4], pairs), to, offset
+            )
+
+
+@kernel
+def write_tables(to: Address, pairs: Address, count: int) -> None:
+    """Write the tables of ``count`` pairs, and of up to 15 more."""
+    keep_apart()
+    for i in range(0, count, 16):
+        _store_tables(to + i * TABLE_BYTES, multiples(load_lane(pairs + i)))
+
+
+@emitter(vector)
+def look_up(builder: Builder, table: Value, elements: Value) -> Value:
+    """Multiply elements, one a byte, by the pair whose table is at an address."""
+    if _SHUFFLES:
+        return shuffle(builder, load_lane(builder, table), elements)
+    terms = []
+    for bit in range(4):
+        selector = constant([1 << bit] * WIDTH)
+        chosen = builder.icmp_unsigned("==", builder.and_(elements, selector), selector)
+        power = load_lane(builder, table, 16 * bit)
+        terms.append(builder.and_(builder.sext(chosen, BYTES), power))
+    return reduce(builder.xor, terms)
+
+
+@emitter(types.int64)
+def inverse(builder: Builder, element: Value) -> Value:
+    """1 / a, and 0 for 0. The table is a shifted constant, so no address depends on a."""
+    inverses = {a: b for a in range(16) for b in range(16) if scalar_product(a, b) == 1}
+    table = element.type(sum(b << 4 * a for a, b in inverses.items()))
+    position = builder.shl(element, element.type(2))
+    return builder.and_(builder.lshr(table, position), element.type(15))
+
+
+def scalar_product(a: int, b: int) -> int:
+    """For constants, at compile time."""
+    product = 0
+    for bit in range(4):
+        product ^= a * (b >> bit & 1)
+        a = a << 1 ^ (0x13 if a & 8 else 0)
+    return product

@@ -1,0 +1,47 @@
+"""The stopwatch behind ``mayo profile``.
+
+``w.clock`` holds a time, which is zero unless a profile is being taken, and a total for each
+stage. The kernels that are profiled are therefore the very ones that users run.
+"""
+
+import platform
+import time
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from mayo.kernels.workspace import Fields
+from mayo.primitives.jit import I32, I64, Builder, Value, call, emitter, inlined
+from mayo.primitives.memory import load_word, store_word
+
+HASHING, AES, UNSLICING, SCALARS, WHIPPING, SOLVER, ENCODING, WIPING = range(1, 9)
+OT_P1, OT_B, VT_P1, VT_P1_V, VT_L, ST_P, ST_P_S = range(9, 16)
+
+
+@emitter(types.int64)
+def _now(builder: Builder) -> Value:
+    if platform.machine().lower() in ("x86_64", "amd64"):
+        return call(builder, "llvm.readcyclecounter", I64)
+    # Other CPUs may forbid user code their cycle counter.
+    clock = I32(getattr(time, "CLOCK_MONOTONIC", 0))
+    timespec = cgutils.alloca_once(builder, ir.VectorType(I64, 2))
+    call(builder, "clock_gettime", I32, clock, timespec)
+    seconds, rest = (builder.extract_element(builder.load(timespec), I32(i)) for i in (0, 1))
+    return builder.add(builder.mul(seconds, I64(10**9)), rest)
+
+
+@inlined
+def start(w: Fields) -> None:
+    if load_word(w.clock):
+        store_word(w.clock, _now())
+
+
+@inlined
+def lap(w: Fields, stage: int) -> None:
+    """Charge the time since the last lap to a stage."""
+    before = load_word(w.clock)
+    if before:
+        now, total = _now(), w.clock + 8 * stage
+        store_word(total, load_word(total) + now - before)
+        store_word(w.clock, now)

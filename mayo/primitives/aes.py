@@ -1,0 +1,173 @@
+"""The AES-128 keystream, for public keys only: without AES instructions it indexes tables.
+
+Block j is the encryption of IV xor j. The counter's last byte reaches one column of the state
+in round 1, and its next four bytes reach the other three. So the state after round 2 is one
+term from the last byte XOR one term from the rest. The first is tabulated and the second
+changes every 256 blocks, which leaves eight rounds a block in place of ten.
+"""
+
+from functools import cache, reduce
+
+from llvmlite import ir
+
+from mayo.primitives.cpu import PATH
+from mayo.primitives.jit import (
+    I8,
+    I32,
+    I64,
+    Address,
+    Builder,
+    Value,
+    call,
+    constant_table,
+    emitter,
+    keep_apart,
+    kernel,
+    read,
+    write,
+)
+from mayo.primitives.vector import (
+    LANE,
+    LANES,
+    WIDTH,
+    join,
+    load,
+    load_lane,
+    pick,
+    split,
+    store,
+    vector,
+)
+
+_REGISTER = WIDTH if PATH.aes == "vaes" else 16  # the bytes that one instruction encrypts
+_STEP = _REGISTER * (1 if PATH.aes == "tables" else 8)  # enough to hide an instruction's latency
+_RUN = max(_STEP, WIDTH)
+_PERIOD = 256 * 16
+_KEYS_BYTES = 192
+
+SCRATCH_BYTES = _KEYS_BYTES + _PERIOD
+OVERRUN = _RUN
+"""``keystream`` may write this many bytes more than it is asked for."""
+
+_COLUMNS = ir.VectorType(I32, 4)
+
+
+def _double(a: int) -> int:
+    return a << 1 ^ (0x11B if a & 0x80 else 0)
+
+
+@cache
+def _round_tables() -> list[int]:
+    """SubBytes and MixColumns for each row's byte, as little-endian columns: 4 x 256 words."""
+    powers = [1]  # of the generator x + 1
+    while len(powers) < 255:
+        powers.append(powers[-1] ^ _double(powers[-1]))
+    inverse = {0: 0} | {power: powers[-i] for i, power in enumerate(powers)}
+    columns = []
+    for byte in range(256):
+        spread = reduce(int.__xor__, (inverse[byte] << i for i in range(5)))
+        s = (spread ^ spread >> 8 ^ 0x63) & 255
+        columns.append(_double(s) | s << 8 | s << 16 | (_double(s) ^ s) << 24)
+    return [(c << 8 * row | c >> 32 - 8 * row) & 0xFFFFFFFF for row in range(4) for c in columns]
+
+
+def _round_by_tables(builder: Builder, state: Value, key: Value, last: bool) -> Value:
+    tables = constant_table(builder, "mayo.aes.tables", I32, _round_tables())
+    state = builder.bitcast(state, _COLUMNS)
+    columns = [builder.extract_element(state, I32(c)) for c in range(4)]
+    for c in range(4):
+        column = read(builder, I32, key, 4 * c)
+        for row in range(4):
+            byte = builder.and_(builder.lshr(columns[(c + row) % 4], I32(8 * row)), I32(255))
+            # The table of row + 2 holds the plain S-box in this row's byte.
+            table = builder.gep(tables, [I64(256 * ((row + 2) % 4 if last else row))])
+            term = builder.load(builder.gep(table, [builder.zext(byte, I64)]))
+            column = builder.xor(column, builder.and_(term, I32(255 << 8 * row)) if last else term)
+        state = builder.insert_element(state, column, I32(c))
+    return builder.bitcast(state, LANE)
+
+
+def _round(builder: Builder, state: Value, key: Value, *, last: bool = False) -> Value:
+    """One round on a register of blocks, ending with the round key at the address ``key``."""
+    if PATH.aes == "tables":
+        return _round_by_tables(builder, state, key, last)
+    length = state.type.count
+    round_key = pick(builder, read(builder, LANE, key), list(range(16)) * (length // 16))
+    if PATH.aes == "armv8":  # AESE adds a key first; LLVM moves the previous round's there
+        state = call(builder, "llvm.aarch64.crypto.aese", LANE, state, LANE(None))
+        if not last:
+            state = call(builder, "llvm.aarch64.crypto.aesmc", LANE, state)
+        return builder.xor(state, round_key)
+    name = "llvm.x86.aesni.aesenc" + "last" * last + {16: "", 32: ".256", 64: ".512"}[length]
+    words = ir.VectorType(I64, length // 8)
+    arguments = builder.bitcast(state, words), builder.bitcast(round_key, words)
+    return builder.bitcast(call(builder, name, words, *arguments), state.type)
+
+
+def _key(builder: Builder, keys: Value, number: int) -> Value:
+    return builder.add(keys, I64(16 * number))
+
+
+@emitter()
+def _next_key(builder: Builder, keys: Value, constant: Value) -> None:
+    """Write the round key that follows the one at ``keys``."""
+    key, following = read(builder, LANE, keys), _key(builder, keys, 1)
+    # With four equal columns ShiftRows does nothing, so a last round is SubWord and an XOR.
+    write(
+        builder,
+        pick(
+            builder,
+            builder.bitcast(builder.trunc(constant, I32), ir.VectorType(I8, 4)),
+            [0, 1, 2, 3] * 4,
+        ),
+        following,
+    )
+    word = _round(builder, pick(builder, key, [13, 14, 15, 12] * 4), following, last=True)
+    for shift in (4, 8):
+        key = builder.xor(key, pick(builder, key, [16] * shift + list(range(16 - shift))))
+    write(builder, builder.xor(key, word), following)
+
+
+@emitter(vector)
+def _first_rounds(builder: Builder, keys: Value, iv: Value, block: Value) -> Value:
+    """The states after round 2 of the blocks from number ``block``, a multiple of LANES, on."""
+    counter = builder.bitcast(builder.trunc(block, I32), ir.VectorType(I8, 4))
+    counters = pick(builder, counter, ([4] * 12 + [3, 2, 1, 0]) * LANES)
+    steps = counters.type([i // 16 * (i % 16 == 15) for i in range(WIDTH)])
+    whitened = builder.xor(builder.xor(iv, load_lane(builder, keys)), steps)
+    states = split(builder, builder.xor(whitened, counters), _REGISTER)
+    for number in (1, 2):
+        states = [_round(builder, state, _key(builder, keys, number)) for state in states]
+    return join(builder, states)
+
+
+@emitter()
+def _last_rounds(builder: Builder, out: Value, keys: Value, table: Value, term: Value) -> None:
+    """Finish _STEP bytes of blocks whose states after round 2 are the table's XOR ``term``."""
+    term = split(builder, term, _REGISTER)[0]
+    offsets = range(0, _STEP, _REGISTER)
+    states = [builder.xor(read(builder, term.type, table, offset), term) for offset in offsets]
+    for number in range(3, 11):
+        key = _key(builder, keys, number)
+        states = [_round(builder, state, key, last=number == 10) for state in states]
+    for offset, state in zip(offsets, states, strict=True):
+        write(builder, state, out, offset)
+
+
+@kernel
+def keystream(out: Address, length: int, key: Address, iv: Address, scratch: Address) -> None:
+    """Write ``length`` bytes, fewer than 2^36, and up to OVERRUN more."""
+    keep_apart()
+    keys, table = scratch, scratch + _KEYS_BYTES
+    store(keys, load_lane(key))
+    constant = 1
+    for number in range(10):
+        _next_key(keys + 16 * number, constant)
+        constant = constant << 1 ^ (constant >> 7) * 0x11B
+    start = load_lane(iv)
+    for x in range(0, min(length + _RUN, _PERIOD), WIDTH):
+        store(table + x, _first_rounds(keys, start, x >> 4))
+    for period in range(0, length, _PERIOD):
+        term = _first_rounds(keys, start, period >> 4) ^ load(table)
+        for x in range(0, min(length - period, _PERIOD), _STEP):
+            _last_rounds(out + period + x, keys, table + x, term)

@@ -1,0 +1,52 @@
+"""Which instructions the kernels of this process use.
+
+An intrinsic that the target lacks aborts the process, so the choice follows the features of
+numba's code generator, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES override, and not the CPU's.
+"""
+
+import platform
+import sys
+from typing import Literal, NamedTuple
+
+from numba import config
+from numba.core.registry import cpu_target
+
+from mayo.errors import BackendUnavailable
+
+
+class Path(NamedTuple):
+    name: Literal["avx512", "avx2", "ssse3", "neon", "portable"]
+    vector_bytes: int
+    gfni: bool
+    aes: Literal["vaes", "aes-ni", "armv8", "tables"]
+
+    def __str__(self) -> str:
+        parts = [self.name, *["gfni"] * self.gfni, *[self.aes] * (self.aes != "tables")]
+        return "+".join(parts)
+
+
+def choose(machine: str, cpu_name: str, features: str) -> Path:
+    """Return the best path for LLVM's name of a CPU and its list such as "+avx2,-gfni"."""
+    has = {feature[1:] for feature in features.split(",") if feature.startswith("+")}
+    if machine.lower() in ("x86_64", "amd64"):
+        aes: Literal["aes-ni", "tables"] = "aes-ni" if "aes" in has else "tables"
+        if {"avx2", "avx512f", "avx512bw", "gfni", "aes", "vaes"} <= has:
+            return Path("avx512", 64, True, "vaes")
+        if "avx2" in has:
+            return Path("avx2", 32, "gfni" in has, "vaes" if {"aes", "vaes"} <= has else aes)
+        return Path("ssse3" if "ssse3" in has else "portable", 16, False, aes)
+    # LLVM lists no features for Apple's chips, all of which have both.
+    apple = cpu_name.startswith("apple-")
+    if machine.lower() in ("aarch64", "arm64") and (apple or "neon" in has):
+        return Path("neon", 16, False, "armv8" if apple or "aes" in has else "tables")
+    return Path("portable", 16, False, "tables")
+
+
+if config.DISABLE_JIT:
+    raise BackendUnavailable("the numba back end cannot run while NUMBA_DISABLE_JIT is set")
+if sys.byteorder != "little" or sys.maxsize < 2**32:
+    raise BackendUnavailable("the numba back end needs a little-endian 64-bit machine")
+
+TARGET: tuple[str, str, str] = cpu_target.target_context.codegen().magic_tuple()
+"""LLVM's triple, CPU name and features."""
+PATH = choose(platform.machine(), TARGET[1], TARGET[2])
