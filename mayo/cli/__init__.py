@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -24,8 +25,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror if error.filename is None else f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Status 0 is success, 1 a failed check or signature, 2 bad usage or input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may hold any bytes
     args = _parser().parse_args(argv)
     try:
         status: int = args.run(args)
@@ -38,5 +47,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (mayo.MayoError, OSError) as error:
-        print(f"mayo: {error}", file=sys.stderr)
+        print(f"mayo: {_message(error)}", file=sys.stderr)
         return 1 if isinstance(error, mayo.InvalidSignature | mayo.SigningFailed) else 2

@@ -2,13 +2,20 @@
 
 import argparse
 import json
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import IO, Any, TypeAlias
 
-from mayo.errors import InvalidParameters
+from mayo._files import Output, same_file, write_files
+from mayo.errors import InvalidParameters, InvalidValue
 from mayo.params import Params
+from mayo.params.shape import REVISIONS
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+
+_STANDARD_INPUT = {"-", "/dev/stdin", "/dev/fd/0"}
 
 
 def parameter_set(name: str) -> Params:
@@ -32,6 +39,43 @@ def add_set_option(parser: argparse.ArgumentParser, default: str | None = None) 
     )
 
 
+def add_custom_set_options(parser: argparse.ArgumentParser) -> None:
+    """Add ``--set`` and the options that describe a set instead. ``chosen_set`` reads them."""
+    add_set_option(parser)
+    group = parser.add_argument_group("a set of your own, instead of --set")
+    meanings = {"n": "variables", "m": "equations", "o": "oil variables", "k": "whipping factor"}
+    for name, meaning in meanings.items():
+        group.add_argument(f"--{name}", f"-{name}", type=int, help=meaning)
+    group.add_argument("--revision", choices=list(REVISIONS), help="default: r3")
+    group.add_argument("--level", type=int, choices=[1, 3, 5], help="default: 1")
+    group.add_argument("--nonstrict", action="store_true", help="admit odd m and k(k+1)/2 > m")
+
+
+def chosen_set(args: argparse.Namespace) -> Params | None:
+    dimensions = {name: getattr(args, name) for name in "nmok"}
+    missing = [f"--{name}" for name, value in dimensions.items() if value is None]
+    if len(missing) == 4 and not (args.revision or args.level or args.nonstrict):
+        return args.params
+    if args.params is not None:
+        raise InvalidValue("give either --set or the options that describe a set, not both")
+    if missing:
+        raise InvalidValue(f"a set of your own also needs {', '.join(missing)}")
+    revision, level = args.revision or "r3", args.level or 1
+    return Params(**dimensions, revision=revision, level=level, strict=not args.nonstrict)
+
+
+def add_backend_option(
+    parser: argparse.ArgumentParser, choices: Sequence[str] = ("reference", "numba", "cuda")
+) -> None:
+    parser.add_argument(
+        "--on", choices=choices, default="numba", help="the back end (default: numba)"
+    )
+
+
+def add_force_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace a file that exists")
+
+
 def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the results as JSON")
 
@@ -49,3 +93,54 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], *, left
     for row in cells:
         padded = [x.ljust(widths[i]) if i < left else x.rjust(widths[i]) for i, x in enumerate(row)]
         print("  ".join(padded).rstrip())
+
+
+def print_paragraph(text: str) -> None:
+    print(textwrap.fill(text, 100, break_on_hyphens=False))
+
+
+def print_list(title: str, items: Iterable[str]) -> None:
+    print(title)
+    for item in items:
+        print(textwrap.fill(item, 100, initial_indent="  - ", subsequent_indent="    "))
+
+
+def warn(text: str) -> None:
+    print(f"mayo: warning: {text}", file=sys.stderr)
+
+
+def show_progress() -> bool:
+    """Whether a person is watching standard error."""
+    return sys.stderr.isatty()
+
+
+def open_input(path: str) -> AbstractContextManager[IO[bytes]]:
+    """Open a binary file, or standard input for ``-``."""
+    if path != "-":
+        return open(path, "rb")
+    if sys.stdin is None:
+        raise InvalidValue("standard input is closed")
+    return nullcontext(sys.stdin.buffer)
+
+
+def open_message(path: str, *already_read: str) -> AbstractContextManager[IO[bytes]]:
+    """Like ``open_input``, but refuse a pipe that a key has emptied: that would sign nothing."""
+    if path in _STANDARD_INPUT and _STANDARD_INPUT.intersection(already_read):
+        raise InvalidValue("standard input cannot hold both the message and a key or signature")
+    return open_input(path)
+
+
+def refuse_to_replace_input(output: str | None, *inputs: str | None) -> None:
+    """Even ``--force`` must not put a result in the place of what it was made from."""
+    for path in inputs:
+        if output and path and "-" not in (output, path) and same_file(output, path):
+            raise InvalidValue(f"{output} is an input of this command: write to another file")
+
+
+def write_output(path: str | None, pieces: Iterable[bytes], *, force: bool) -> None:
+    """Write to a file, all or nothing, or to standard output for ``-`` or no path."""
+    if path is None or path == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.writelines(pieces)
+    else:
+        write_files(Output(path, pieces), force=force)

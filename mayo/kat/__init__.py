@@ -1,15 +1,28 @@
-"""Known answers: NIST's generator, response files, and the published digests."""
+"""Known answers: NIST's generator, response files, edge vectors and traces."""
 
+from mayo.kat.checking import Mismatch, Report, check
 from mayo.kat.drbg import Drbg
+from mayo.kat.edge import edge_vectors
+from mayo.kat.generating import generate, response_text
 from mayo.kat.published import matches_published, published_digests
+from mayo.kat.reading import read_records
 from mayo.kat.records import Inputs, Record, standard_inputs, standard_requests
+from mayo.kat.tracing import trace
 
 __all__ = [
     "Drbg",
     "Inputs",
+    "Mismatch",
     "Record",
+    "Report",
+    "check",
+    "edge_vectors",
+    "generate",
     "matches_published",
     "published_digests",
+    "read_records",
+    "response_text",
     "standard_inputs",
     "standard_requests",
+    "trace",
 ]

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from mayo.errors import InvalidValue
-from mayo.kat.records import standard_request
+from mayo.kat.records import Record, standard_request
 from mayo.params import Params
 
 
@@ -23,6 +23,12 @@ def _digests() -> dict[str, dict[str, str]]:
 def published_digests(p: Params) -> dict[str, str]:
     """Return the SHA-256 of the official "file" and its "first_record", as far as published."""
     return dict(_digests().get(p.name, {}))
+
+
+def set_with_first_record(record: Record) -> str | None:
+    """Return the name of the set whose official file begins with this record, if there is one."""
+    digest = hashlib.sha256(record.to_text().encode()).hexdigest()
+    return next((name for name, x in _digests().items() if x["first_record"] == digest), None)
 
 
 def matches_published(p: Params, public_key: bytes, signature: bytes) -> bool:

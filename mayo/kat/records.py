@@ -50,12 +50,19 @@ class Record:
 
     def to_text(self) -> str:
         """Return the eight lines, each ended by LF."""
+        return "".join(f"{name} = {value}".rstrip() + "\n" for name, value in self._fields())
+
+    def to_dict(self) -> dict[str, object]:
+        """Return the fields for JSON, with bytes as hex."""
+        data = {name: getattr(self, name).hex() for name in ("seed", "msg", "pk", "sk", "sm")}
+        return {"count": self.count, **data}
+
+    def _fields(self) -> Iterator[tuple[str, object]]:
+        msg = self.msg or b"\0"  # NIST's way to write an empty message
         smlen = len(self.sm) or ""
-        values = self.count, self.seed, len(self.msg), self.msg, self.pk, self.sk, smlen, self.sm
-        return "".join(
-            f"{name} = {value.hex().upper() if isinstance(value, bytes) else value}\n"
-            for name, value in zip(FIELDS, values, strict=True)
-        )
+        values = self.count, self.seed, len(self.msg), msg, self.pk, self.sk, smlen, self.sm
+        for name, value in zip(FIELDS, values, strict=True):
+            yield name, value.hex().upper() if isinstance(value, bytes) else value
 
 
 def header(p: Params) -> str:

@@ -126,6 +126,12 @@ class Params(Shape):
         return html_table(self.name, ["parameter", "value"], summary(self))
 
 
+def require_params(p: object) -> None:
+    if not isinstance(p, Params):
+        hint = f": use Params.named({p!r})" if isinstance(p, str) else ""
+        raise TypeError(f"expected a mayo.Params, not {type(p).__name__}{hint}")
+
+
 def summary(p: Params) -> list[tuple[str, object]]:
     """Return the rows that show a set to a reader."""
     terms = [

@@ -6,8 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from mayo.errors import InvalidParameters
 
-MAX_DIMENSION = 512  # of n and of m
-MAX_K = 32
+LIMITS = {"n": 512, "m": 512, "o": 512, "k": 32}
 
 
 class Revision(NamedTuple):
@@ -89,8 +88,7 @@ class Shape:
     def check(self, *, strict: bool) -> None:
         """Raise InvalidParameters, naming each limit or condition that fails."""
         check_revision_and_level(self.revision, self.level)
-        limits = {"n": MAX_DIMENSION, "m": MAX_DIMENSION, "o": MAX_DIMENSION, "k": MAX_K}
-        for name, limit in limits.items():
+        for name, limit in LIMITS.items():
             if not 1 <= (value := getattr(self, name)) <= limit:
                 raise InvalidParameters(
                     f"{name} must be from 1 to the limit of {limit}, not {value}"

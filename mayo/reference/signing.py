@@ -1,16 +1,18 @@
 """Signing and verification."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from mayo._bytes import as_bytes, exact_bytes
-from mayo.errors import SigningFailed
+from mayo._inputs import Message
+from mayo.errors import InvalidValue, SigningFailed
 from mayo.params import Params
 from mayo.reference.encoding import decode_m_vectors, decode_vec, decode_vecs, encode_vec
 from mayo.reference.field import GF16, Array
 from mayo.reference.keygen import ExpandedPublicKey, ExpandedSecretKey
-from mayo.reference.symmetric import aes128_keystream, shake256
+from mayo.reference.symmetric import aes128_keystream, shake256, shake256_of_pieces
 from mayo.reference.whipping import emulsifier_powers, whipped_map
 
 
@@ -39,6 +41,17 @@ class Trace:
     attempts: list[Attempt]
     s: Array
     signature: bytes
+
+
+def message_digest(p: Params, message: Message) -> bytes:
+    """Hash a message, given whole or as an iterator over its pieces."""
+    pieces = message if isinstance(message, Iterator) else [message]
+    return shake256_of_pieces((as_bytes(piece, "message") for piece in pieces), p.digest_bytes)
+
+
+def _require_set(p: Params, key: ExpandedSecretKey | ExpandedPublicKey) -> None:
+    if key.params != p:
+        raise InvalidValue(f"the key was expanded for {key.params.name}, not for {p.name}")
 
 
 def derive_target(p: Params, digest: bytes, salt: bytes) -> tuple[Array, Array | None]:
@@ -82,13 +95,14 @@ def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
     return x
 
 
-def trace_sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomizer: bytes) -> Trace:
+def trace_sign(p: Params, esk: ExpandedSecretKey, message: Message, randomizer: bytes) -> Trace:
     """MAYO.Sign, Algorithm 7, keeping its intermediate values.
 
     Departures: the caller draws the randomizer, and 256 failures raise SigningFailed.
     """
+    _require_set(p, esk)
     randomizer = exact_bytes(randomizer, p.salt_bytes, "randomizer")
-    digest = shake256(as_bytes(message, "message"), p.digest_bytes)
+    digest = message_digest(p, message)
     salt = shake256(digest + randomizer + esk.seed_sk, p.salt_bytes)
     t, lam = derive_target(p, digest, salt)
     attempts = []
@@ -106,15 +120,16 @@ def trace_sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomizer: by
     raise SigningFailed
 
 
-def sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomizer: bytes) -> bytes:
+def sign(p: Params, esk: ExpandedSecretKey, message: Message, randomizer: bytes) -> bytes:
     """MAYO.Sign, Algorithm 7. An all-zero randomizer makes it deterministic."""
     return trace_sign(p, esk, message, randomizer).signature
 
 
-def verify(p: Params, epk: ExpandedPublicKey, signature: bytes, message: bytes) -> bool:
+def verify(p: Params, epk: ExpandedPublicKey, signature: bytes, message: Message) -> bool:
     """MAYO.Verify, Algorithm 8. A signature of the wrong length is invalid."""
+    _require_set(p, epk)
     signature = as_bytes(signature, "signature")
-    digest = shake256(as_bytes(message, "message"), p.digest_bytes)
+    digest = message_digest(p, message)
     if len(signature) != p.signature_bytes:
         return False
     s = decode_vec(signature, p.n * p.k).reshape(p.k, p.n)

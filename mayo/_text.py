@@ -1,0 +1,107 @@
+"""Text files as people save them: any Unicode encoding, any line ends, comments, stray spaces."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+from mayo.errors import InvalidValue
+
+MAX_LINE = 4 * 2**20  # characters
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, which it begins with
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_COMMENT = re.compile(r"#|//|^\s*;")
+# Byte-order marks where files were joined, zero-width spaces from web pages, and DOS's end mark.
+_INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+
+
+def _encoding(head: bytes) -> str:
+    for mark, encoding in _MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    # Our formats begin with ASCII, so UTF-16 with no mark shows in where its zeros are.
+    zeros = tuple(i for i, byte in enumerate(head[:4]) if byte == 0)
+    return "utf-16-le" if zeros == (1, 3) else "utf-16-be" if zeros == (0, 2) else "utf-8"
+
+
+def _visible(text: str) -> str:
+    return text if text.isascii() and "\x1a" not in text else _INVISIBLE.sub("", text)
+
+
+def decode(data: bytes) -> str:
+    """Return the text, with LF line ends. Undecodable bytes, fine in a comment, become U+FFFD."""
+    text = _visible(data.decode(_encoding(data), errors="replace"))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class _Rejoined(io.RawIOBase):
+    """A stream whose first bytes were read already. A pipe cannot seek back to them."""
+
+    def __init__(self, head: bytes, rest: IO[bytes], on_read: Callable[[int], object]) -> None:
+        self._head, self._rest, self._on_read = head, rest, on_read
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data, self._head = self._head or self._rest.read(len(buffer)), b""
+        buffer[: len(data)] = data
+        self._on_read(len(data))
+        return len(data)
+
+
+def read_lines(
+    file: IO[bytes], on_read: Callable[[int], object] = lambda count: None
+) -> Iterator[tuple[int, str]]:
+    """Yield each line with its number, holding one at a time. ``on_read`` is told of progress."""
+    head = file.read(4)
+    if isinstance(head, str):
+        raise TypeError("the file is open as text: open it in binary mode ('rb')")
+    source = io.BufferedReader(_Rejoined(head, file, on_read))
+    text = io.TextIOWrapper(source, _encoding(head), errors="replace")
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE and not line.endswith("\n"):
+            raise InvalidValue(f"line {number}: longer than the limit of {MAX_LINE:,} characters")
+        yield number, _visible(line)
+
+
+def without_comment(line: str) -> str:
+    if "#" in line or "/" in line or ";" in line:  # far quicker than the search, on a long line
+        line = _COMMENT.split(line, maxsplit=1)[0]
+    return line.strip()
+
+
+def split_field(number: int, line: str) -> tuple[str, str]:
+    """Return the lower-case name and the value of ``name = value``.
+
+    Like the functions below, it never quotes the line, which may hold a secret.
+    """
+    name, equals, value = line.partition("=")
+    if not equals:
+        raise InvalidValue(f"line {number}: expected 'name = value'")
+    return name.strip().lower(), value.strip()
+
+
+def parse_number(value: str, what: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", value):
+        raise InvalidValue(f"{what} is not a whole number of at most 9 digits")
+    return int(value)
+
+
+def parse_hex(value: str, what: str) -> bytes:
+    digits = "".join(value.split())
+    if digits[:2] in ("0x", "0X"):
+        digits = digits[2:]
+    try:
+        return bytes.fromhex(digits)
+    except ValueError:
+        pass
+    if stray := re.search(r"[^0-9a-fA-F]", digits):
+        raise InvalidValue(f"{what} is not hex: character {stray.start() + 1} is not a hex digit")
+    raise InvalidValue(f"{what} has an odd number of hex digits ({len(digits)})")

@@ -1,0 +1,123 @@
+"""One point of a parameter search, and the constraints that it is held to."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any, NamedTuple, cast
+
+from mayo.analysis.estimates import (
+    LEAST_OFFICIAL_M,
+    LEVEL_BITS,
+    attack_costs,
+    restart_probability,
+    weakest_of,
+)
+from mayo.errors import InvalidValue
+from mayo.params import Params
+from mayo.params.names import name_of
+from mayo.params.shape import Shape, integer
+
+OPERATIONS = ("keygen", "sign", "verify")
+MESSAGE_BYTES = 32
+
+
+class Candidate(NamedTuple):
+    """A set with its sizes in bytes, and its modelled cycles and security."""
+
+    name: str
+    n: int
+    m: int
+    o: int
+    k: int
+    public_key_bytes: int
+    signature_bytes: int
+    cycles: int
+    weakest: str
+    bits: float
+    margin: float
+    restart_probability: float
+    minrank_applies: bool  # n - o < m, which admits an attack that is not modelled
+
+    @property
+    def params(self) -> Params:
+        return Params.named(self.name)
+
+    @property
+    def costs(self) -> tuple[int, int, int]:
+        """What the front is taken over."""
+        return self.public_key_bytes, self.signature_bytes, self.cycles
+
+
+def modelled_cycles(shape: Shape, operation: str) -> int:
+    """Return the default accelerator's cycles by its latency formula, with no restart."""
+    from mayo.hw.mayo.config import Config
+    from mayo.hw.mayo.latency import predict
+
+    # The formula reads neither f(z) nor the schedule, which would take far longer to find.
+    config = Config(cast(Params, shape))
+    return sum(predict(config, operation, message_bytes=MESSAGE_BYTES).values())
+
+
+def weakest_attack(shape: Shape, model: str) -> tuple[str, float]:
+    attacks = attack_costs(shape, model)
+    weakest = weakest_of(attacks)
+    return weakest, attacks[weakest].bits
+
+
+def candidate(shape: Shape, weakest: str, bits: float, operation: str) -> Candidate:
+    return Candidate(
+        name_of(shape),
+        shape.n,
+        shape.m,
+        shape.o,
+        shape.k,
+        shape.public_key_bytes,
+        shape.signature_bytes,
+        modelled_cycles(shape, operation),
+        weakest,
+        bits,
+        bits - LEVEL_BITS[shape.level],
+        restart_probability(shape),
+        shape.v < shape.m,
+    )
+
+
+@dataclass(frozen=True)
+class Constraints:
+    margin: float
+    m_multiple: int
+    max_public_key_bytes: int | None
+    max_signature_bytes: int | None
+    max_restart_probability: float | None
+    avoid_minrank: bool
+    ignore_claw: bool
+
+    def __post_init__(self) -> None:
+        if not isfinite(self.margin):
+            raise InvalidValue(f"margin must be a finite number of bits, not {self.margin}")
+        for name in ("m_multiple", "max_public_key_bytes", "max_signature_bytes"):
+            value: Any = getattr(self, name)
+            if value is not None and integer(value, name) < 1:
+                raise InvalidValue(f"{name} must be at least 1, not {value}")
+        restarts = self.max_restart_probability
+        if restarts is not None and not 0 <= restarts <= 1:
+            raise InvalidValue(f"max_restart_probability must be from 0 to 1, not {restarts}")
+
+    def broken_by(self, shape: Shape, bits: float) -> list[str]:
+        """Return every constraint that a set fails, given its weakest attack's cost."""
+        broken = []
+        if bits < LEVEL_BITS[shape.level] + self.margin:
+            broken.append(f"level {shape.level} with a margin of {self.margin:g} bits")
+        if not self.ignore_claw and shape.m < LEAST_OFFICIAL_M[shape.level]:
+            broken.append(f"the claw bound (m >= {LEAST_OFFICIAL_M[shape.level]})")
+        if self.avoid_minrank and shape.v < shape.m:
+            broken.append("no rectangular MinRank (n - o >= m)")
+        if shape.m % self.m_multiple:
+            broken.append(f"m a multiple of {self.m_multiple}")
+        if self.max_public_key_bytes and shape.public_key_bytes > self.max_public_key_bytes:
+            broken.append(f"public key <= {self.max_public_key_bytes} bytes")
+        if self.max_signature_bytes and shape.signature_bytes > self.max_signature_bytes:
+            broken.append(f"signature <= {self.max_signature_bytes} bytes")
+        restarts = self.max_restart_probability
+        if restarts is not None and restart_probability(shape) > restarts:
+            broken.append(f"restart probability <= {restarts:g}")
+        return broken

@@ -1,0 +1,134 @@
+"""The exhaustive search over (n, m, o, k)."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import product
+from math import prod
+
+from mayo._progress import progress_bar
+from mayo.analysis.candidates import OPERATIONS, Candidate, Constraints, candidate, weakest_attack
+from mayo.analysis.estimates import check_model
+from mayo.analysis.pareto import dominates, pareto_front
+from mayo.analysis.search_result import Placement, SearchResult
+from mayo.errors import InvalidValue
+from mayo.params.names import NAMED
+from mayo.params.schedules import MAX_SEARCHED_K
+from mayo.params.shape import LIMITS, REVISIONS, Shape, check_revision_and_level, integer
+
+Values = int | Iterable[int] | None
+
+# Wide enough to hold the level's official sets and those of the ARM paper's Table 2.
+_DEFAULT_RANGES = {
+    1: {"n": range(60, 101), "m": range(64, 89, 2), "o": range(5, 25), "k": range(3, 14)},
+    3: {"n": range(92, 133), "m": range(96, 121, 2), "o": range(7, 27), "k": range(4, 15)},
+    5: {"n": range(124, 165), "m": range(128, 153, 2), "o": range(9, 29), "k": range(5, 15)},
+}
+
+
+def _values(name: str, given: Values, level: int) -> list[int]:
+    if given is None:
+        given = _DEFAULT_RANGES[level][name]
+    values = set()
+    for value in given if isinstance(given, Iterable) else [given]:
+        if not 1 <= integer(value, name) <= LIMITS[name]:
+            raise InvalidValue(f"{name} must be from 1 to the limit of {LIMITS[name]}, not {value}")
+        values.add(int(value))
+    if not values:
+        raise InvalidValue(f"the range of {name} is empty")
+    return sorted(values)
+
+
+def _broken_rules(shape: Shape, strict: bool) -> list[str]:
+    rules = [c.rule for c in shape.broken_conditions() if strict or not c.waivable]
+    if shape.k > MAX_SEARCHED_K and not REVISIONS[shape.revision].standard_schedule:
+        rules.append(f"k <= {MAX_SEARCHED_K}, for a round-3 schedule")
+    return rules
+
+
+def _place(point: Candidate, fails: list[str], front: Sequence[Candidate]) -> Placement:
+    better = [other for other in front if dominates(other.costs, point.costs)]
+    best = min(better, key=lambda other: prod(other.costs), default=None)
+    return Placement(point, any(point.name == x.name for x in front), best, tuple(fails))
+
+
+def search(
+    *,
+    n: Values = None,
+    m: Values = None,
+    o: Values = None,
+    k: Values = None,
+    revision: str = "r3",
+    level: int = 1,
+    margin: float = 0,
+    m_multiple: int = 1,
+    max_public_key_bytes: int | None = None,
+    max_signature_bytes: int | None = None,
+    max_restart_probability: float | None = None,
+    avoid_minrank: bool = False,
+    ignore_claw: bool = False,
+    strict: bool = True,
+    model: str = "round2",
+    operation: str = "sign",
+    progress: bool = False,
+) -> SearchResult:
+    """Try every (n, m, o, k), and return the Pareto front of those that meet the constraints.
+
+    Each of n, m, o and k is a number or an iterable of them, and defaults to a range about the
+    level's official sets. ``margin`` is in bits above the level. Unless ``ignore_claw``, m must
+    be at least the smallest official m of the level. ``avoid_minrank`` asks for n - o >= m,
+    since the attack that applies otherwise is not modelled. Cycles are those of ``operation``.
+    """
+    level = integer(level, "level")
+    check_revision_and_level(revision, level)
+    check_model(model)
+    if operation not in OPERATIONS:
+        raise InvalidValue(f"operation must be one of {', '.join(OPERATIONS)}, not {operation!r}")
+    constraints = Constraints(
+        margin,
+        m_multiple,
+        max_public_key_bytes,
+        max_signature_bytes,
+        max_restart_probability,
+        avoid_minrank,
+        ignore_claw,
+    )
+    ranges = {x: _values(x, given, level) for x, given in zip("nmok", (n, m, o, k), strict=True)}
+    examined, valid = prod(map(len, ranges.values())), 0
+    invalid: Counter[str] = Counter()
+    removed: Counter[str] = Counter()
+    feasible = []
+    with progress_bar(progress, total=examined, unit=" sets") as bar:
+        for dimensions in product(*ranges.values()):
+            bar.update()
+            shape = Shape(*dimensions, revision, level)  # type: ignore[call-arg,arg-type]
+            if rules := _broken_rules(shape, strict):
+                invalid.update(rules)
+                continue
+            valid += 1
+            weakest, bits = weakest_attack(shape, model)
+            if fails := constraints.broken_by(shape, bits):
+                removed.update(fails)
+            else:
+                feasible.append(candidate(shape, weakest, bits, operation))
+    front = pareto_front(feasible, lambda point: point.costs)
+
+    named = []
+    for shape in NAMED.values():
+        if shape.level == level:
+            weakest, bits = weakest_attack(shape, model)
+            fails = _broken_rules(shape, strict) + constraints.broken_by(shape, bits)
+            named.append(_place(candidate(shape, weakest, bits, operation), fails, front))
+
+    settings = {**ranges, "revision": revision, "level": level, **asdict(constraints)}
+    settings |= {"strict": strict, "model": model, "operation": operation}
+    return SearchResult(
+        settings,
+        examined,
+        valid,
+        dict(invalid.most_common()),
+        dict(removed.most_common()),
+        tuple(feasible),
+        tuple(front),
+        tuple(named),
+    )

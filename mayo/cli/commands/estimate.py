@@ -1,0 +1,54 @@
+"""``mayo estimate``: what the known attacks cost against one set."""
+
+import argparse
+import json
+
+from mayo.cli import common
+from mayo.errors import InvalidValue
+
+
+def register(subparsers: common.Subparsers) -> None:
+    parser = subparsers.add_parser("estimate", help="estimate the cost of attacks on a set")
+    common.add_custom_set_options(parser)
+    parser.add_argument(
+        "--model",
+        choices=["round2", "arm"],
+        default="round2",
+        help="the round-2 specification's costs (the default), or the ARM paper's",
+    )
+    parser.add_argument(
+        "--cross-check",
+        action="store_true",
+        help="also run CryptographicEstimators, which is slow and needs the estimators extra",
+    )
+    common.add_json_option(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    from mayo import analysis
+    from mayo.analysis.attacks import MODELS
+    from mayo.analysis.estimates import ATTACK_COLUMNS, attack_rows, sizes_sentence
+
+    p = common.chosen_set(args)
+    if p is None:
+        raise InvalidValue("give a set, with --set NAME or with --n, --m, --o and --k")
+    result = analysis.estimate(p, model=args.model)
+    second = analysis.cross_check(p) if args.cross_check else None
+    if args.json:
+        extra = {} if second is None else {"cross_check": second}
+        print(json.dumps(result.to_dict() | extra, indent=2))
+        return 0
+    print(f"{p.name}: n = {p.n}, m = {p.m}, o = {p.o}, k = {p.k}")
+    print(f"Modelled with {MODELS[args.model].source}.\n")
+    header, rows = list(ATTACK_COLUMNS), [list(row) for row in attack_rows(result)]
+    if second is not None:
+        header.append("CryptographicEstimators")
+        for row in rows:
+            row.append(f"{second[row[0]]:.1f}" if row[0] in second else "")
+    common.print_table(header, rows, left=2)
+    print()
+    for paragraph in [result.verdict, sizes_sentence(result), *result.notes]:
+        common.print_paragraph(paragraph)
+    common.print_list("Not modelled:", result.not_modelled)
+    return 0

@@ -1,0 +1,62 @@
+"""``mayo keygen``: make a key pair, or convert one."""
+
+import argparse
+
+from mayo.cli import common
+from mayo.errors import InvalidValue
+
+_DEFAULT_SET = "mayo1-r3"
+
+
+def register(subparsers: common.Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "keygen", help="make a key pair", description=f"The default set is {_DEFAULT_SET}."
+    )
+    common.add_set_option(parser)
+    add = parser.add_argument
+    add("-o", "--output", metavar="FILE", default="mayo.key", help="the private key (mayo.key)")
+    add("--public", metavar="FILE", help="the public key (the private key's name, and .pub)")
+    add("--format", choices=["mayo", "pem", "der", "raw", "hex"], default="mayo")
+    add("--seed-only", action="store_true", help="keep the public key out of a PEM or DER secret")
+    add("--from", dest="source", metavar="FILE", help="convert this private key: make no new one")
+    common.add_backend_option(parser)
+    common.add_force_option(parser)
+    common.add_json_option(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    from mayo import Params, PrivateKey, analysis, keyfiles
+    from mayo._files import check_writable
+
+    public = f"{args.output}.pub" if args.public is None else args.public
+    for path in (args.output, public):
+        if path == "-":
+            raise InvalidValue("keys are written to files: give a name in place of -")
+        check_writable(path, force=args.force)
+    common.refuse_to_replace_input(public, args.source)
+    if args.source is None:
+        key = PrivateKey.generate(args.params or Params.named(_DEFAULT_SET), backend=args.on)
+    else:
+        key = keyfiles.read_private_key(args.source, params=args.params, backend=args.on)
+    p, estimate = key.params, analysis.estimate(key.params)
+    if estimate.margin < 0:
+        common.warn(estimate.verdict)
+    if p.departures:
+        common.warn(
+            f"{p.name} is outside the specification: it breaks {' and '.join(p.departures)}"
+        )
+    keyfiles.write_key(
+        key,
+        args.output,
+        public_path=public,
+        format=args.format,
+        seed_only=args.seed_only,
+        force=args.force,
+    )
+    if args.json:
+        files = {"private_key_file": args.output, "public_key_file": public}
+        common.print_json("keygen", {"set": p.name, **files, "below_level": estimate.margin < 0})
+    else:
+        print(f"Wrote a {p.name} private key to {args.output}, and its public key to {public}.")
+    return 0

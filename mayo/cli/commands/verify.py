@@ -1,0 +1,38 @@
+"""``mayo verify``: check the signature of a file or of standard input."""
+
+import argparse
+
+from mayo.cli import common
+from mayo.errors import InvalidSignature
+
+
+def register(subparsers: common.Subparsers) -> None:
+    parser = subparsers.add_parser("verify", help="verify a file's signature")
+    add = parser.add_argument
+    add("message", metavar="MESSAGE_FILE", nargs="?", default="-", help="default: standard input")
+    add("--key", metavar="FILE", required=True, help="the public key, or the private key")
+    add("--signature", metavar="SIGNATURE", required=True, help="a file of raw bytes or of hex")
+    common.add_set_option(parser)
+    common.add_backend_option(parser)
+    common.add_json_option(parser)
+    parser.set_defaults(run=_run)
+
+
+def _run(args: argparse.Namespace) -> int:
+    from mayo import keyfiles
+
+    key = keyfiles.read_public_key(args.key, params=args.params, backend=args.on)
+    signature = keyfiles.read_signature(args.signature, key.params)
+    reason = None
+    with common.open_message(args.message, args.key, args.signature) as message:
+        try:
+            key.verify(signature, message)
+        except InvalidSignature as error:
+            if not args.json:
+                raise
+            reason = str(error)
+    if args.json:
+        common.print_json("verify", {"set": key.params.name, "valid": not reason, "reason": reason})
+    else:
+        print(f"The {key.params.name} signature is valid.")
+    return 1 if reason else 0

@@ -1,0 +1,154 @@
+"""Checking a response file."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import chain, islice
+from typing import Any
+
+from mayo._files import blaming
+from mayo.errors import InvalidValue
+from mayo.kat.detection import Detected, detect, require_sizes
+from mayo.kat.engines import Engine, check_engine_name, engine
+from mayo.kat.parsing import Located
+from mayo.kat.published import published_digests, set_with_first_record
+from mayo.kat.reading import Source, read_located, source_name
+from mayo.kat.records import header
+from mayo.params import Params
+from mayo.params.params import require_params
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A field that differs from ours, from offset ``byte`` on.
+
+    ``byte`` is None where the bytes are right but the back end's verifier rejects them.
+    """
+
+    count: int
+    line: int
+    field: str
+    byte: int | None
+    detail: str
+
+    def __str__(self) -> str:
+        return f"count = {self.count} (line {self.line}): {self.field} {self.detail}"
+
+
+@dataclass(frozen=True)
+class Report:
+    """The outcome of a check. ``official`` says that the records are the whole official file."""
+
+    params: Params
+    detected: str
+    on: str
+    records: int
+    failed: int
+    mismatches: tuple[Mismatch, ...]
+    official: bool
+    notes: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return self.failed == 0
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``mayo kat check --json`` prints."""
+        return {
+            "format": "mayo-kat-check",
+            "version": 1,
+            "set": self.params.name,
+            "detected": self.detected,
+            "on": self.on,
+            "passed": self.passed,
+            "records": self.records,
+            "failed": self.failed,
+            "official": self.official,
+            "mismatches": [asdict(mismatch) for mismatch in self.mismatches],
+            "notes": list(self.notes),
+        }
+
+
+def _difference(ours: bytes, theirs: bytes, *, secret: bool) -> tuple[int, str]:
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    byte = next((i for i, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
+    detail = f"differs at byte {byte}"
+    if len(ours) != len(theirs):
+        detail += f": the file has {len(theirs)} bytes, expected {len(ours)}"
+    elif not secret:
+        detail += f": the file has {theirs[byte]:02X}, expected {ours[byte]:02X}"
+    return byte, detail
+
+
+def _mismatches(located: Located, machine: Engine) -> list[Mismatch]:
+    theirs, size = located.record, machine.params.signature_bytes
+    ours, found = machine.answer(theirs), []
+    for field in ("pk", "sk", "sm"):
+        a, b = getattr(ours, field), getattr(theirs, field)
+        if a != b:
+            byte, detail = _difference(a, b, secret=field == "sk")
+            found.append(Mismatch(theirs.count, located.lines[field], field, byte, detail))
+    if not found and not machine.verify(theirs.pk, theirs.sm[:size], theirs.msg):
+        detail = "has the expected bytes, but the back end's verifier rejects it"
+        found.append(Mismatch(theirs.count, located.lines["sm"], "sm", None, detail))
+    return found
+
+
+def _responses(records: Iterable[Located]) -> Iterator[Located]:
+    for located in records:
+        if located.record.is_request:
+            raise InvalidValue(
+                f"line {located.lines['pk']}: pk, sk and sm are empty, so this is a request file "
+                "(.req), not a response file: `mayo kat generate FILE` answers it"
+            )
+        yield located
+
+
+def check(
+    source: Source,
+    *,
+    params: Params | None = None,
+    on: str = "numba",
+    records: int | None = None,
+    progress: bool = False,
+) -> Report:
+    """Recompute and verify each record of a response file, or only the first ``records``.
+
+    The set is worked out from the file unless it is given. A record that differs is reported;
+    a file that is empty, truncated or malformed raises InvalidValue, with the line.
+    """
+    check_engine_name(on)
+    if params is not None:
+        require_params(params)
+    if records is not None and records < 1:
+        raise InvalidValue(f"the number of records must be at least 1, not {records}")
+    with blaming(source_name(source)):
+        rest = islice(_responses(read_located(source, progress)), records)
+        first = next(rest)
+        taken: list[Located] = []
+        if params is None:
+            detected, taken = detect(first, rest)
+        else:
+            require_sizes(params, first)
+            detected = Detected(params, "as given")
+        return _check_all(first, chain(taken, rest), detected, on)
+
+
+def _check_all(first: Located, rest: Iterable[Located], detected: Detected, on: str) -> Report:
+    p = detected.params
+    machine = engine(p, on)
+    digest = hashlib.sha256(header(p).encode())  # of the file as it would be if tidy
+    mismatches, checked, failed = [], 0, 0
+    for located in chain([first], rest):
+        found = _mismatches(located, machine)
+        mismatches += found
+        checked, failed = checked + 1, failed + bool(found)
+        digest.update(f"{located.record.to_text()}\n".encode())
+    notes = [machine.note] if machine.note else []
+    if (other := set_with_first_record(first.record)) not in (None, p.name):
+        notes.append(f"The first record is the official one of {other}, not of {p.name}.")
+    official = digest.hexdigest() == published_digests(p).get("file")
+    return Report(p, detected.how, on, checked, failed, tuple(mismatches), official, tuple(notes))

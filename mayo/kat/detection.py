@@ -1,0 +1,111 @@
+"""Working out which parameter set a response file is for."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from operator import eq
+from typing import NamedTuple
+
+from mayo._files import blaming
+from mayo.errors import InvalidParameters, InvalidValue
+from mayo.kat.engines import engine
+from mayo.kat.parsing import Located
+from mayo.kat.published import set_with_first_record
+from mayo.kat.reading import Source, read_located, source_name
+from mayo.kat.records import Record
+from mayo.params import Params
+from mayo.params.names import NAMED, parse_name
+from mayo.params.shape import Shape
+
+_TRIAL_RECORDS = 4
+
+
+class Detected(NamedTuple):
+    params: Params
+    how: str
+
+
+def _sizes(record: Record) -> tuple[int, int, int]:
+    return len(record.pk), len(record.sk), len(record.sm) - len(record.msg)
+
+
+def _agreeing_sizes(p: Shape, record: Record) -> int:
+    expected = p.public_key_bytes, p.secret_key_bytes, p.signature_bytes
+    return sum(map(eq, expected, _sizes(record)))
+
+
+def _candidates(first: Located) -> list[str]:
+    """Return the sets that have the record's three sizes or, as one may be at fault, two."""
+    for word in first.header.split():
+        with suppress(InvalidParameters):
+            shape = parse_name(word)[0]
+            if _agreeing_sizes(shape, first.record) == 3 and shape not in NAMED.values():
+                return [word]
+    agreeing = {name: _agreeing_sizes(shape, first.record) for name, shape in NAMED.items()}
+    return [name for name, count in agreeing.items() if count == max(2, *agreeing.values())]
+
+
+def _describe_sizes(first: Located) -> str:
+    pk, sk, signature = _sizes(first.record)
+    return (
+        f"line {first.lines['pk']}: the first record has a public key of {pk} bytes, "
+        f"a secret key of {sk} and a signature of {signature}"
+    )
+
+
+def require_sizes(p: Params, first: Located) -> None:
+    """Refuse a file that is plainly for another set than the one that was named."""
+    if _agreeing_sizes(p, first.record) < 2:
+        others = _candidates(first)
+        raise InvalidValue(
+            f"{_describe_sizes(first)}, where {p.name} has {p.public_key_bytes}, "
+            f"{p.secret_key_bytes} and {p.signature_bytes}"
+            + (f": it looks like {' or '.join(others)}" if others else "")
+        )
+
+
+def _evidence(p: Params, record: Record) -> int:
+    """Count the signs that a record was made with p. One damaged field leaves some of them."""
+    # The reference serves whatever is being checked: no wrong guess is compiled or built.
+    reference = engine(p, "reference")
+    ours, size = reference.answer(record), p.signature_bytes
+    pairs = (ours.pk, record.pk), (ours.sm[:size], record.sm)
+    resemblances = sum(2 * sum(map(eq, a, b)) > len(a) for a, b in pairs)
+    usable = len(record.pk) == p.public_key_bytes
+    return resemblances + (
+        usable and reference.verify(record.pk, record.sm[:size], record.sm[size:])
+    )
+
+
+def detect(first: Located, rest: Iterator[Located]) -> tuple[Detected, list[Located]]:
+    """Return the set, and the records that were taken from ``rest`` to find it."""
+    if name := set_with_first_record(first.record):
+        return Detected(Params.named(name), "by the published digest of its first record"), []
+    sets = [Params.named(name) for name in _candidates(first)]
+    if not sets:
+        raise InvalidValue(f"{_describe_sizes(first)}, like no named set: give one with --set")
+    if len(sets) == 1:
+        return Detected(sets[0], "by its sizes" if sets[0].name in NAMED else "by its header"), []
+    tried, choices = [], " and ".join(p.name for p in sets)
+    for located in chain([first], islice(rest, _TRIAL_RECORDS - 1)):
+        tried.append(located)
+        evidence = [_evidence(p, located.record) for p in sets]
+        sets = [p for p, signs in zip(sets, evidence, strict=True) if signs == max(evidence)]
+        if len(sets) == 1:
+            return Detected(sets[0], f"by trial of {choices}"), tried[1:]
+    return Detected(sets[-1], f"as a guess: a trial did not tell {choices} apart"), tried[1:]
+
+
+def find_record(source: Source, count: int, params: Params | None) -> tuple[Params, Record]:
+    """Return a file's set, unless it is given, and its record with this count."""
+    with blaming(source_name(source)):
+        rest = read_located(source)
+        first, taken = next(rest), list[Located]()
+        if params is None and first.record.is_request:
+            raise InvalidValue("a request file does not say which set it is for: give --set")
+        if params is None:
+            (params, _), taken = detect(first, rest)
+        for located in chain([first], taken, rest):
+            if located.record.count == count:
+                return params, located.record
+        raise InvalidValue(f"there is no record with count = {count}")

@@ -1,0 +1,59 @@
+"""Finding messages that make signing restart."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from mayo import reference
+from mayo.analysis.estimates import restart_probability
+from mayo.keys import PrivateKey
+from mayo.reference.encoding import decode_vec
+from mayo.reference.symmetric import shake256
+
+RAREST_SEARCHED = 1 / 5000
+_RAREST_ON_THE_REFERENCE = 1 / 20
+
+# Where earlier searches, with the key 00 01 02 .. and no randomizer, ended. They only save time:
+# the reference signs each message again and counts its restarts.
+_FOUND: dict[str, tuple[int, ...]] = {
+    "mayo1-r2": (6705,),
+    "mayo3-r2": (8528,),
+    "mayo5-r2": (1061,),
+    "mayo1-r3": (1, 15),
+}
+
+
+def _message(number: int) -> bytes:
+    return f"restart {number}".encode()
+
+
+def _restarts_on_numba(esk: reference.ExpandedSecretKey) -> Callable[[bytes], bool]:
+    """The kernels do not count restarts, but O shows which vinegar a signature was made from."""
+    p, key = esk.params, PrivateKey.from_bytes(esk.params, esk.seed_sk).expand()
+
+    def restarts(message: bytes) -> bool:
+        signature = key.sign(message, deterministic=True)
+        s, salt = decode_vec(signature, p.n), signature[-p.salt_bytes :]
+        stream = shake256(shake256(message, p.digest_bytes) + salt + esk.seed_sk + b"\0", p.v_bytes)
+        return not np.array_equal(s[: p.v] - esk.O @ s[p.v :], decode_vec(stream, p.v))
+
+    return restarts
+
+
+def restarting_messages(esk: reference.ExpandedSecretKey) -> Iterator[bytes]:
+    """Yield messages whose deterministic signature needs a restart; none if that is too rare."""
+    p = esk.params
+    probability = restart_probability(p)
+    if p.name in _FOUND:
+        yield from map(_message, _FOUND[p.name])
+    elif probability >= RAREST_SEARCHED:
+
+        def on_reference(message: bytes) -> bool:
+            return len(reference.trace_sign(p, esk, message, bytes(p.salt_bytes)).attempts) > 1
+
+        rare = probability < _RAREST_ON_THE_REFERENCE
+        restarts = _restarts_on_numba(esk) if rare else on_reference
+        # Thirty times the expected number of tries all fail with probability e^-30.
+        for message in filter(restarts, map(_message, range(round(30 / probability)))):
+            yield message
+            return

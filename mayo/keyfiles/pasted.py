@@ -1,0 +1,37 @@
+"""Hex as it is pasted: plain, from a response file, or from C source."""
+
+import re
+
+from mayo._text import decode, parse_hex
+from mayo.errors import InvalidValue
+
+# An unclosed comment runs to the end, so that no text is scanned twice.
+_COMMENTS = re.compile(r"/\*.*?(?:\*/|\Z)|(?:#|//)[^\n]*", re.DOTALL)
+_C_BYTE = re.compile(r"(?:0[xX]([0-9a-fA-F]{1,2})|0)[uU]?")
+
+
+def is_plain_text(data: bytes) -> bool:
+    """Whether these bytes are all printable. For 24 random ones the chance is below 2^-32."""
+    # A run of one byte is somebody's test seed.
+    return len(set(data)) > 1 and re.fullmatch(r"[ -~\t\n]+", decode(data)) is not None
+
+
+def parse_pasted_hex(text: str, what: str) -> bytes:
+    """Read ``01ab``, ``01:AB``, ``sk = 01AB``, ``"\\x01\\xab"`` or ``x[2] = {0x1, 0xab};``."""
+    text = _COMMENTS.sub(" ", text)
+    in_braces = "{" in text
+    if in_braces:
+        if text.count("{") != 1 or text.rfind("}") < text.find("{"):
+            raise InvalidValue(f"{what} must be one whole C array, in one pair of braces")
+        text = text[text.find("{") + 1 : text.rfind("}")]
+    elif text.count("=") == 1:
+        text = text.partition("=")[2]
+    words = re.sub(r"""\\x|\\\n|["',:;]""", " ", text).split()
+    if in_braces or (len(words) > 1 and words[0].lower().startswith("0x")):
+        # Decimal would be misread as hex, and wider words have a byte order.
+        literals = [_C_BYTE.fullmatch(word) for word in words]
+        if None in literals:
+            position = literals.index(None) + 1
+            raise InvalidValue(f"entry {position} of {what} is not a byte written like 0x1f")
+        return bytes(int(literal[1] or "0", 16) for literal in literals if literal)
+    return parse_hex("".join(words), what)
