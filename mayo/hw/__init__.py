@@ -1,0 +1,12 @@
+"""Hardware: generated cores, their simulation, latency formulas and synthesis.
+
+Amaranth is loaded only when a circuit has to be built.
+"""
+
+from mayo.hw.flow.design import SimulationHung
+from mayo.hw.flow.tools import ToolFailed
+from mayo.hw.flow.yosys import Synthesis
+from mayo.hw.mayo.accelerator import Accelerator
+from mayo.hw.results import Prediction, Run
+
+__all__ = ["Accelerator", "Prediction", "Run", "SimulationHung", "Synthesis", "ToolFailed"]

@@ -1,0 +1,1 @@
+"""Circuits that know no scheme: Keccak, AES, streams."""

@@ -1,0 +1,169 @@
+"""AES-128 (FIPS 197) in counter mode. Byte j of a block is bits 8 j .. 8 j + 7."""
+
+from functools import cache, partial
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import memory, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import repeated, wire, xor_all
+from mayo.hw.lib.sharing import shared
+from mayo.hw.lib.timing import AES_ROUNDS
+
+
+@cache
+def _sbox() -> tuple[int, ...]:
+    powers = [1]
+    while len(powers) < 255:  # of the generator x + 1
+        a = powers[-1]
+        powers.append(a ^ a << 1 ^ (0x11B if a & 0x80 else 0))
+    inverse = {0: 0} | {a: powers[-i] for i, a in enumerate(powers)}
+    spread = [b ^ b << 1 ^ b << 2 ^ b << 3 ^ b << 4 for _, b in sorted(inverse.items())]
+    return tuple((b ^ b >> 8) & 0xFF ^ 0x63 for b in spread)
+
+
+def _sub_bytes(m: Module, word: Value, order: list[int]) -> Signal:
+    """Substitute the bytes of ``word`` that ``order`` lists."""
+    m.submodules.sbox = sbox = memory.Memory(shape=8, depth=256, init=_sbox())
+    ports = [sbox.read_port(domain="comb") for _ in order]
+    m.d.comb += [port.addr.eq(word.word_select(j, 8)) for port, j in zip(ports, order, strict=True)]
+    return wire(m, Cat(port.data for port in ports), "substituted")
+
+
+def _xtime(m: Module, word: Value) -> Value:
+    count = len(word) // 8
+    top = wire(m, word.shift_right(7) & repeated(1, 8, count), "top")
+    doubled = (word & repeated(0x7F, 8, count)).shift_left(1)
+    return xor_all([doubled, *(top.shift_left(b) for b in (0, 1, 3, 4))])[: len(word)]
+
+
+class _Round(wiring.Component):
+    """A round. Whether it is the last, without MixColumns, is fixed or, for None, a port."""
+
+    def __init__(self, last: bool | None) -> None:
+        self._last = last
+        ports = {"i": In(128), "key": In(128), "o": Out(128)}
+        super().__init__(ports | ({"last": In(1)} if last is None else {}))
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        shifted = _sub_bytes(m, self.i, [5 * j % 16 for j in range(16)])
+        columns = []
+        for c in range(4):
+            a = shifted.word_select(c, 32)
+            pairs = wire(m, a ^ a.rotate_right(8), f"pairs{c}")
+            columns.append(_xtime(m, pairs) ^ a.rotate_right(8) ^ pairs.rotate_right(16))
+        last = self.last if self._last is None else self._last
+        m.d.comb += self.o.eq(Mux(last, shifted, Cat(columns)) ^ self.key)
+        return m
+
+
+class _KeySchedule(wiring.Component):
+    """``o`` is the round key after ``key`` if ``first``, else after the one of the last step."""
+
+    def __init__(self) -> None:
+        super().__init__({"key": In(128), "first": In(1), "step": In(1), "o": Out(128)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        kept_key, kept_rcon = Signal(128), Signal(8)
+        key = wire(m, Mux(self.first, self.key, kept_key), "previous")
+        rcon = wire(m, Mux(self.first, 1, kept_rcon), "rcon")
+        words = [_sub_bytes(m, key, [13, 14, 15, 12]) ^ rcon]
+        for j in range(4):
+            words.append(wire(m, words[-1] ^ key.word_select(j, 32), f"word{j}"))
+        m.d.comb += self.o.eq(Cat(words[1:]))
+        with m.If(self.step):
+            m.d.sync += [kept_key.eq(self.o), kept_rcon.eq(_xtime(m, rcon))]
+        return m
+
+
+class CounterMode(wiring.Component):
+    """The keystream AES(key, iv xor j) for big-endian j = 0, 1, ..., ``cores`` blocks at a time.
+
+    ``start`` takes ``key`` and ``iv`` and begins again at j = 0. The counter wraps no sooner than
+    at ``blocks``. Pipelined, the first blocks are valid 12 cycles after ``start`` and more follow
+    every cycle. Iterative, they take 11, and the next ones 10 from when ``o`` is read.
+    """
+
+    def __init__(self, *, cores: int, blocks: int, pipelined: bool) -> None:
+        self._cores, self._blocks, self._pipelined = cores, blocks, pipelined
+        super().__init__(
+            {"key": In(128), "iv": In(128), "start": In(1), "o": Out(stream.Signature(128 * cores))}
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        key, whitened_iv = Signal(128), Signal(128)
+        counter = Signal(range(self._blocks + self._cores))
+        inputs = []
+        for core in range(self._cores):
+            j = Signal(128, name=f"j{core}")
+            m.d.comb += j.eq(counter + core)
+            inputs.append(whitened_iv ^ Cat(j.word_select(15 - b, 8) for b in range(16)))
+
+        m.submodules.key_schedule = schedule = _KeySchedule()
+        m.d.comb += schedule.key.eq(key)
+        build = self._unroll if self._pipelined else self._iterate
+        with m.If(build(m, platform, schedule, inputs)):
+            m.d.sync += counter.eq(counter + self._cores)
+        with m.If(self.start):
+            m.d.sync += [key.eq(self.key), whitened_iv.eq(self.iv ^ self.key), counter.eq(0)]
+        return m
+
+    def _unroll(
+        self, m: Module, platform: Any, schedule: _KeySchedule, inputs: list[Value]
+    ) -> Value:
+        """Build ten rounds for each core, and return when they take their inputs."""
+        moving = wire(m, ~self.o.valid | self.o.ready, "moving")
+        # Each round key is ready a cycle before the first block can reach its round.
+        expanding = Signal(AES_ROUNDS)
+        filled = Signal(AES_ROUNDS + 1)
+        m.d.comb += [schedule.first.eq(expanding[0]), schedule.step.eq(expanding.any())]
+        m.d.sync += [expanding.eq(expanding << 1), filled.eq(filled | Cat(expanding[0], filled))]
+        with m.If(self.start):
+            m.d.sync += [expanding.eq(1), filled.eq(0)]
+
+        states = inputs
+        for r in range(AES_ROUNDS):
+            round_key = Signal(128, name=f"round_key{r + 1}")
+            with m.If(expanding[r]):
+                m.d.sync += round_key.eq(schedule.o)
+            last = r == AES_ROUNDS - 1
+            results = [Signal(128, name=f"state{r + 1}_{core}") for core in range(self._cores)]
+            for state, result in zip(states, results, strict=True):
+                name = "aes_last_round" if last else "aes_round"
+                block = shared(m, platform, name, partial(_Round, last))
+                m.d.comb += [block.i.eq(state), block.key.eq(round_key)]
+                with m.If(moving & filled[r]):
+                    m.d.sync += result.eq(block.o)
+            states = results
+        m.d.comb += [self.o.payload.eq(Cat(states)), self.o.valid.eq(filled[-1])]
+        return moving & filled[0]
+
+    def _iterate(
+        self, m: Module, platform: Any, schedule: _KeySchedule, inputs: list[Value]
+    ) -> Value:
+        """Build one round for each core, and return when it takes its input."""
+        running = Signal()
+        step = Signal(range(AES_ROUNDS))
+        moving = wire(m, running & (~self.o.valid | self.o.ready), "moving")
+        first, last = wire(m, step == 0, "first"), wire(m, step == AES_ROUNDS - 1, "last")
+        m.d.comb += [schedule.first.eq(first), schedule.step.eq(moving)]
+        for core, block_in in enumerate(inputs):
+            state = Signal(128, name=f"state{core}")
+            block = shared(m, platform, "aes_any_round", partial(_Round, None))
+            m.d.comb += [
+                block.i.eq(Mux(first, block_in, state)),
+                block.key.eq(schedule.o),
+                block.last.eq(last),
+                self.o.payload.word_select(core, 128).eq(state),
+            ]
+            with m.If(moving):
+                m.d.sync += state.eq(block.o)
+        with m.If(self.start):
+            m.d.sync += [running.eq(1), step.eq(0), self.o.valid.eq(0)]
+        with m.Elif(moving):
+            m.d.sync += [step.eq(Mux(last, 0, step + 1)), self.o.valid.eq(last)]
+        return moving & first

@@ -1,0 +1,67 @@
+"""AXI4-Stream, 64 bits wide, and the packing of fields into its packets."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import data, fifo, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+
+AXI_STREAM = wiring.Signature(
+    {"tdata": Out(64), "tkeep": Out(8), "tlast": Out(1), "tvalid": Out(1), "tready": In(1)}
+)
+
+
+class PacketWriter(wiring.Component):
+    """Join fields of up to ``width`` bits, each a whole number of nibbles, into packets.
+
+    A field's data must be zero above its ``nibbles``, and a packet must be whole bytes. A field
+    takes a cycle for every 16 nibbles or part of them, and the next is taken in the last of those.
+    ``i.ready`` does not depend combinationally on ``o.tready``.
+    """
+
+    def __init__(self, width: int) -> None:
+        field = data.StructLayout({"data": width, "nibbles": range(width // 4 + 1), "last": 1})
+        super().__init__({"i": In(stream.Signature(field)), "o": Out(AXI_STREAM)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.queue = queue = fifo.SyncFIFO(width=64 + 8 + 1, depth=2)
+        m.d.comb += [
+            Cat(self.o.tdata, self.o.tkeep, self.o.tlast).eq(queue.r_data),
+            self.o.tvalid.eq(queue.r_rdy),
+            queue.r_en.eq(self.o.tready),
+        ]
+
+        field = Signal.like(self.i.payload, name="field")
+        carry = Signal(60)  # the nibbles that did not fill a beat
+        carried = Signal(4)
+        flushing = Signal()  # the packet's last piece overflowed its beat
+
+        ending = wire(m, field.nibbles <= 16, "ending")
+        piece = wire(m, Mux(flushing, 0, field.data[:64]), "piece")
+        total = wire(m, carried + Mux(flushing, 0, Mux(ending, field.nibbles, 16))[:5], "total")
+        merged = wire(m, carry | piece << Cat(Const(0, 2), carried), "merged")
+        closing = wire(m, flushing | ending & field.last, "closing")
+        moving = wire(m, queue.w_rdy & (flushing | (field.nibbles != 0)), "moving")
+        keep = Cat(total > 2 * b for b in range(8))
+        m.d.comb += [
+            queue.w_data.eq(Cat(merged[:64], keep, closing & (total <= 16))),
+            queue.w_en.eq(moving & (closing | (total >= 16))),
+            self.i.ready.eq((field.nibbles == 0) | moving & ending & ~flushing),
+        ]
+        with m.If(moving):
+            m.d.sync += [
+                carry.eq(Mux(queue.w_en, merged[64:], merged)),
+                carried.eq(Mux(closing & (total <= 16), 0, total)),
+                flushing.eq(closing & (total > 16)),
+            ]
+            with m.If(~flushing):
+                m.d.sync += [
+                    field.data.eq(field.data[64:]),
+                    field.nibbles.eq(Mux(ending, 0, field.nibbles - 16)),
+                ]
+        with m.If(self.i.valid & self.i.ready):
+            m.d.sync += field.eq(self.i.payload)
+        return m

@@ -1,0 +1,55 @@
+"""Small combinational building blocks."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import xor
+
+from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
+
+
+def wire(m: Module, value: Value, name: str) -> Signal:
+    """Name an expression. Amaranth builds an unnamed one again wherever it is used."""
+    signal = Signal(len(value), name=name)
+    m.d.comb += signal.eq(value)
+    return signal
+
+
+def xor_all(values: Iterable[Value]) -> Value:
+    return reduce(xor, values)
+
+
+def repeated(pattern: int, width: int, count: int) -> Const:
+    """Return ``count`` copies of a ``width``-bit pattern."""
+    return Const(sum(pattern << width * i for i in range(count)), width * count)
+
+
+def lookup(table: Sequence[int], index: Value) -> Value:
+    """Return ``table[index]`` as logic."""
+    width = max(table).bit_length()
+    return Array(Const(x, width) for x in table)[index] if len(set(table)) > 1 else Const(table[0])
+
+
+def times_constant(value: Value, factor: int) -> Value:
+    """Multiply by shifts and additions, so that no tool spends a DSP on it."""
+    size = abs(factor)
+    product = sum(
+        (value.shift_left(b) for b in range(size.bit_length()) if size >> b & 1), Const(0)
+    )
+    return -product if factor < 0 else product
+
+
+def select(values: Sequence[Value], index: Value) -> Value:
+    """Return ``values[index]`` as a tree of multiplexers."""
+    if len(values) == 1:
+        return values[0]
+    bit = (len(values) - 1).bit_length() - 1
+    return Mux(index[bit], select(values[1 << bit :], index), select(values[: 1 << bit], index))
+
+
+def lowest_set(m: Module, bits: Sequence[Value]) -> tuple[Value, Value]:
+    """Return whether any bit is set and the index of the lowest, in logarithmic depth."""
+    if len(bits) == 1:
+        return bits[0], Const(0, 0)
+    half = 1 << (len(bits) - 1).bit_length() - 1
+    (low, low_index), (high, high_index) = lowest_set(m, bits[:half]), lowest_set(m, bits[half:])
+    return wire(m, low | high, "any_set"), Cat(Mux(low, low_index, high_index), ~low)

@@ -1,0 +1,106 @@
+"""SHAKE256 (FIPS 202), a round of Keccak-f[1600] a cycle."""
+
+from itertools import product
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import lookup, select, wire, xor_all
+from mayo.hw.lib.timing import KECCAK_ROUNDS, SHAKE256_RATE_WORDS
+
+# Only the last word of an input is short: it has `bytes` < 8 bytes, and may have none.
+INPUT_WORD = data.StructLayout({"data": 64, "bytes": 3, "last": 1})
+
+
+def _round_constants() -> list[int]:
+    constants, lfsr = [], 1
+    for _ in range(KECCAK_ROUNDS):
+        constant = 0
+        for j in range(7):
+            constant |= (lfsr & 1) << (1 << j) - 1
+            lfsr = lfsr << 1 ^ (0x171 if lfsr & 0x80 else 0)
+        constants.append(constant)
+    return constants
+
+
+def _rotations() -> dict[tuple[int, int], int]:
+    offsets, x, y = {(0, 0): 0}, 1, 0
+    for t in range(24):
+        offsets[x, y] = (t + 1) * (t + 2) // 2 % 64
+        x, y = y, (2 * x + 3 * y) % 5
+    return offsets
+
+
+def _round(m: Module, state: list[Signal], constant: Signal) -> list[Any]:
+    C = [wire(m, xor_all(state[x::5]), f"parity{x}") for x in range(5)]
+    D = [wire(m, C[x - 1] ^ C[(x + 1) % 5].rotate_left(1), f"theta{x}") for x in range(5)]
+    B = {
+        (y, (2 * x + 3 * y) % 5): wire(m, (state[x + 5 * y] ^ D[x]).rotate_left(r), f"rho{x}{y}")
+        for (x, y), r in _rotations().items()
+    }
+    chi = [B[x, y] ^ ~B[(x + 1) % 5, y] & B[(x + 2) % 5, y] for y, x in product(range(5), repeat=2)]
+    return [chi[0] ^ constant, *chi[1:]]
+
+
+class Shake256(wiring.Component):
+    """Absorb 64-bit words from ``i`` up to one marked ``last``, then squeeze words to ``o``.
+
+    A word taken from ``o`` while ``stop`` is high ends the output and zeroes the state for the
+    next input. A word moves in a cycle, and a permutation takes 24 in which none moves.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(
+            {"i": In(stream.Signature(INPUT_WORD)), "o": Out(stream.Signature(64)), "stop": In(1)}
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        rate = SHAKE256_RATE_WORDS
+        state = [Signal(64, name=f"lane{i}") for i in range(25)]
+        position = Signal(range(rate))
+        step = Signal(range(KECCAK_ROUNDS))
+        permuting = Signal()
+        squeezing = Signal()
+
+        word = self.i.payload
+        padded = Signal(64)
+        for b in range(8):
+            suffix = Mux(word.bytes == b, 0x1F, 0)
+            byte = Mux(word.last & (word.bytes <= b), suffix, word.data.word_select(b, 8))
+            m.d.comb += padded.word_select(b, 8).eq(byte)
+        permuted = _round(m, state, wire(m, lookup(_round_constants(), step), "round_constant"))
+        m.d.comb += [
+            self.i.ready.eq(~permuting & ~squeezing),
+            self.o.valid.eq(~permuting & squeezing),
+            self.o.payload.eq(select(state[:rate], position)),
+        ]
+        absorb = wire(m, self.i.valid & self.i.ready, "absorb")
+        squeeze = wire(m, self.o.valid & self.o.ready, "squeeze")
+        closing = wire(m, absorb & word.last, "closing")
+
+        for i, lane in enumerate(state):
+            with m.If(squeeze & self.stop):
+                m.d.sync += lane.eq(0)
+            with m.Elif(permuting):
+                m.d.sync += lane.eq(permuted[i])
+            if i < rate - 1:
+                with m.Elif(absorb & (position == i)):
+                    m.d.sync += lane.eq(lane ^ padded)
+            elif i == rate - 1:
+                with m.Elif(absorb):
+                    end = Cat(Const(0, 63), word.last)
+                    m.d.sync += lane.eq(lane ^ Mux(position == i, padded, 0) ^ end)
+
+        with m.If(permuting):
+            finished = step == KECCAK_ROUNDS - 1
+            m.d.sync += [step.eq(Mux(finished, 0, step + 1)), permuting.eq(~finished)]
+        with m.Elif(squeeze & self.stop):
+            m.d.sync += [position.eq(0), squeezing.eq(0)]
+        with m.Elif(closing | (absorb | squeeze) & (position == rate - 1)):
+            m.d.sync += [position.eq(0), permuting.eq(1), squeezing.eq(squeezing | closing)]
+        with m.Elif(absorb | squeeze):
+            m.d.sync += position.eq(position + 1)
+        return m

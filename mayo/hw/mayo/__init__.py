@@ -1,0 +1,1 @@
+"""The MAYO core: its configuration, program, latency model and circuits."""

@@ -1,0 +1,210 @@
+"""Writing programs for the vector engine in Python."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from mayo.hw.lib.timing import ceil_div
+from mayo.hw.mayo.config import Config
+from mayo.hw.mayo.isa import (
+    LOOP_DEPTH,
+    Action,
+    Addend,
+    Index,
+    Instruction,
+    Job,
+    Jump,
+    Loop,
+    Phase,
+    Scalar,
+    Vector,
+    index,
+)
+
+
+class Word(NamedTuple):
+    address: Index
+    column: Index
+
+
+class Row(NamedTuple):
+    """A word of memory for each column."""
+
+    address: Index
+
+    def at(self, column: Index | int) -> Word:
+        return Word(self.address, index(column))
+
+
+@dataclass(frozen=True)
+class Region:
+    """A matrix of vectors in the banks. Each row takes ``slots`` addresses of every bank."""
+
+    base: int
+    slots: int
+
+    def __getitem__(self, row: Index | int) -> Row:
+        return Row(index(row) * self.slots + self.base)
+
+
+class Elements(NamedTuple):
+    """Column c's scalar is nibble ``address + c * stride`` of the scalar memory."""
+
+    address: Index
+    stride: int = 0
+
+
+class Matrix(NamedTuple):
+    """A matrix over GF(16) in the scalar memory, where it lies packed as the bytes came."""
+
+    base: int
+    row_stride: int
+    column_stride: int
+    columns: int
+
+    def row(self, r: Index | int) -> Elements:
+        """Give each column its own element of row r."""
+        return Elements(index(r) * self.row_stride + self.base, self.column_stride)
+
+    def entry(self, r: Index | int, c: Index | int) -> Elements:
+        """Give every column the same element."""
+        return Elements(self.row(r).address + index(c) * self.column_stride)
+
+
+@dataclass
+class Footprint:
+    """The addresses that a job uses in each bank and in each ALU's accumulators."""
+
+    slots: int = 0
+    accumulators: int = 0
+
+
+@dataclass
+class Program:
+    instructions: list[Instruction] = field(default_factory=list)
+    entries: dict[Job, int] = field(default_factory=dict)
+    footprints: dict[Job, Footprint] = field(default_factory=dict)
+
+    @property
+    def slots(self) -> int:
+        return max(x.slots for x in self.footprints.values())
+
+    @property
+    def accumulators(self) -> int:
+        return max(x.accumulators for x in self.footprints.values())
+
+
+def _mask(loops: Index | Sequence[Index]) -> int:
+    return sum(1 << x.depth for x in ([loops] if isinstance(loops, Index) else loops))
+
+
+class Assembler:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.program = Program()
+        self.phase = Phase.HASHING
+        self._footprint = Footprint()
+        self._loops: list[Loop] = []
+
+    @property
+    def here(self) -> int:
+        return len(self.program.instructions)
+
+    def begin(self, job: Job, phase: Phase) -> None:
+        """Mark a job's entry. Jobs do not run at once, so each has the whole memory."""
+        self.program.entries[job] = self.here
+        self._footprint = self.program.footprints[job] = Footprint()
+        self.phase = phase
+
+    def region(self, rows: int, columns: int) -> Region:
+        region = Region(self._footprint.slots, ceil_div(columns, self.config.banks))
+        self._footprint.slots += rows * region.slots
+        return region
+
+    def loop(self, stop: int, *, start: Index | int = 0) -> Iterator[Index]:
+        """Make a hardware loop of the ``for`` body, which Python runs once, or not at all.
+
+        ``start`` may move with the outermost loop, provided that no pass is left empty.
+        """
+        start, depth = index(start), len(self._loops)
+        if start.base >= stop:
+            return
+        self._loops.append(Loop(self.here, stop - start.base - 1, triangular=any(start.steps)))
+        yield start + Index(0, tuple(int(d == depth) for d in range(LOOP_DEPTH)))
+        self._loops.pop()
+        self.program.instructions[-1].ends |= 1 << depth
+
+    def compute(
+        self,
+        *,
+        columns: int = 0,
+        only: Index | int | None = None,
+        scalar: Scalar | Elements = Scalar.ONE,
+        vector: Vector | Row = Vector.ZERO,
+        broadcast: Word | None = None,
+        acc: Index | int | None = None,
+        add: Row | None = None,
+        reset: Index | Sequence[Index] | None = None,
+        initial: Row | None = None,
+        store: Row | None = None,
+        after: Index | Sequence[Index] = (),
+        **fields: Any,
+    ) -> None:
+        """Add ``scalar * vector`` to accumulator ``acc``, to row ``add`` or to nothing.
+
+        The instruction covers the first ``columns`` columns, or column ``only``. In the first
+        pass of the loops ``reset`` (always, if there are none) the sum starts from ``initial``,
+        or from zero. It goes to ``store`` in the last pass of the loops ``after``.
+        """
+        pointers = {}
+        reads = {x.address for x in (vector, broadcast, add, initial) if isinstance(x, Row | Word)}
+        if reads:
+            (pointers["read"],) = reads  # a bank has one read port
+        if broadcast:
+            pointers["source"] = broadcast.column
+        if only is not None:
+            pointers["target"] = index(only)
+        if store:
+            pointers["write"] = store.address
+        if isinstance(scalar, Elements):
+            pointers["element"], fields["stride"] = scalar
+        if acc is not None:
+            pointers["acc"] = self._accumulator(index(acc), columns)
+
+        addend = Addend.MEMORY if add else Addend.ZERO if acc is None else Addend.ACC
+        restarted = Addend.MEMORY if initial else Addend.ZERO
+        self._append(
+            pointers,
+            columns=columns,
+            single=only is not None,
+            vector=Vector.ZERO if isinstance(vector, Row) else vector,
+            own=isinstance(vector, Row),
+            broadcast=broadcast is not None,
+            scalar=Scalar.ELEMENT if isinstance(scalar, Elements) else scalar,
+            addend=addend,
+            first=0 if reset is None else _mask(reset),
+            first_addend=addend if reset is None else restarted,
+            keep=acc is not None,
+            store=store is not None,
+            last=_mask(after),
+            **fields,
+        )
+
+    def act(self, action: Action, argument: int = 0, **fields: Any) -> None:
+        self.compute(action=action, argument=argument, **fields)
+
+    def jump(self, condition: Jump, address: int = 0, **fields: Any) -> Instruction:
+        """Return the instruction, so that a forward jump can be given its ``argument`` later."""
+        return self._append({}, jump=condition, argument=address, **fields)
+
+    def _accumulator(self, number: Index, columns: int) -> Index:
+        folds = max(1, ceil_div(columns, self.config.alus))
+        reach = sum(x.limit * step for x, step in zip(self._loops, number.steps, strict=False))
+        needed = (number.base + reach + 1) * folds
+        self._footprint.accumulators = max(self._footprint.accumulators, needed)
+        return number * folds
+
+    def _append(self, pointers: dict[str, Index], **fields: Any) -> Instruction:
+        instruction = Instruction(self.phase, pointers, tuple(self._loops), **fields)
+        self.program.instructions.append(instruction)
+        return instruction

@@ -1,0 +1,123 @@
+"""The m-vectors of P1, P2, P3 and lambda, as streams."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import fifo, memory, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.aes import CounterMode
+from mayo.hw.lib.gearbox import Gearbox
+from mayo.hw.lib.timing import BEAT_BYTES, ceil_div
+from mayo.hw.mayo.config import Config
+from mayo.params import Params
+
+
+def decode(p: Params, packed: Value) -> Value:
+    """From an m-vector's bytes to its m elements. Both encodings are only wiring."""
+    if p.encoding == "nibble":
+        return packed[: 4 * p.m]
+    return Cat(packed[plane * p.m + j] for j in range(p.m) for plane in range(4))
+
+
+def encode(p: Params, vector: Value) -> Value:
+    if p.encoding == "nibble":
+        return Cat(vector[: 4 * p.m], Const(0, 4 * (p.m % 2)))
+    return Cat(vector[4 * j + plane] for plane in range(4) for j in range(p.m))
+
+
+class Keystream(wiring.Component):
+    """P1 then P2 after ``start_P``, and lambda after ``start_lambda``.
+
+    ``starting`` is high from then until the first word is valid. Unless the core makes its
+    coefficients on the fly, the first ``start_P`` stores all of P1 and P2 before any is offered.
+    """
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        super().__init__(
+            dict.fromkeys(("public_seed", "lambda_key", "lambda_iv"), In(128))
+            | dict.fromkeys(("start_P", "start_lambda"), In(1))
+            | {"o": Out(stream.Signature(4 * config.params.m)), "starting": Out(1)}
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, p = self._config, self._config.params
+        m.submodules.aes = aes = CounterMode(
+            cores=config.aes_cores,
+            blocks=ceil_div(max(p.P1_bytes + p.P2_bytes, p.n * p.m_bytes), 16),
+            pipelined=config.aes == "pipelined",
+        )
+        m.submodules.gearbox = gearbox = Gearbox(16 * config.aes_cores, p.m_bytes)
+        wiring.connect(m, aes.o, gearbox.i)
+        words = stream.Signature(4 * p.m).create(path=("words",))
+        m.d.comb += [
+            aes.start.eq(self.start_P | self.start_lambda),
+            aes.key.eq(Mux(self.start_lambda, self.lambda_key, self.public_seed)),
+            aes.iv.eq(Mux(self.start_lambda, self.lambda_iv, 0)),
+            gearbox.flush.eq(aes.start),
+            words.payload.eq(decode(p, gearbox.o.payload)),
+            words.valid.eq(gearbox.o.valid),
+            gearbox.o.ready.eq(words.ready),
+        ]
+        if config.on_the_fly:
+            wiring.connect(m, words, wiring.flipped(self.o))
+        else:
+            self._store(m, words)
+
+        started = Signal()
+        m.d.sync += started.eq(aes.start | self.starting)
+        m.d.comb += self.starting.eq(started & ~self.o.valid)
+        return m
+
+    def _store(self, m: Module, words: stream.Interface) -> None:
+        p = self._config.params
+        depth = (p.P1_bytes + p.P2_bytes) // p.m_bytes
+        m.submodules.matrices = matrices = memory.Memory(shape=4 * p.m, depth=depth, init=[])
+        writer, reader = matrices.write_port(), matrices.read_port()
+        address = Signal(range(depth))
+        full, replaying, bypassing, fetched = Signal(), Signal(), Signal(), Signal()
+        m.d.comb += [
+            writer.addr.eq(address),
+            writer.data.eq(words.payload),
+            writer.en.eq(words.valid & ~full & ~bypassing),
+            reader.addr.eq(address),
+            reader.en.eq(replaying & (~fetched | self.o.ready)),
+            words.ready.eq(Mux(bypassing, self.o.ready, ~full)),
+            self.o.valid.eq(Mux(bypassing, words.valid, fetched)),
+            self.o.payload.eq(Mux(bypassing, words.payload, reader.data)),
+        ]
+        with m.If(writer.en | reader.en):
+            m.d.sync += [address.eq(address + 1), fetched.eq(reader.en)]
+            with m.If(address == depth - 1):
+                m.d.sync += [address.eq(0), full.eq(1), replaying.eq(1)]
+        with m.If(self.start_P | self.start_lambda):
+            m.d.sync += [
+                address.eq(0),
+                fetched.eq(0),
+                bypassing.eq(self.start_lambda),
+                replaying.eq(full & self.start_P),
+            ]
+
+
+class P3Buffer(wiring.Component):
+    """Holds all of P3, so that the message behind it is hashed while P1 and P2 stream."""
+
+    def __init__(self, p: Params) -> None:
+        self._params = p
+        super().__init__({"i": In(stream.Signature(64)), "o": Out(stream.Signature(4 * p.m))})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        p = self._params
+        m.submodules.gearbox = gearbox = Gearbox(BEAT_BYTES, p.m_bytes)
+        m.submodules.queue = queue = fifo.SyncFIFO(width=4 * p.m, depth=p.P3_bytes // p.m_bytes)
+        wiring.connect(m, wiring.flipped(self.i), gearbox.i)
+        wiring.connect(m, queue.r_stream, wiring.flipped(self.o))
+        m.d.comb += [
+            queue.w_data.eq(decode(p, gearbox.o.payload)),
+            queue.w_en.eq(gearbox.o.valid),
+            gearbox.o.ready.eq(queue.w_rdy),
+        ]
+        return m

@@ -1,0 +1,115 @@
+"""The ALUs and what feeds them."""
+
+from functools import partial
+from typing import Any
+
+from amaranth import Module, Mux, Signal
+from amaranth.lib import data, memory, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import select, wire
+from mayo.hw.lib.sharing import shared
+from mayo.hw.mayo.circuit.alu import Alu, element
+from mayo.hw.mayo.config import Config
+from mayo.hw.mayo.isa import Action, Scalar, Vector
+
+
+class Datapath(wiring.Component):
+    """Two stages, which move together on ``advance``.
+
+    ``selecting`` is the step whose ``words`` the banks have read: it picks the bus and a scalar
+    for each ALU. ``executing`` is the step before it, whose ``results`` are ready for the banks.
+    """
+
+    def __init__(self, config: Config, step: data.StructLayout, accumulators: int) -> None:
+        self._config, self._accumulators = config, accumulators
+        width = 4 * config.elements
+        super().__init__(
+            {
+                "advance": In(1),
+                "selecting": In(step),
+                "executing": In(step),
+                "words": In(width).array(config.banks),
+                "elements": In(4).array(config.alus),
+                "pivot": In(range(config.elements)),
+                "inverse": In(4),
+                "bus": Out(width),
+                "results": Out(width).array(config.banks),
+            }
+            | dict.fromkeys(("keystream", "P3", "t", "transposed", "correction"), In(width))
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config = self._config
+        words = [Signal.like(word, name=f"word{b}") for b, word in enumerate(self.words)]
+        scalars = [Signal(4, name=f"scalar{a}") for a in range(config.alus)]
+        results = [
+            self._execute(m, platform, a, words[a % config.banks], scalar)
+            for a, scalar in enumerate(scalars)
+        ]
+        if config.banked:
+            m.d.comb += [port.eq(x) for port, x in zip(self.results, results, strict=True)]
+        else:
+            for a, result in enumerate(results):
+                with m.If(self.executing.enabled[a]):
+                    m.d.comb += self.results[0].eq(result)
+
+        control = self.selecting.control
+        normalised = self.executing.control.action == Action.NORMALISE
+        correction = Mux(control.action == Action.NORMALISE, self.correction, 0)
+        vector = Signal.like(self.bus)
+        with m.Switch(control.vector):
+            for choice, value in {
+                Vector.HELD: Mux(normalised, results[0], self.bus ^ correction),
+                Vector.KEYSTREAM: self.keystream,
+                Vector.P3: self.P3,
+                Vector.T: self.t,
+                Vector.ONE: 1,
+                Vector.TRANSPOSED: self.transposed,
+            }.items():
+                with m.Case(choice):
+                    m.d.comb += vector.eq(value)
+        broadcast = Mux(control.broadcast, select(self.words, self.selecting.source_bank), 0)
+        at_pivot = [wire(m, element(word, self.pivot), "at_pivot") for word in self.words]
+
+        with m.If(self.advance):
+            m.d.sync += self.bus.eq(vector ^ broadcast)
+            m.d.sync += [kept.eq(word) for kept, word in zip(words, self.words, strict=True)]
+            for a, scalar in enumerate(scalars):
+                with m.Switch(control.scalar):
+                    for kind, value in {
+                        Scalar.ONE: 1,
+                        Scalar.ELEMENT: self.elements[a],
+                        Scalar.AT_PIVOT: at_pivot[a % config.banks],
+                        Scalar.INVERSE: self.inverse if a == 0 else 0,
+                    }.items():
+                        with m.Case(kind):
+                            m.d.sync += scalar.eq(value)
+                    with m.Default():
+                        m.d.sync += scalar.eq(0)
+        return m
+
+    def _execute(self, m: Module, platform: Any, a: int, word: Signal, scalar: Signal) -> Signal:
+        """Build ALU ``a`` with its accumulators, and return its result."""
+        config, step = self._config, self.executing
+        p, control = config.params, step.control
+        alu = shared(m, platform, "alu", partial(Alu, config.elements, p.m, p.f_tail))
+        m.submodules[f"accumulators{a}"] = accumulators = memory.Memory(
+            shape=4 * p.m, depth=self._accumulators, init=[], attrs={"ram_style": "distributed"}
+        )
+        reader, writer = accumulators.read_port(domain="comb"), accumulators.write_port()
+        m.d.comb += [
+            reader.addr.eq(step.acc),
+            alu.bus.eq(self.bus),
+            alu.word.eq(word),
+            alu.acc.eq(reader.data),
+            alu.scalar.eq(scalar),
+            alu.own.eq(control.own),
+            alu.addend.eq(control.addend),
+            alu.times_z.eq(control.times_z),
+            writer.addr.eq(step.acc),
+            writer.data.eq(alu.result),
+            writer.en.eq(self.advance & control.keep & step.enabled[a]),
+        ]
+        return alu.result

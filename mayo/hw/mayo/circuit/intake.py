@@ -1,0 +1,147 @@
+"""Reading the request and hashing, a 64-bit word a cycle, beside the vector engine."""
+
+from itertools import accumulate
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, memory, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import lookup, select, wire
+from mayo.hw.lib.keccak import Shake256
+from mayo.hw.lib.timing import BEAT_BYTES, beats
+from mayo.hw.mayo.circuit.memories import word_write
+from mayo.hw.mayo.routines import Move, Routine, ScalarMap, Sink, Source, routines, target_bytes
+from mayo.params import Params
+
+# The request's bytes. Where fewer than 8 are left, `bytes` says how many, whatever `valid` is.
+REQUEST_WORD = data.StructLayout({"data": 64, "bytes": 3, "short": 1})
+
+
+def _encode(moves: list[Move]) -> list[dict[str, Any]]:
+    return [
+        {
+            "source": move.source,
+            "sink": move.sink,
+            "limit": move.words - 1,
+            "address": move.address,
+            "ends_hash": after is None or after.source != Source.SHAKE,
+            "ends_routine": after is None,
+        }
+        for move, after in zip(moves, [*moves[1:], None], strict=True)
+    ]
+
+
+class Intake(wiring.Component):
+    """Run ``routine``, from the cycle after ``start`` until ``busy`` falls."""
+
+    def __init__(self, p: Params) -> None:
+        self._params = p
+        super().__init__(
+            {
+                "request": In(stream.Signature(REQUEST_WORD)),
+                "start": In(1),
+                "routine": In(Routine),
+                "busy": Out(1),
+                "ctr": In(8),
+                "scalars": Out(word_write(ScalarMap(p).words)),
+                "P3": Out(stream.Signature(64)),
+                "public_seed": Out(128),
+                "salt": Out(8 * p.salt_bytes),
+                "target": Out(64 * beats(target_bytes(p))),
+            }
+        )
+
+    def _control(self, m: Module, moved: Value) -> tuple[data.View, Signal, Signal]:
+        """Return the current move, the number of its word, and whether that is its last."""
+        table = routines(self._params)
+        encoded = [_encode(table[routine]) for routine in Routine]
+        words = [word for routine in encoded for word in routine]
+        counts = {name: range(max(x[name] for x in words) + 1) for name in ("limit", "address")}
+        layout = data.StructLayout(
+            {"source": Source, "sink": Sink, "ends_hash": 1, "ends_routine": 1} | counts
+        )
+        m.submodules.routines = rom = memory.Memory(shape=layout, depth=len(words), init=words)
+        fetch = rom.read_port(domain="comb")
+        move, following = Signal(layout), Signal(range(len(words)))
+        number = Signal(counts["limit"])
+
+        entries = list(accumulate(map(len, encoded[:-1]), initial=0))
+        m.d.comb += fetch.addr.eq(Mux(self.busy, following, lookup(entries, self.routine)))
+        last = Mux(move.source == Source.MESSAGE, self.request.payload.short, number == move.limit)
+        last = wire(m, last, "last")
+        with m.If(moved):
+            m.d.sync += number.eq(Mux(last, 0, number + 1))
+        with m.If(self.start | moved & last):
+            m.d.sync += [move.eq(fetch.data), following.eq(fetch.addr + 1)]
+            m.d.sync += self.busy.eq(self.start | ~move.ends_routine)
+        return move, number, last
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        p, request = self._params, self.request
+        m.submodules.keccak = shake = Shake256()
+        seed, digest = Signal(8 * p.secret_key_bytes), Signal(8 * p.digest_bytes)
+        word, offered, wanted = Signal(64), Signal(), Signal()
+        moved = wire(m, offered & wanted, "moved")
+        move, number, last = self._control(m, moved)
+
+        m.d.comb += [offered.eq(self.busy), shake.stop.eq(last & move.ends_hash)]
+        with m.Switch(move.source):
+            with m.Case(Source.REQUEST):
+                m.d.comb += [word.eq(request.payload.data), offered.eq(self.busy & request.valid)]
+                m.d.comb += request.ready.eq(wanted)
+            with m.Case(Source.MESSAGE):
+                empty = wire(m, request.payload.short & (request.payload.bytes == 0), "empty")
+                m.d.comb += [
+                    word.eq(request.payload.data),
+                    offered.eq(self.busy & (request.valid | empty)),
+                    request.ready.eq(wanted & ~empty),
+                    shake.i.payload.last.eq(request.payload.short),
+                    shake.i.payload.bytes.eq(request.payload.bytes),
+                ]
+            with m.Case(Source.SHAKE):
+                m.d.comb += [word.eq(shake.o.payload), offered.eq(self.busy & shake.o.valid)]
+                m.d.comb += shake.o.ready.eq(wanted)
+            for source, register in {
+                Source.SEED: seed,
+                Source.DIGEST: digest,
+                Source.SALT: self.salt,
+            }.items():
+                with m.Case(source):
+                    parts = [register.word_select(j, 64) for j in range(len(register) // 64)]
+                    m.d.comb += word.eq(select(parts, number))
+            with m.Case(Source.END):
+                m.d.comb += shake.i.payload.last.eq(1)
+            with m.Case(Source.CTR):
+                m.d.comb += [word.eq(self.ctr), shake.i.payload.last.eq(1)]
+                m.d.comb += shake.i.payload.bytes.eq(1)
+
+        m.d.comb += [
+            wanted.eq(self.busy),
+            shake.i.payload.data.eq(word),
+            self.P3.payload.eq(word),
+            self.scalars.data.eq(word),
+            self.scalars.address.eq(move.address + number),
+            self.scalars.valid.eq(moved & move.sink.matches(Sink.SCALARS, Sink.SIGNATURE)),
+        ]
+        for sink, port in {Sink.SHAKE: shake.i, Sink.P3: self.P3}.items():
+            with m.If(move.sink == sink):
+                m.d.comb += [port.valid.eq(offered), wanted.eq(self.busy & port.ready)]
+
+        # A signature's salt is its last bytes, which need not start on a word.
+        previous = Signal(64)
+        unused = -p.signature_bytes % BEAT_BYTES
+        with m.If(moved & (move.sink == Sink.SIGNATURE)):
+            m.d.sync += previous.eq(word)
+        for sink, register, value in [
+            (Sink.SEED, seed, word),
+            (Sink.DIGEST, digest, word),
+            (Sink.SALT, self.salt, word),
+            (Sink.SIGNATURE, self.salt, Cat(previous, word)[64 - 8 * unused :][:64]),
+            (Sink.PUBLIC_SEED, self.public_seed, word),
+            (Sink.TARGET, self.target, word),
+        ]:
+            with m.If(moved & (move.sink == sink)):
+                m.d.sync += register.eq(Cat(register[64:], value))
+        return m

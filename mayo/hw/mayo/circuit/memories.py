@@ -1,0 +1,99 @@
+"""The banks of vectors and the memory of scalars."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import data, memory, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.mayo.circuit.alu import element
+
+
+class Banks(wiring.Component):
+    """Memories of vectors that share a read address and a write address.
+
+    ``words`` answers the ``read`` of the last cycle with ``advance``. It includes every write up
+    to the present cycle's, so that an operation can use the result of the one just before it.
+    """
+
+    def __init__(self, count: int, width: int, depth: int) -> None:
+        self._width, self._depth = width, depth
+        super().__init__(
+            {
+                "advance": In(1),
+                "read": In(range(depth)),
+                "words": Out(width).array(count),
+                "write": In(range(depth)),
+                "enabled": In(count),
+                "results": In(width).array(count),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        was_read = Signal.like(self.read)
+        with m.If(self.advance):
+            m.d.sync += was_read.eq(self.read)
+        overtaken = wire(m, Mux(was_read == self.write, self.enabled, 0), "overtaken")
+        for b, (word, result) in enumerate(zip(self.words, self.results, strict=True)):
+            bank = memory.Memory(shape=self._width, depth=self._depth, init=[])
+            m.submodules[f"bank{b}"] = bank
+            writer = bank.write_port()
+            reader = bank.read_port(transparent_for=[writer])
+            m.d.comb += [
+                writer.addr.eq(self.write),
+                writer.data.eq(result),
+                writer.en.eq(self.advance & self.enabled[b]),
+                reader.addr.eq(self.read),
+                reader.en.eq(self.advance),
+                word.eq(Mux(overtaken[b], result, reader.data)),
+            ]
+        return m
+
+
+def word_write(words: int) -> data.StructLayout:
+    return data.StructLayout({"valid": 1, "address": range(words), "data": 64})
+
+
+def element_addition(words: int) -> data.StructLayout:
+    return data.StructLayout({"valid": 1, "address": range(16 * words), "value": 4})
+
+
+class Scalars(wiring.Component):
+    """Packed GF(16) elements, written 16 at a time and read by every ALU without latency.
+
+    ``add`` adds to a single element, a cycle later. It must not coincide with ``write``.
+    """
+
+    def __init__(self, readers: int, words: int) -> None:
+        self._words = words
+        super().__init__(
+            {
+                "write": In(word_write(words)),
+                "add": In(element_addition(words)),
+                "addresses": In(range(16 * words)).array(readers),
+                "elements": Out(4).array(readers),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.words = words = memory.Memory(
+            shape=64, depth=self._words, init=[], attrs={"ram_style": "distributed"}
+        )
+        for address, value in zip(self.addresses, self.elements, strict=True):
+            reader = words.read_port(domain="comb")
+            m.d.comb += [reader.addr.eq(address[4:]), value.eq(element(reader.data, address))]
+
+        add = Signal.like(self.add, name="adding")
+        m.d.sync += add.eq(self.add)
+        writer, old = words.write_port(), words.read_port(domain="comb")
+        changed = old.data ^ add.value << Cat(Const(0, 2), add.address[:4])
+        m.d.comb += [
+            writer.addr.eq(Mux(add.valid, add.address[4:], self.write.address)),
+            writer.data.eq(Mux(add.valid, changed, self.write.data)),
+            writer.en.eq(add.valid | self.write.valid),
+            old.addr.eq(add.address[4:]),
+        ]
+        return m

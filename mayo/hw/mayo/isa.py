@@ -1,0 +1,183 @@
+"""The instruction set of the core's vector engine.
+
+An instruction computes, for each column c that it covers,
+
+    result = addend + scalar(c) * vector        (the addend times z, on request)
+
+and keeps the result in an accumulator, stores it in memory, or both. A vector is an m-vector,
+so an ALU works on all m equations at once. Programs speak of columns only. The issue stage
+spreads them over the ALUs and memory banks that a core has, in as many cycles as that takes.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+LOOP_DEPTH = 3
+POINTERS = ("read", "write", "acc", "element", "source", "target")
+
+
+class Code(Enum):
+    """Members are numbered from 0, which is what a register holds after a reset."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[int]) -> int:
+        return count
+
+
+class Phase(Code):
+    """What the core is doing, as shown on its ``phase`` port."""
+
+    HASHING = auto()
+    KEYSTREAM = auto()
+    P1 = auto()
+    P2 = auto()
+    P3 = auto()
+    L = auto()
+    M = auto()
+    LINEAR_TERM = auto()
+    EMULSIFY_A = auto()
+    EMULSIFY_Y = auto()
+    TRANSPOSE = auto()
+    ELIMINATE = auto()
+    SIGNATURE = auto()
+    OUTPUT = auto()
+    WIPE = auto()
+
+    @property
+    def label(self) -> str:
+        words = self.name.split("_")
+        return " ".join(x if len(x) <= 2 and x != "Y" else x.lower() for x in words)
+
+
+class Vector(Code):
+    """What goes on the bus that all ALUs share. A word from memory may be added to it."""
+
+    ZERO = auto()
+    HELD = auto()  # the last instruction's; after NORMALISE, its result
+    KEYSTREAM = auto()
+    P3 = auto()
+    T = auto()
+    ONE = auto()
+    TRANSPOSED = auto()
+
+
+class Scalar(Code):
+    ZERO = auto()
+    ONE = auto()
+    ELEMENT = auto()  # from the scalar memory
+    AT_PIVOT = auto()  # the column's own word, at the pivot's position
+    INVERSE = auto()  # of the pivot
+
+
+class Addend(Code):
+    ZERO = auto()
+    ACC = auto()
+    MEMORY = auto()
+
+
+class Action(Code):
+    """Side effects. The first four wait until the intake is idle."""
+
+    NONE = auto()
+    JOIN = auto()
+    CALL = auto()  # start the intake's routine `argument`
+    STREAM_P = auto()  # start the keystream of P1 and P2
+    STREAM_LAMBDA = auto()
+    FEED = auto()  # the bus to the transposer
+    FIND = auto()  # a pivot on the bus
+    NORMALISE = auto()
+    SOLVE = auto()  # add an element of the solution to r
+    RETRY = auto()
+    FAIL = auto()
+    COMPARE = auto()  # the signature is invalid unless the bus is zero
+    EMIT_STATUS = auto()  # each EMIT sends `argument` nibbles
+    EMIT_SEED = auto()
+    EMIT_SALT = auto()
+    EMIT_VECTOR = auto()
+    EMIT_M_VECTOR = auto()
+    FINISH = auto()
+
+
+class Jump(Code):
+    """When to go to the address in ``argument``."""
+
+    NEVER = auto()
+    ALWAYS = auto()
+    IF_SOLVED = auto()
+    IF_LAST_ATTEMPT = auto()
+    DISPATCH = auto()  # to the job's entry instead
+
+
+class Job(Code):
+    """The entries of the program. A command's job has the command's number."""
+
+    WIPE = auto()
+    KEYGEN = auto()
+    SIGN = auto()
+    VERIFY = auto()
+    REFUSE = auto()
+
+
+@dataclass(frozen=True)
+class Index:
+    """``base`` plus a multiple of each loop's counter, the outermost first."""
+
+    base: int = 0
+    steps: tuple[int, ...] = (0,) * LOOP_DEPTH
+
+    def __add__(self, other: "Index | int") -> "Index":
+        other = index(other)
+        steps = tuple(a + b for a, b in zip(self.steps, other.steps, strict=True))
+        return Index(self.base + other.base, steps)
+
+    def __mul__(self, factor: int) -> "Index":
+        return Index(self.base * factor, tuple(step * factor for step in self.steps))
+
+    def __rsub__(self, other: int) -> "Index":
+        return self * -1 + other
+
+    __radd__ = __add__
+
+    @property
+    def depth(self) -> int:
+        """The innermost loop that the index depends on."""
+        return max(d for d, step in enumerate(self.steps) if step)
+
+
+def index(value: Index | int) -> Index:
+    return value if isinstance(value, Index) else Index(value)
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A loop that costs no cycles. Its counter runs from 0 to ``limit``."""
+
+    start: int
+    limit: int
+    triangular: bool  # the outermost counter is taken off the limit
+
+
+@dataclass
+class Instruction:
+    phase: Phase
+    pointers: dict[str, Index]
+    loops: tuple[Loop, ...] = ()
+    ends: int = 0  # a mask of the loops that this instruction closes
+    columns: int = 0
+    single: bool = False  # covers the column `target` alone
+    vector: Vector = Vector.ZERO
+    broadcast: bool = False  # adds the word in column `source` of row `read` to the bus
+    own: bool = False  # each column multiplies its word in row `read`, not the bus
+    scalar: Scalar = Scalar.ZERO
+    stride: int = 0  # between the elements that neighbouring columns read
+    addend: Addend = Addend.ZERO
+    first: int = 0  # a mask of loops: in their first pass, `first_addend` serves instead
+    first_addend: Addend = Addend.ZERO
+    times_z: bool = False
+    keep: bool = False
+    store: bool = False
+    last: int = 0  # a mask of loops: `store` holds only in their last pass
+    action: Action = Action.NONE
+    jump: Jump = Jump.NEVER
+    argument: int = 0
+    ends_packet: bool = False

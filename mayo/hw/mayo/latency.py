@@ -1,0 +1,256 @@
+"""Cycles by phase, from the parameters and options alone.
+
+Nothing here looks at the program or the circuit, so a simulation is a check on both.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mayo.errors import InvalidValue
+from mayo.hw.lib.timing import (
+    AES_ROUNDS,
+    BEAT_BYTES,
+    aes_start_cycles,
+    beats,
+    ceil_div,
+    shake256_cycles,
+)
+from mayo.hw.mayo.config import Config
+from mayo.hw.mayo.isa import Phase
+from mayo.hw.mayo.protocol import LENGTH_BITS
+
+OPERATIONS = ("keygen", "sign", "verify")
+_START = 4  # the header, the jump to the job, and two pipeline stages
+_PIVOT = 3  # find, invert, normalise
+
+
+class _Pass(NamedTuple):
+    """Rows of words from the keystream. A word takes ``word`` cycles, and more in some places."""
+
+    phase: Phase
+    lengths: Sequence[int]
+    word: int
+    row_end: int = 0
+    row_start: int = 0
+    last_row: int = 0
+
+    @property
+    def cycles(self) -> int:
+        by_row = len(self.lengths) * (self.row_start + self.row_end)
+        return sum(self.lengths) * self.word + by_row + self.lengths[-1] * self.last_row
+
+    def words(self) -> Iterator[int]:
+        for number, length in enumerate(self.lengths, start=1):
+            word = self.word + self.last_row * (number == len(self.lengths))
+            for c in range(length):
+                yield word + self.row_start * (c == 0) + self.row_end * (c == length - 1)
+
+
+def _triangle(size: int) -> range:
+    return range(size, 0, -1)
+
+
+class _Model:
+    def __init__(self, config: Config, message_bytes: int) -> None:
+        self.config, self.p = config, config.params
+        self.cycles: Counter[Phase] = Counter()
+        self.paper = config.schedule == "paper"
+        self.matrices_stored = False
+
+        p = self.p
+        self.hash_seed = shake256_cycles(p.salt_bytes, p.pk_seed_bytes + p.O_bytes)
+        self.hash_message = shake256_cycles(message_bytes, p.digest_bytes)
+        target_bytes = p.m_bytes + 32 * p.linear_term
+        self.hash_target = shake256_cycles(p.digest_bytes + p.salt_bytes, target_bytes)
+
+    def alu(self, columns: int) -> int:
+        """The cycles of an operation that stays in the accumulators."""
+        return ceil_div(columns, self.config.alus)
+
+    def memory(self, columns: int) -> int:
+        """The cycles of one in which every column reads or writes memory."""
+        return ceil_div(columns, self.config.banks)
+
+    def store(self, columns: int) -> int:
+        return self.memory(columns) - self.alu(columns)
+
+    def product(self, phase: Phase, lengths: Sequence[int], columns: int) -> _Pass:
+        return _Pass(phase, lengths, self.alu(columns), row_end=self.store(columns))
+
+    def symmetric_product(self, phase: Phase, columns: int, *, keep_U: bool) -> _Pass:
+        row_end = self.memory(columns) + keep_U * self.store(columns)
+        return _Pass(phase, _triangle(self.p.v), self.alu(columns) + self.memory(columns), row_end)
+
+    def P2_by_columns(self, columns: int) -> _Pass:
+        rows = [self.p.o] * self.p.v
+        return _Pass(Phase.P2, rows, self.alu(columns), last_row=self.store(columns))
+
+    def stream(self, *passes: _Pass) -> None:
+        """Count passes over one keystream, which the AES may be too slow for."""
+        pipelined = self.config.aes == "pipelined"
+        self.cycles[Phase.KEYSTREAM] += aes_start_cycles(pipelined=pipelined)
+        for x in passes:
+            self.cycles[x.phase] += x.cycles
+        if pipelined:
+            return
+        # An iterative AES starts its next blocks when the last are taken, so each set of blocks
+        # lasts max(10, the cycles spent on its words).
+        taken, needed, busy = 0, 0, AES_ROUNDS
+        for x in passes:
+            for word in x.words():
+                needed += self.p.m_bytes
+                if needed > taken:
+                    self.cycles[x.phase] += max(0, AES_ROUNDS - busy)
+                    taken, busy = taken + 16 * self.config.aes_cores, 0
+                busy += word
+
+    def stream_P(self, *passes: _Pass) -> None:
+        self.cycles[Phase.HASHING] += 1
+        if self.config.on_the_fly:
+            self.stream(*passes)
+            return
+        if not self.matrices_stored:
+            self.stream(_Pass(Phase.KEYSTREAM, [*_triangle(self.p.v), self.p.v * self.p.o], 1))
+            self.matrices_stored = True
+        self.cycles[Phase.KEYSTREAM] += 1
+        for x in passes:
+            self.cycles[x.phase] += x.cycles
+
+    def whip(self, rows: int) -> None:
+        k = self.p.k
+        if self.config.unrolled:
+            self.cycles[Phase.EMULSIFY_Y] += k * rows * self.memory(k) + k * k
+        else:
+            self.cycles[Phase.EMULSIFY_Y] += k * k * rows + k * (k + 1) // 2
+
+    def respond(self, cycles: int, nibbles: int, last_field: int) -> None:
+        """Add the status, the pipeline, and the beat that a last piece may spill into."""
+        last_piece = (last_field - 1) % 16 + 1
+        spills = (nibbles - last_piece) % 16 + last_piece > 16
+        self.cycles[Phase.OUTPUT] += cycles + spills + 4
+
+    def keygen(self) -> None:
+        p, o = self.p, self.p.o
+        self.cycles[Phase.HASHING] += _START + 1 + beats(p.salt_bytes) + self.hash_seed
+        P1 = self.product(Phase.P1, _triangle(p.v), o)
+        if self.paper:
+            self.stream_P(P1, _Pass(Phase.P2, [o] * p.v, 1))
+            self.cycles[Phase.P3] += self.product(Phase.P3, [p.v] * o, o).cycles
+        else:
+            self.stream_P(P1, self.P2_by_columns(o))
+        # An entry off the diagonal takes two cycles to add up, which its beats may hide.
+        word, off_diagonal = beats(p.m_bytes), o * (o - 1) // 2
+        cycles = 2 + o * word + off_diagonal * max(2, word)
+        self.respond(cycles, 2 * p.P3_bytes, 2 * p.m_bytes)
+
+    def verify(self) -> None:
+        p, k = self.p, self.p.k
+        self.cycles[Phase.HASHING] += _START + 1 + beats(p.signature_bytes) + 2
+        started = self.cycles.total() + 1
+        P2 = self.product(Phase.P2, [p.o] * p.v, k)
+        if self.paper:
+            self.cycles[Phase.P2] += 2 * p.v * self.memory(k)
+        elif p.o > 1:
+            P2 = P2._replace(row_start=self.store(k))
+        self.stream_P(self.product(Phase.P1, _triangle(p.v), k), P2)
+
+        # P3 is read and the message is hashed meanwhile, at a beat or an m-vector a cycle.
+        P3_beats = beats(p.P3_bytes)
+        read_P3 = max(P3_beats, BEAT_BYTES * (P3_beats - 1) // p.m_bytes + 1)
+        hashed = started + 1 + read_P3 + self.hash_message + self.hash_target
+        self.cycles[Phase.HASHING] += 1 + max(0, hashed - self.cycles.total())
+
+        self.cycles[Phase.P3] += self.product(Phase.P3, _triangle(p.o), k).cycles
+        if p.linear_term:
+            self.stream(_Pass(Phase.LINEAR_TERM, [p.n], 1))
+            self.cycles[Phase.LINEAR_TERM] += 1
+        self.whip(p.n)
+        self.cycles[Phase.EMULSIFY_Y] += 2
+        self.respond(0, 16, 16)
+
+    def sign(self, restarts: int) -> None:
+        p = self.p
+        hash_salt = shake256_cycles(p.digest_bytes + 2 * p.salt_bytes, p.salt_bytes)
+        hashes = self.hash_message + hash_salt + self.hash_target + self.hash_seed
+        self.cycles[Phase.HASHING] += _START + 1 + 2 * beats(p.salt_bytes) + hashes
+        if self.paper:
+            L = self.symmetric_product(Phase.L, p.o, keep_U=False)
+            self.stream_P(L, _Pass(Phase.P2, [p.o] * p.v, 1))
+        for _ in range(restarts + 1):
+            self.linear_system()
+            self.eliminate()
+        self.cycles[Phase.ELIMINATE] += 3 * restarts + 1
+
+        o, k = p.o, p.k
+        vinegar, oil = ([min(p.m, n - i) for i in range(0, n, p.m)] for n in (p.v, o))
+        self.cycles[Phase.SIGNATURE] += (
+            p.v * (self.alu(o) + self.alu(k))
+            + len(vinegar) * (self.store(o) + o * self.alu(k) + self.store(k))
+            + o * self.alu(k)
+            + len(oil) * self.store(k)
+        )
+        padding = p.n * k % 2
+        cycles = k * sum(ceil_div(x, 16) for x in vinegar + oil) + padding + beats(p.salt_bytes)
+        self.respond(cycles, 2 * p.signature_bytes, 2 * p.salt_bytes)
+
+    def linear_system(self) -> None:
+        p, o, k = self.p, self.p.o, self.p.k
+        absorbed = p.digest_bytes + 2 * p.salt_bytes + 1
+        self.cycles[Phase.HASHING] += 1 + shake256_cycles(absorbed, k * p.v_bytes + p.r_bytes)
+        if self.paper:
+            self.stream_P(self.product(Phase.P1, _triangle(p.v), k))
+            self.cycles[Phase.M] += k * p.v * self.memory(o)
+        else:
+            self.stream_P(self.symmetric_product(Phase.P1, k, keep_U=True), self.P2_by_columns(k))
+            self.cycles[Phase.M] += k * (p.v * self.alu(o) + o)
+        if p.linear_term:
+            vinegar = _Pass(Phase.LINEAR_TERM, [p.v], 1 + self.memory(o))
+            self.stream(vinegar, _Pass(Phase.LINEAR_TERM, [o], 1))
+            self.cycles[Phase.LINEAR_TERM] += 1
+
+        # Horner's rule runs from each block's highest exponent: k terms, shifts, and a store.
+        shifts = sum(max(exponents) + 1 - k for exponents in p.schedule)
+        if self.config.unrolled:
+            self.cycles[Phase.EMULSIFY_A] += k * (k + 1) * self.memory(o) + shifts * self.alu(o)
+        else:
+            self.cycles[Phase.EMULSIFY_A] += (k * (k + 1) + shifts) * o
+        self.whip(p.v)
+        self.cycles[Phase.EMULSIFY_Y] += k * self.memory(o) + o + 1
+
+    def eliminate(self) -> None:
+        m, o, k, tau = self.p.m, self.p.o, self.p.k, self.config.tau
+        if not self.config.by_rows:
+            updates = o * k * (k + 1) // 2 * self.memory(o)
+            self.cycles[Phase.ELIMINATE] += k * o * (_PIVOT + 2) + updates
+            return
+        columns = k * o + 1
+        transpose = ceil_div(m, tau) * (columns + 1) + m if tau else 2 * m * columns
+        self.cycles[Phase.TRANSPOSE] += transpose
+        self.cycles[Phase.ELIMINATE] += m * (_PIVOT + 2 + self.memory(m))
+
+
+def check_operation(operation: str) -> None:
+    if operation not in OPERATIONS:
+        raise InvalidValue(f"the operation must be one of {OPERATIONS}, not {operation!r}")
+
+
+def predict(
+    config: Config, operation: str, *, message_bytes: int = 32, restarts: int = 0
+) -> dict[str, int]:
+    """Return the cycles in each phase, from a request's first beat to its response's last."""
+    check_operation(operation)
+    for name, value, stop in [
+        ("message_bytes", message_bytes, 1 << LENGTH_BITS),
+        ("restarts", restarts, 256),
+    ]:
+        if type(value) is not int or not 0 <= value < stop:
+            raise InvalidValue(f"{name} must be an integer from 0 to {stop - 1}, not {value!r}")
+    model = _Model(config, message_bytes)
+    if operation == "sign":
+        model.sign(restarts)
+    elif operation == "keygen":
+        model.keygen()
+    else:
+        model.verify()
+    return {phase.label: model.cycles[phase] for phase in Phase if model.cycles[phase]}

@@ -1,0 +1,76 @@
+"""Products of the public matrices, a word as it arrives, and the whipped map."""
+
+from mayo.hw.mayo.assembler import Assembler, Matrix, Region
+from mayo.hw.mayo.isa import Phase, Scalar, Vector
+
+
+def triangular_product(asm: Assembler, P: Vector, rows: range, S: Matrix, U: Region) -> None:
+    """U = P S, for the triangular block of P that has these rows and columns."""
+    for r in asm.loop(rows.stop, start=rows.start):
+        for c in asm.loop(rows.stop, start=r):
+            asm.compute(
+                columns=S.columns, scalar=S.row(c), vector=P, acc=0, reset=c, store=U[r], after=c
+            )
+
+
+def symmetric_product(asm: Assembler, S: Matrix, W: Region, U: Region | None = None) -> None:
+    """W = (P1 + P1^T) S, and U = P1 S, in one pass over P1.
+
+    Each word serves twice: in a row's running sum (the hardware paper's MAC) and in the sum
+    that memory holds for its column (BMAC).
+    """
+    v, width = asm.config.params.v, S.columns
+    for r in asm.loop(v):
+        for c in asm.loop(v, start=r):
+            asm.compute(
+                columns=width,
+                scalar=S.row(c),
+                vector=Vector.KEYSTREAM,
+                acc=0,
+                reset=c,
+                store=U[r] if U else None,
+                after=c,
+            )
+            asm.compute(
+                columns=width, scalar=S.row(r), vector=Vector.HELD, add=W[c], reset=r, store=W[c]
+            )
+        asm.compute(columns=width, vector=W[r], acc=0, store=W[r])
+
+
+def add_P2(asm: Assembler, T: Region) -> None:
+    p = asm.config.params
+    asm.phase = Phase.P2
+    for r in asm.loop(p.v):
+        for a in asm.loop(p.o):
+            asm.compute(only=a, vector=Vector.KEYSTREAM, add=T[r], store=T[r])
+
+
+def whip(asm: Assembler, S: Matrix, U: Region, rows: int) -> None:
+    """Leave the sum over i, j of z^Z[i,j] s_i^T u_j in column 0's accumulator, by Horner's rule."""
+    p = asm.config.params
+    asm.phase = Phase.EMULSIFY_Y
+    pairs = sorted((p.schedule[i][j], i, j) for i in range(p.k) for j in range(i + 1))[::-1]
+    if asm.config.unrolled:
+        u = asm.region(p.k, p.k)
+        for row in asm.loop(p.k):
+            for r in asm.loop(rows):
+                asm.compute(
+                    columns=p.k,
+                    scalar=S.entry(r, row),
+                    vector=U[r],
+                    acc=0,
+                    reset=r,
+                    store=u[row],
+                    after=r,
+                )
+    for number, (_, i, j) in enumerate(pairs):
+        reset = () if number == 0 else None
+        if asm.config.unrolled:
+            asm.compute(only=0, broadcast=u[i].at(j), acc=0, reset=reset, times_z=True)
+            if i != j:
+                asm.compute(only=0, broadcast=u[j].at(i), acc=0)
+        else:
+            asm.compute(only=0, scalar=Scalar.ZERO, acc=0, reset=reset, times_z=True)
+            for a, b in sorted({(i, j), (j, i)}):
+                for r in asm.loop(rows):
+                    asm.compute(only=0, scalar=S.entry(r, a), broadcast=U[r].at(b), acc=0)

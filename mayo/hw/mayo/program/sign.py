@@ -1,0 +1,182 @@
+"""Signing: build A x = y, solve it or restart, and send s_i = (v_i + O x_i, x_i)."""
+
+from functools import partial
+from typing import Any
+
+from mayo.hw.mayo.assembler import Assembler, Matrix, Region, Row
+from mayo.hw.mayo.isa import Action, Instruction, Jump, Phase, Scalar, Vector
+from mayo.hw.mayo.program.products import add_P2, symmetric_product, triangular_product, whip
+from mayo.hw.mayo.program.solve import solve
+from mayo.hw.mayo.routines import Routine, ScalarMap
+
+
+def sign(asm: Assembler) -> Instruction:
+    """Return the jump that is taken when the last attempt has failed."""
+    p = asm.config.params
+    scalars = ScalarMap(p)
+    U = asm.region(p.v, p.k)  # P1 V
+    M = asm.region(p.k, p.o)  # row j is v_j^T L
+    system = asm.region(p.k + 1, p.o)
+
+    asm.act(Action.CALL, Routine.SIGN.value)
+    L = _expand_secret_key(asm, scalars) if asm.config.schedule == "paper" else None
+
+    attempt = asm.here
+    asm.phase = Phase.HASHING
+    asm.act(Action.CALL, Routine.VINEGAR.value)
+    asm.act(Action.STREAM_P)
+    if L:
+        _products_from_L(asm, scalars, L, U, M)
+    else:
+        _products_without_L(asm, scalars, U, M)
+    if p.linear_term:
+        _add_linear_term(asm, scalars, U, M)
+    _emulsify_A(asm, M, system)
+    _right_hand_side(asm, scalars, U, system)
+    solve(asm, system)
+
+    solved = asm.jump(Jump.IF_SOLVED)
+    failed = asm.jump(Jump.IF_LAST_ATTEMPT)
+    asm.jump(Jump.ALWAYS, attempt, action=Action.RETRY)
+    solved.argument = asm.here
+    _send_signature(asm, scalars)
+    return failed
+
+
+def _expand_secret_key(asm: Assembler, scalars: ScalarMap) -> Region:
+    """L = (P1 + P1^T) O + P2."""
+    p = asm.config.params
+    L = asm.region(p.v, p.o)
+    asm.act(Action.STREAM_P)
+    asm.phase = Phase.L
+    symmetric_product(asm, scalars.O, L)
+    add_P2(asm, L)
+    return L
+
+
+def _products_from_L(asm: Assembler, scalars: ScalarMap, L: Region, U: Region, M: Region) -> None:
+    p = asm.config.params
+    asm.phase = Phase.P1
+    triangular_product(asm, Vector.KEYSTREAM, range(p.v), scalars.V, U)
+    asm.phase = Phase.M
+    for j in asm.loop(p.k):
+        for r in asm.loop(p.v):
+            element = scalars.V.entry(r, j)
+            asm.compute(
+                columns=p.o, scalar=element, vector=L[r], acc=0, reset=r, store=M[j], after=r
+            )
+
+
+def _products_without_L(asm: Assembler, scalars: ScalarMap, U: Region, M: Region) -> None:
+    """M^T = O^T ((P1 + P1^T) V) + P2^T V, from a single pass over the keystream."""
+    p = asm.config.params
+    W, N = asm.region(p.v, p.k), asm.region(p.o, p.k)
+    asm.phase = Phase.P1
+    symmetric_product(asm, scalars.V, W, U)
+    asm.phase = Phase.P2
+    for r in asm.loop(p.v):
+        for a in asm.loop(p.o):
+            asm.compute(
+                columns=p.k,
+                scalar=scalars.V.row(r),
+                vector=Vector.KEYSTREAM,
+                acc=a,
+                reset=r,
+                store=N[a],
+                after=r,
+            )
+    asm.phase = Phase.M
+    for j in asm.loop(p.k):
+        for r in asm.loop(p.v):
+            asm.compute(columns=p.o, scalar=scalars.O.row(r), broadcast=W[r].at(j), acc=0, reset=r)
+        for a in asm.loop(p.o):
+            asm.compute(only=a, broadcast=N[a].at(j), acc=0, store=M[j])
+
+
+def _add_linear_term(asm: Assembler, scalars: ScalarMap, U: Region, M: Region) -> None:
+    """u_0 += lambda[0..v), and M_0 += O^T lambda[0..v) + lambda[v..n)."""
+    p = asm.config.params
+    asm.phase = Phase.LINEAR_TERM
+    asm.act(Action.STREAM_LAMBDA)
+    for r in asm.loop(p.v):
+        asm.compute(only=0, vector=Vector.KEYSTREAM, add=U[r], store=U[r])
+        asm.compute(columns=p.o, scalar=scalars.O.row(r), vector=Vector.HELD, add=M[0], store=M[0])
+    for a in asm.loop(p.o):
+        asm.compute(only=a, vector=Vector.KEYSTREAM, add=M[0], store=M[0])
+
+
+def _emulsify_A(asm: Assembler, M: Region, system: Region) -> None:
+    """Block i of A is the sum over j of z^Z[i,j] M_j, by Horner's rule."""
+    p = asm.config.params
+    asm.phase = Phase.EMULSIFY_A
+
+    def horner(**covered: Any) -> None:
+        step = partial(asm.compute, acc=0, **covered)
+        for i, exponents in enumerate(p.schedule):
+            descending = sorted(exponents, reverse=True)
+            for exponent, lower in zip(descending, [*descending[1:], -1], strict=True):
+                reset = () if exponent == descending[0] else None
+                step(vector=M[exponents.index(exponent)], reset=reset, times_z=True)
+                for _ in asm.loop(exponent - lower - 1):
+                    step(scalar=Scalar.ZERO, times_z=True)
+            step(scalar=Scalar.ZERO, store=system[i])
+
+    if asm.config.unrolled:
+        horner(columns=p.o)
+    else:
+        for a in asm.loop(p.o):
+            horner(only=a)
+
+
+def _right_hand_side(asm: Assembler, scalars: ScalarMap, U: Region, system: Region) -> None:
+    """y = t + P*(v_0, .., v_(k-1)) + A r."""
+    p = asm.config.params
+    y = system[p.k]
+    asm.phase = Phase.EMULSIFY_Y
+    for i in asm.loop(p.k):
+        r_i = scalars.X_transposed.row(i)
+        asm.compute(columns=p.o, scalar=r_i, vector=system[i], acc=0, reset=i, store=y, after=i)
+    whip(asm, scalars.V, U, p.v)
+    for a in asm.loop(p.o):
+        asm.compute(only=0, broadcast=y.at(a), acc=0)
+    asm.compute(only=0, vector=Vector.T, acc=0, store=y)
+
+
+def _gather(asm: Assembler, S: Matrix, rows: range, store: Row | None) -> None:
+    """Make a vector of these rows of each column of S. At most m shifts need no reduction."""
+    for r in asm.loop(len(rows)):
+        asm.compute(
+            columns=S.columns,
+            scalar=S.row(rows[-1] - r),
+            vector=Vector.ONE,
+            acc=0,
+            reset=r,
+            times_z=True,
+            store=store,
+            after=r,
+        )
+
+
+def _send_signature(asm: Assembler, scalars: ScalarMap) -> None:
+    p = asm.config.params
+    vinegar, oil = ([range(n)[i : i + p.m] for i in range(0, n, p.m)] for n in (p.v, p.o))
+    O, s = asm.region(1, p.o)[0], asm.region(len(vinegar + oil), p.k)
+
+    asm.phase = Phase.SIGNATURE
+    for piece, rows in enumerate(vinegar):
+        _gather(asm, scalars.O, rows, O)
+        _gather(asm, scalars.V, rows, None)
+        for a in asm.loop(p.o):
+            x = scalars.X.row(a)
+            asm.compute(columns=p.k, scalar=x, broadcast=O.at(a), acc=0, store=s[piece], after=a)
+    for piece, rows in enumerate(oil, start=len(vinegar)):
+        _gather(asm, scalars.X, rows, s[piece])
+
+    asm.phase = Phase.OUTPUT
+    asm.act(Action.EMIT_STATUS, 16)
+    for i in asm.loop(p.k):
+        for piece, rows in enumerate(vinegar + oil):
+            asm.act(Action.EMIT_VECTOR, len(rows), broadcast=s[piece].at(i))
+    if p.n * p.k % 2:
+        asm.act(Action.EMIT_VECTOR, 1)
+    asm.act(Action.EMIT_SALT, 2 * p.salt_bytes, ends_packet=True)

@@ -1,0 +1,90 @@
+"""Gauss-Jordan elimination of A x = y, in a number of cycles that no value changes.
+
+Row i of the region ``system`` holds the o columns of A that belong to x_i, and row k holds y.
+The solver finds a pivot inside one word, so no pivot search reads further words.
+"""
+
+from collections.abc import Iterator
+
+from mayo.hw.mayo.assembler import Assembler, Elements, Region, Row, Word
+from mayo.hw.mayo.isa import Action, Index, Phase, Scalar, Vector, index
+from mayo.hw.mayo.routines import ScalarMap
+
+
+def solve(asm: Assembler, system: Region) -> None:
+    """Add the solution to r in the scalar memory."""
+    if asm.config.by_rows:
+        _eliminate_rows(asm, _transpose(asm, system))
+    else:
+        _eliminate_columns(asm, system)
+
+
+def _pivot(asm: Assembler, word: Word) -> None:
+    """Leave on the bus the multiple of ``word`` that clears its pivot's position elsewhere."""
+    asm.act(Action.FIND, broadcast=word)
+    asm.compute(vector=Vector.HELD)
+    asm.act(Action.NORMALISE, only=0, scalar=Scalar.INVERSE, vector=Vector.HELD)
+
+
+def _reduce(asm: Assembler, row: Row, columns: int) -> None:
+    asm.compute(columns=columns, scalar=Scalar.AT_PIVOT, vector=Vector.HELD, add=row, store=row)
+
+
+def _eliminate_columns(asm: Assembler, system: Region) -> None:
+    """Apply the row operations to A as it lies, by columns. Earlier columns need no update."""
+    p = asm.config.params
+    asm.phase = Phase.ELIMINATE
+    for i in asm.loop(p.k):
+        for a in asm.loop(p.o):
+            _pivot(asm, system[i].at(a))
+            for later in asm.loop(p.k, start=i):
+                _reduce(asm, system[later], p.o)
+            _reduce(asm, system[p.k], 1)
+    for c in asm.loop(p.k * p.o):
+        asm.act(Action.SOLVE, broadcast=system[p.k].at(0), scalar=Elements(c + ScalarMap(p).X.base))
+
+
+def _eliminate_rows(asm: Assembler, rows: Row) -> None:
+    p = asm.config.params
+    asm.phase = Phase.ELIMINATE
+    for w in asm.loop(p.m):
+        _pivot(asm, rows.at(w))
+        _reduce(asm, rows, p.m)
+        asm.compute(only=w, vector=Vector.HELD, store=rows)  # the pivot's row cleared itself
+    for w in asm.loop(p.m):
+        asm.act(Action.SOLVE, broadcast=rows.at(w), scalar=Elements(index(ScalarMap(p).X.base)))
+
+
+def _columns(asm: Assembler, system: Region) -> Iterator[tuple[Word, list[Index] | None]]:
+    """Visit the columns of (A | y), each with the loops whose first pass is the first column."""
+    p = asm.config.params
+    for i in asm.loop(p.k):
+        for a in asm.loop(p.o):
+            yield system[i].at(a), [i, a]
+    yield system[p.k].at(0), None
+
+
+def _transpose(asm: Assembler, system: Region) -> Row:
+    """Return the m rows of (A | y)."""
+    m, tau = asm.config.params.m, asm.config.tau
+    rows = asm.region(1, m)[0]
+    asm.phase = Phase.TRANSPOSE
+    if tau is None:
+        for w in asm.loop(m):
+            for column, first in _columns(asm, system):
+                asm.compute(broadcast=column)
+                asm.compute(only=w, vector=Vector.TRANSPOSED, add=rows, reset=first, store=rows)
+        return rows
+
+    def group(start: Index | int, size: int) -> None:
+        for column, _ in _columns(asm, system):
+            asm.act(Action.FEED, broadcast=column)
+        asm.compute()  # the last column is still on its way
+        for w in asm.loop(size):
+            asm.compute(only=w + start, vector=Vector.TRANSPOSED, store=rows)
+
+    for g in asm.loop(m // tau):
+        group(g * tau, tau)
+    if m % tau:
+        group(m - m % tau, m % tau)
+    return rows

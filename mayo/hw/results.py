@@ -1,0 +1,50 @@
+"""What a core's runs and predictions return."""
+
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from mayo._html import html_table
+
+T = TypeVar("T")
+
+
+def _phase_table(caption: str, phases: dict[str, int]) -> str:
+    total = sum(phases.values())
+    rows = [(name, x, f"{x / total:.1%}") for name, x in {**phases, "total": total}.items()]
+    return html_table(caption, ("phase", "cycles", "share"), rows)
+
+
+@dataclass(frozen=True)
+class Run(Generic[T]):
+    """A simulated operation. Cycles run from the request's first beat to the response's last."""
+
+    operation: str
+    output: T = field(repr=False)
+    cycles: int
+    phases: dict[str, int]
+    restarts: int
+    recovery_cycles: int  # after the response, in which the core wipes its memories
+
+    def _repr_html_(self) -> str:
+        return _phase_table(f"{self.operation}, simulated", self.phases)
+
+
+class Prediction(int):
+    """A number of cycles by formula. ``phases`` breaks it down."""
+
+    phases: dict[str, int]
+
+    def __new__(cls, phases: dict[str, int]) -> "Prediction":
+        prediction = super().__new__(cls, sum(phases.values()))
+        prediction.phases = phases
+        return prediction
+
+    def __getnewargs__(self) -> tuple[dict[str, int]]:  # type: ignore[override]
+        return (self.phases,)
+
+    @property
+    def cycles(self) -> int:
+        return int(self)
+
+    def _repr_html_(self) -> str:
+        return _phase_table("Modelled by formula", self.phases)
