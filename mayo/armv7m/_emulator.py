@@ -3,7 +3,8 @@
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -86,6 +87,7 @@ class _Machine:
         self.starts = sorted((address, name) for name, address in image.functions.items())
         self.core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         self.core.ctl_set_cpu_model(self.arm.UC_CPU_ARM_CORTEX_M7)
+        self.core.ctl_set_tcg_buffer_size(32 << 20)  # by default it reserves 1 GiB
         for address, content in [(FLASH, image.flash), (0, b"")]:
             protection = unicorn.UC_PROT_EXEC | (unicorn.UC_PROT_READ if content else 0)
             self.core.mem_map(address, _whole_pages(len(content)), protection)
@@ -93,7 +95,16 @@ class _Machine:
         self.next_buffer = _BUFFERS
         self.blocks: dict[tuple[int, int], list[int]] = {}  # its instructions, times entered
         self.executed = 0
+        self.hooks: list[int] = []
         self.bad_access: tuple[int, int] | None = None
+
+    def hook(self, kind: int, callback: Callable[..., object]) -> None:
+        self.hooks.append(self.core.hook_add(kind, callback))
+
+    def close(self) -> None:
+        """Break the hooks' reference cycles, which would keep the core's memory for long."""
+        for handle in self.hooks:
+            self.core.hook_del(handle)
 
     def map(self, address: int, size: int, writable: bool) -> None:
         write = self.unicorn.UC_PROT_WRITE if writable else 0
@@ -142,10 +153,8 @@ class _Machine:
         def on_access(core: Any, kind: int, address: int, size: int, value: int, _: object) -> None:
             add_address(table.start if address in table else address)
 
-        self.core.hook_add(self.unicorn.UC_HOOK_BLOCK, on_block)
-        self.core.hook_add(
-            self.unicorn.UC_HOOK_MEM_READ | self.unicorn.UC_HOOK_MEM_WRITE, on_access
-        )
+        self.hook(self.unicorn.UC_HOOK_BLOCK, on_block)
+        self.hook(self.unicorn.UC_HOOK_MEM_READ | self.unicorn.UC_HOOK_MEM_WRITE, on_access)
         return trace
 
     def describe_fault(self, error: Exception) -> str:
@@ -164,12 +173,21 @@ class _Machine:
         }.get(kind, "jumped out of its code")
         return f"the firmware faulted in {where}: it {action}, at {address:#010x}"
 
+    def emulate(self, start: int) -> None:
+        """Run in a thread: in the main one, Ctrl-C would land in a hook, and ctypes drop it."""
+        with ThreadPoolExecutor(1) as pool:
+            try:
+                pool.submit(self.core.emu_start, start | 1, _RETURN).result()
+            except BaseException:
+                self.limit = 0
+                raise
+
     def run(self, function: str) -> None:
-        self.core.hook_add(self.unicorn.UC_HOOK_BLOCK, self.count_block)
-        self.core.hook_add(self.unicorn.UC_HOOK_MEM_INVALID, self.note_bad_access)
+        self.hook(self.unicorn.UC_HOOK_BLOCK, self.count_block)
+        self.hook(self.unicorn.UC_HOOK_MEM_INVALID, self.note_bad_access)
         self.core.reg_write(self.arm.UC_ARM_REG_LR, _RETURN | 1)
         try:
-            self.core.emu_start(self.image.functions[function] | 1, _RETURN)
+            self.emulate(self.image.functions[function])
         except self.unicorn.UcError as error:
             raise EmulationError(self.describe_fault(error)) from None
         end = self.core.reg_read(self.arm.UC_ARM_REG_PC)
@@ -236,4 +254,4 @@ def call(
             trace=recorded,
         )
     finally:
-        del machine.core  # its hooks refer to the machine, and the cycle would hold its memory
+        machine.close()

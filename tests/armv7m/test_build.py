@@ -1,0 +1,135 @@
+"""The cache of images, the missing extra, and the exported sources."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import mayo
+from mayo import reference
+from mayo.armv7m import Firmware, _build, _emulator, _firmware, studies
+
+TOY = mayo.Params.named("custom-15-12-4-3-r2")
+
+BOARD = """
+#include "mayo.h"
+
+int application(uint8_t *signature)
+{
+    static const uint8_t seed[MAYO_SECRET_KEY_BYTES] = {1}, zeros[MAYO_SALT_BYTES] = {0};
+    static const uint8_t message[] = {'h', 'i'};
+    uint8_t public_key[MAYO_PUBLIC_KEY_BYTES];
+    mayo_keygen(public_key, seed);
+    if (mayo_sign(signature, seed, message, 2, zeros, NULL) != 0)
+        return 1;
+    if (mayo_verify(public_key, signature, MAYO_SIGNATURE_BYTES, message, 2) != 0)
+        return 2;
+    return mayo_verify(public_key, signature, MAYO_SIGNATURE_BYTES, message, 1) == -1 ? 0 : 3;
+}
+"""
+
+
+def answer(value):
+    image = _build.build({"a.c": f"int answer(void) {{ return {value}; }}"}, ("answer",))
+    return _emulator.call(image, "answer", [], limit=10).registers[0]
+
+
+@pytest.fixture
+def compilations(tmp_path, monkeypatch):
+    """An empty cache, and a list that grows with each run of the compiler."""
+    monkeypatch.setenv("MAYO_CACHE_DIR", str(tmp_path / "a cache"))
+    calls, real = [], _build._compile
+    monkeypatch.setattr(_build, "_compile", lambda files: calls.append(files) or real(files))
+    return calls
+
+
+def test_an_image_is_rebuilt_only_when_its_source_or_compiler_changes(compilations, monkeypatch):
+    assert [answer(1), answer(2), answer(1), len(compilations)] == [1, 2, 1, 2]
+    monkeypatch.setattr(_build, "compiler", lambda: "ziglang 99")
+    assert [answer(1), len(compilations)] == [1, 3]
+
+
+@pytest.mark.parametrize("damage", [lambda x: b"", lambda x: x[:-1], lambda x: x[:-1] + b"\x55"])
+def test_a_damaged_image_is_replaced(compilations, tmp_path, damage):
+    answer(1)
+    [path] = tmp_path.rglob("*.image")
+    path.write_bytes(damage(path.read_bytes()))
+    assert [answer(1), answer(1), len(compilations)] == [1, 1, 2]
+
+
+def test_concurrent_builds_leave_one_whole_image(compilations, tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(answer, [7] * 4)) == [7] * 4
+    built = len(compilations)
+    assert [answer(7), len(compilations)] == [7, built]
+    assert len(list((tmp_path / "a cache" / "armv7m").iterdir())) == 1
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(compilations, tmp_path):
+    (tmp_path / "a cache").write_text("a file")
+    assert answer(3) == 3
+
+
+def test_a_compiler_error_is_passed_on(compilations):
+    with pytest.raises(mayo.BackendUnavailable, match=r"(?s)could not build.*nonsense"):
+        answer("nonsense")
+
+
+@pytest.mark.parametrize("module", ["ziglang", "unicorn", "elftools.elf.elffile"])
+def test_a_missing_extra_is_named_and_export_needs_none(module, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(mayo.BackendUnavailable, match=r'pip install "mayo-toolkit\[arm\]"'):
+        Firmware(TOY).keygen(bytes(24))
+    assert tmp_path / "mayo.h" in Firmware(TOY).export(tmp_path)
+
+
+def test_importing_loads_neither_the_extra_nor_the_reference():
+    code = "import sys, mayo.armv7m; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"unicorn", "ziglang", "galois", "numba", "mayo.reference"}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "flags"),
+    [
+        ("custom-21-38-10-4-r3", {}, ["-mcpu=cortex_m4", "-Os", "-g"]),
+        ("custom-17-24-7-4-r1", {"evaluation": "pairwise"}, ["-mcpu=cortex_m3", "-O3"]),
+        (TOY.name, {"solver": "square"}, ["-O1"]),
+    ],
+)
+def test_an_export_builds_without_warnings_in_a_project_of_ones_own(
+    name, options, flags, tmp_path, monkeypatch
+):
+    p = mayo.Params.named(name)
+    files = {path.name: path.read_text() for path in Firmware(p, **options).export(tmp_path)}
+    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
+    monkeypatch.setattr(_build, "_FLAGS", (*_build._FLAGS, *flags, *strict))
+    image = _build.build(files | {"board.c": BOARD}, ("application",))
+    call = _emulator.call(image, "application", [_firmware._output(p.signature_bytes)], limit=10**8)
+    esk = reference.expand_sk(p, b"\1" + bytes(23))
+    assert (call.registers[0], call.outputs) == (0, [reference.sign(p, esk, b"hi", bytes(24))])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("level", ["-O1", "-Os", "-O3"])
+def test_constant_time_survives_other_optimisation_levels(level, monkeypatch):
+    monkeypatch.setattr(_build, "_FLAGS", (*_build._FLAGS, level, "-g"))  # -Os alone strips
+    for solver in ("full", "square"):
+        device = Firmware(mayo.Params.named("custom-21-38-10-4-r3"), solver=solver)
+        found = studies.compare_traces(device)
+        assert (found.same_blocks, found.same_addresses) == (True, True)
+
+
+def test_export_overwrites_nothing_unless_forced(tmp_path):
+    mine = tmp_path / "mayo_verify.c"
+    mine.write_text("mine")
+    with pytest.raises(mayo.InvalidValue, match=r"mayo_verify\.c exists.*--force"):
+        Firmware(TOY).export(tmp_path)
+    assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(mine, "mine")]
+    Firmware(TOY).export(tmp_path, force=True)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == Firmware(TOY).sources()
+    with pytest.raises(mayo.InvalidValue, match="other options"):
+        Firmware(TOY, solver="square").export(tmp_path, force=True)
+    with pytest.raises(mayo.InvalidValue, match="not a folder"):
+        Firmware(TOY).export(mine, force=True)
