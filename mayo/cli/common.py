@@ -39,13 +39,13 @@ def add_set_option(parser: argparse.ArgumentParser, default: str | None = None) 
     )
 
 
-def add_custom_set_options(parser: argparse.ArgumentParser) -> None:
+def add_custom_set_options(parser: argparse.ArgumentParser, *, short: bool = True) -> None:
     """Add ``--set`` and the options that describe a set instead. ``chosen_set`` reads them."""
     add_set_option(parser)
     group = parser.add_argument_group("a set of your own, instead of --set")
     meanings = {"n": "variables", "m": "equations", "o": "oil variables", "k": "whipping factor"}
     for name, meaning in meanings.items():
-        group.add_argument(f"--{name}", f"-{name}", type=int, help=meaning)
+        group.add_argument(f"--{name}", *[f"-{name}"] * short, type=int, help=meaning)
     group.add_argument("--revision", choices=list(REVISIONS), help="default: r3")
     group.add_argument("--level", type=int, choices=[1, 3, 5], help="default: 1")
     group.add_argument("--nonstrict", action="store_true", help="admit odd m and k(k+1)/2 > m")

@@ -6,7 +6,17 @@ Amaranth is loaded only when a circuit has to be built.
 from mayo.hw.flow.design import SimulationHung
 from mayo.hw.flow.tools import ToolFailed
 from mayo.hw.flow.yosys import Synthesis
+from mayo.hw.mayo.ablation import Ablation, ablation
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.results import Prediction, Run
 
-__all__ = ["Accelerator", "Prediction", "Run", "SimulationHung", "Synthesis", "ToolFailed"]
+__all__ = [
+    "Ablation",
+    "Accelerator",
+    "Prediction",
+    "Run",
+    "SimulationHung",
+    "Synthesis",
+    "ToolFailed",
+    "ablation",
+]

@@ -33,7 +33,6 @@ _REQUIREMENTS = {
     "verilator": _Requirement((5, 36), (("make",), ("g++", "clang++")), "verilator>=5.036,<6"),
     "yosys": _Requirement((0, 50), (), "yosys>=0.50"),
 }
-NAMES = tuple(_REQUIREMENTS)
 
 
 @dataclass(frozen=True)

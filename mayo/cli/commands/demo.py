@@ -1,0 +1,60 @@
+"""``mayo demo``."""
+
+import argparse
+import sys
+from dataclasses import asdict
+
+from mayo.cli.common import (
+    Subparsers,
+    add_json_option,
+    add_set_option,
+    print_json,
+    print_paragraph,
+    print_table,
+)
+
+_NAMES = {"reference": "galois reference", "numba": "numba kernels", "rtl": "Amaranth core"}
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "demo", help="run an official known answer on the reference, the kernels and the core"
+    )
+    add_set_option(parser, default="mayo1-r1")
+    add_json_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from mayo.analysis.demo import demo
+
+    result = demo(args.params, announce=lambda x: print(f"mayo: the {_NAMES[x]}", file=sys.stderr))
+    status = 0 if all(x.agrees for x in result.outcomes) else 1
+    if args.json:
+        print_json("demo", asdict(result))
+        return status
+
+    rows: list[list[object]] = [
+        [
+            _NAMES[x.name],
+            "agrees" if x.agrees else "DIFFERS",
+            f"{x.unit}, {x.method}",
+            *map(round, x.figures.values()),
+        ]
+        for x in result.outcomes
+    ]
+    if paper := result.paper_cycles:
+        rows.append(["the hardware paper", "", "cycles, quoted", *paper.values()])
+        ratios = (f"{result.outcomes[-1].figures[x] / paper[x]:.2f}" for x in paper)
+        rows.append(["core / paper", "", "", *ratios])
+    print(f"\n{result.set}, record 0 of the NIST known-answer test\n")
+    print_table(["", "official digest", "figure", "keygen", "sign", "verify"], rows, left=3)
+    print()
+    print_paragraph(
+        "Times are medians on this machine, from compact keys. Cycles run from the first input "
+        f"word to the last output word, with pipelined AES, a {result.message_bytes}-byte message "
+        f"and {result.restarts} restarts."
+        + " The paper has figures for mayo1-r1, mayo3-r1 and mayo5-r1 only."
+        * (not paper)
+    )
+    return status

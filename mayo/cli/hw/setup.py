@@ -1,0 +1,29 @@
+"""``mayo hw setup``."""
+
+import argparse
+
+from mayo.cli.common import Subparsers, add_json_option, print_json, print_table
+
+_TOOLS = ("verilator", "yosys")
+
+
+def register(commands: Subparsers) -> None:
+    parser = commands.add_parser("setup", help="find Verilator and Yosys, or install them")
+    parser.add_argument("--only", choices=_TOOLS, help="leave the other tool for its first use")
+    add_json_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from mayo.hw.flow import tools
+
+    found = {name: tools.find(name) for name in ([args.only] if args.only else _TOOLS)}
+    if args.json:
+        places = {
+            name: {"version": x.version, "path": str(x.executable)} for name, x in found.items()
+        }
+        print_json("hw-setup", {"tools": places})
+    else:
+        rows = [(name, x.version, x.executable) for name, x in found.items()]
+        print_table(["tool", "version", "path"], rows, left=3)
+    return 0

@@ -1,0 +1,106 @@
+"""The hardware paper's ablation (its section 6), on our circuits."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from mayo._html import html_table
+from mayo._progress import progress_bar
+from mayo.hw.mayo.accelerator import Accelerator
+from mayo.hw.mayo.exercise import exercise
+from mayo.hw.mayo.latency import OPERATIONS
+from mayo.params import Params
+
+# Each step changes these options of the one before it.
+_CHANGES: dict[str, dict[str, Any]] = {
+    "baseline": {
+        "schedule": "paper",
+        "on_the_fly": False,
+        "banked": False,
+        "transposer": "element",
+        "unrolled": False,
+    },
+    "+ OPT1 on the fly": {"on_the_fly": True},
+    "+ OPT2 banks": {"banked": True},
+    "+ OPT3 transposer": {"transposer": "shift"},
+    "+ OPT4 unrolling": {"unrolled": True},
+    "our schedule": {"schedule": "fast", "transposer": "none"},
+}
+COLUMNS = ("step", *(f"{x} {unit}" for unit in ("cycles", "bits") for x in OPERATIONS))
+
+
+@dataclass(frozen=True)
+class Step:
+    """A circuit's cycles by operation and phase, and its bits by operation and memory."""
+
+    name: str
+    options: dict[str, Any]
+    phases: dict[str, dict[str, int]]
+    memories: dict[str, dict[str, int]]
+
+    def cycles(self, operation: str) -> int:
+        return sum(self.phases[operation].values())
+
+    def memory_bits(self, operation: str) -> int:
+        return sum(self.memories[operation].values())
+
+
+@dataclass(frozen=True)
+class Ablation:
+    set: str
+    method: str  # "simulated" or "modelled"
+    restarts: int
+    steps: tuple[Step, ...]
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"{self.set}, {self.steps[0].options['aes']} AES: {self.method} cycles for a 32-byte "
+            f"message and {self.restarts} restarts, and the bits of memory that each operation uses"
+        )
+
+    def rows(self) -> list[list[object]]:
+        return [
+            [x.name, *map(x.cycles, OPERATIONS), *map(x.memory_bits, OPERATIONS)]
+            for x in self.steps
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Ablation":
+        steps = tuple(Step(**x) for x in data["steps"])
+        return cls(data["set"], data["method"], data["restarts"], steps)
+
+    def _repr_html_(self) -> str:
+        return html_table(self.caption, COLUMNS, self.rows())
+
+
+def ablation(
+    p: Params,
+    *,
+    aes: str = "pipelined",
+    simulate: bool = True,
+    simulator: str | None = None,
+    progress: bool = False,
+) -> Ablation:
+    """Build the baseline, each cumulative optimisation and our own schedule.
+
+    Every circuit is simulated and checked against the reference, unless ``simulate`` is false:
+    then the cycles come from the latency formulas at once.
+    """
+    options: dict[str, Any] = {"aes": aes}
+    steps, restarts = [], 0
+    with progress_bar(progress, total=len(_CHANGES), unit="circuit") as bar:
+        for name, changes in _CHANGES.items():
+            options |= changes
+            core = Accelerator(p, **options, simulator=simulator)
+            if simulate:
+                runs = exercise(core)
+                phases, restarts = {x: runs[x].phases for x in OPERATIONS}, runs["sign"].restarts
+            else:
+                phases = {x: core.predict(x).phases for x in OPERATIONS}
+            memories = {x: core.memory_bits(x) for x in OPERATIONS}
+            steps.append(Step(name, core.options, phases, memories))
+            bar.update()
+    return Ablation(p.name, "simulated" if simulate else "modelled", restarts, tuple(steps))
