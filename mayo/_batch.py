@@ -29,10 +29,15 @@ def thread_count(threads: int | None) -> int:
     return os.cpu_count() or 1
 
 
+def _is_one_item(column: Any) -> bool:
+    flat_bytes = getattr(column, "ndim", 0) == 1 and getattr(column, "itemsize", 0) == 1
+    return flat_bytes or isinstance(column, str | bytes | bytearray) or hasattr(column, "read")
+
+
 def chunks(most: int, threads: int, /, **columns: Iterable[Any]) -> Iterator[list[list[Any]]]:
     """Read the columns in step, and yield a list of up to ``most`` items from each."""
     for name, column in columns.items():
-        if isinstance(column, str | bytes | bytearray) or hasattr(column, "read"):
+        if _is_one_item(column):
             raise TypeError(f"{name} must hold several items: put a single one in a list")
         if not isinstance(column, Iterable):
             raise TypeError(f"{name} must be an iterable, not {type(column).__name__}")

@@ -1,5 +1,6 @@
 """Messages and randomness, as the key classes of every scheme accept them."""
 
+import mmap
 import os
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
@@ -18,6 +19,8 @@ def as_message(value: Any) -> Message:
     """Check a buffer or a binary file object. A file is read later, from where it stands."""
     if type(value) is bytes:
         return value
+    if isinstance(value, mmap.mmap):  # a buffer, though it has a position too
+        return (value[start : start + _PIECE_BYTES] for start in range(0, len(value), _PIECE_BYTES))
     return _pieces(value) if hasattr(value, "read") else as_bytes(value, "message")
 
 

@@ -85,7 +85,7 @@ class NumbaBackend(Backend):
 
     def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
         out = bytearray(self.signature_bytes)
-        job, compact, data = self._one_job(key, message)
+        job, compact, data = self.one_job(key, message)
         if self.run(entries.sign, job, compact, data, randomizer, out) == ATTEMPTS:
             raise SigningFailed
         return bytes(out)
@@ -103,7 +103,7 @@ class NumbaBackend(Backend):
         if len(signature) != self.signature_bytes:
             return False
         out = bytearray(1)
-        job, compact, data = self._one_job(key, message)
+        job, compact, data = self.one_job(key, message)
         self.run(entries.verify, job, compact, data, signature, out)
         return out[0] == 1
 
@@ -115,7 +115,7 @@ class NumbaBackend(Backend):
         self.run(entries.verify, *self._jobs(keys, messages), joined, out)
         return [valid == 1 and len(x) == length for valid, x in zip(out, signatures, strict=True)]
 
-    def _one_job(self, key: Key, message: Message) -> tuple[bytes, bytes, bytes]:
+    def one_job(self, key: Key, message: Message) -> tuple[bytes, bytes, bytes]:
         """Return an entry's ``jobs``, ``keys`` and ``messages``."""
         if type(message) is bytes and len(message) <= _LONG_MESSAGE:
             length = len(message)
@@ -126,7 +126,7 @@ class NumbaBackend(Backend):
         return _job(key.address, length), b"", message
 
     def _jobs(self, keys: Sequence[Key], messages: Sequence[Message]) -> list[bytes]:
-        parts = zip(*map(self._one_job, keys, messages), strict=True)
+        parts = zip(*map(self.one_job, keys, messages), strict=True)
         return [b"".join(part) for part in parts]
 
     def _digest(self, message: Message) -> bytes:

@@ -12,7 +12,6 @@ from mayo.primitives.jit import (
     Builder,
     Value,
     emitter,
-    keep_apart,
     kernel,
     read,
     write,
@@ -84,7 +83,7 @@ def _unslice_lanes(builder: Builder, to: Value, source: Value, plane_bytes: Valu
 
 @emitter()
 def _unslice_64(builder: Builder, to: Value, source: Value) -> None:
-    """Convert four registers of m-vectors with m = 64, whose planes would leave lanes half empty."""
+    """Convert four registers of m-vectors with m = 64, whose planes only half fill a lane."""
     data = join(builder, [read(builder, BYTES, source, WIDTH * i) for i in range(4)])
     planes = [
         pick(builder, data, (i // 8 * 32 + 8 * p + i % 8 for i in range(WIDTH))) for p in range(4)
@@ -111,7 +110,6 @@ def _slice_lane(builder: Builder, to: Value, source: Value, plane_bytes: Value) 
 @kernel
 def unslice(to: Address, source: Address, length: int, m_bytes: int) -> None:
     """Convert ``length`` bytes of bitsliced m-vectors into packed ones."""
-    keep_apart()
     if m_bytes == 32:
         for x in range(0, length, 4 * WIDTH):
             _unslice_64(to + x, source + x)
@@ -125,7 +123,6 @@ def unslice(to: Address, source: Address, length: int, m_bytes: int) -> None:
 @kernel
 def bitslice(to: Address, source: Address, length: int, m_bytes: int) -> None:
     """The inverse of ``unslice``. The two areas must not overlap."""
-    keep_apart()
     for x in range(0, length, m_bytes):
         for piece in range((m_bytes - 1) >> 6, -1, -1):
             _slice_lane(to + x + 16 * piece, source + x + 64 * piece, m_bytes >> 2)

@@ -7,7 +7,7 @@ from mayo.kernels.product import FACTOR_BYTES, product, transpose, write_factors
 from mayo.kernels.stages import lap
 from mayo.kernels.workspace import Fields
 from mayo.primitives.aes import keystream
-from mayo.primitives.jit import Address, keep_apart, kernel
+from mayo.primitives.jit import Address, kernel
 from mayo.primitives.keccak import shake256
 from mayo.primitives.memory import clear, copy, load_byte, store_byte
 from mayo.primitives.vector import WIDTH, load, store, xor_into
@@ -20,7 +20,6 @@ def expand_secret(w: Fields, key: Address, seed: Address) -> None:
     Departure from ExpandSK: it keeps B = P1^T O + P2, which is L without P1 O. That halves the
     work, and signing gets V^T P1 O from the V^T P1 that it needs anyway.
     """
-    keep_apart()
     v, o, m_bytes, hashed = w.v, w.o, w.m_bytes, key + w.key_hashed
     copy(key + w.key_seed, seed, w.salt_bytes)
     shake256(w.sponge, hashed, 16 + w.O_bytes, seed, w.salt_bytes)
@@ -43,7 +42,6 @@ def expand_secret(w: Fields, key: Address, seed: Address) -> None:
 @kernel
 def expand_public(w: Fields, key: Address, public_key: Address) -> None:
     """Write P1, then P2 above P3 as one full n x o matrix."""
-    keep_apart()
     o, m_bytes, length = w.o, w.m_bytes, w.P1_bytes + w.P2_bytes
     keystream(key + w.sliced_gap, length, public_key, w.zeros, w.aes_scratch)
     lap(w, stages.AES)
@@ -61,7 +59,6 @@ def expand_public(w: Fields, key: Address, public_key: Address) -> None:
 @kernel
 def derive_target(w: Fields) -> None:
     """Derive t, and round 3's lambda, from the digest and the salt in ``w.transcript``."""
-    keep_apart()
     shake256(w.sponge, w.target, w.m_bytes + 32, w.transcript, w.digest_bytes + w.salt_bytes)
     lap(w, stages.HASHING)
     if w.linear_term:

@@ -9,7 +9,7 @@ from functools import reduce
 from numba import types
 
 from mayo.primitives.cpu import PATH
-from mayo.primitives.jit import Address, Builder, Value, emitter, inlined, keep_apart, kernel, write
+from mayo.primitives.jit import Address, Builder, Value, emitter, inlined, kernel, write
 from mayo.primitives.vector import (
     BYTES,
     WIDTH,
@@ -87,7 +87,6 @@ def _store_tables(builder: Builder, to: Value, powers: Value) -> None:
 @kernel
 def write_tables(to: Address, pairs: Address, count: int) -> None:
     """Write the tables of ``count`` pairs, and of up to 15 more."""
-    keep_apart()
     for i in range(0, count, 16):
         _store_tables(to + i * TABLE_BYTES, multiples(load_lane(pairs + i)))
 

@@ -1,7 +1,7 @@
 """Between packed vectors, elements one a byte, and pairs of scalars."""
 
 from mayo.kernels.field import high_nibbles, low_nibbles
-from mayo.primitives.jit import Address, keep_apart, kernel
+from mayo.primitives.jit import Address, kernel
 from mayo.primitives.memory import load_byte, store_byte
 from mayo.primitives.vector import WIDTH, even_bytes, interleave, load, store
 
@@ -9,7 +9,6 @@ from mayo.primitives.vector import WIDTH, even_bytes, interleave, load, store
 @kernel
 def unpack(to: Address, packed: Address, length: int) -> None:
     """Give each nibble of ``length`` bytes a byte. Overruns by a vector, and ``to`` by two."""
-    keep_apart()
     for x in range(0, length, WIDTH):
         data = load(packed + x)
         first, second = interleave(low_nibbles(data), high_nibbles(data))
@@ -20,7 +19,6 @@ def unpack(to: Address, packed: Address, length: int) -> None:
 @kernel
 def pack(to: Address, elements: Address, length: int) -> None:
     """The inverse of ``unpack``, with the same overruns."""
-    keep_apart()
     for x in range(0, length, WIDTH):
         first, second = load(elements + 2 * x), load(elements + 2 * x + WIDTH)
         store(to + x, even_bytes(first | first >> 4, second | second >> 4))
@@ -31,7 +29,6 @@ def pair_up(
     to: Address, elements: Address, rows: int, row_step: int, columns: int, column_step: int
 ) -> None:
     """Pack each row of a strided matrix of elements, filling an odd row with a zero."""
-    keep_apart()
     row_bytes = (columns + 1) >> 1
     for pair in range(row_bytes):
         here, low = to + pair, elements + 2 * pair * column_step

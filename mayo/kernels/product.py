@@ -7,9 +7,11 @@ every register whatever m is, and reads the keystream where AES left it.
 A *panel* is a register or two of width, taken down all the rows with its sums in registers.
 """
 
+from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 
 from mayo.kernels import field
@@ -17,24 +19,24 @@ from mayo.kernels.field import look_up, scalar_product, write_tables
 from mayo.primitives.cpu import PATH
 from mayo.primitives.jit import (
     I8,
+    I32,
     I64,
     Address,
     Builder,
     Value,
     call,
+    constant_table,
     emitter,
-    inlined,
-    keep_apart,
     kernel,
+    pointer,
     read,
     write,
 )
+from mayo.primitives.memory import opaque
 from mayo.primitives.vector import (
     BYTES,
     WIDTH,
     array_of,
-    bytes_before,
-    bytes_from,
     constant,
     items,
     load,
@@ -76,7 +78,6 @@ def _store_matrices(builder: Builder, to: Value, pairs: Value) -> None:
 
 
 def _write_matrices(to: Address, pairs: Address, count: int) -> None:
-    keep_apart()
     for i in range(0, count, 16):
         _store_matrices(to + 16 * i, load_lane(pairs + i))
 
@@ -85,45 +86,67 @@ write_factors = kernel(_write_matrices) if PATH.gfni else write_tables
 """Prepare ``count`` pairs for ``product``, and up to 15 more."""
 
 
+def _panel_width(pairs: int) -> int:
+    return 2 if 4 * pairs <= _SUM_REGISTERS else 1
+
+
 def _sums_type(pairs: Any) -> Any:
-    columns = 2 * pairs.literal_value
-    return types.UniTuple(types.UniTuple(vector, columns), 1 + (2 * columns <= _SUM_REGISTERS))
+    count = pairs.literal_value
+    return types.UniTuple(types.UniTuple(vector, 2 * count), _panel_width(count))
 
 
 @emitter(_sums_type)
 def _zero_sums(builder: Builder, pairs: Value) -> Value:
     """The sums of a panel: for each register of its width, two for each pair of S's columns."""
-    kind = _sums_type(types.IntegerLiteral(pairs.constant))
-    return array_of(builder, [array_of(builder, [BYTES(None)] * len(kind.dtype))] * len(kind))
+    zeros = array_of(builder, [BYTES(None)] * 2 * pairs.constant)
+    return array_of(builder, [zeros] * _panel_width(pairs.constant))
 
 
-def _products(builder: Builder, data: Value, factor: Value) -> list[Value]:
-    """What a packed vector adds to the two sums of a pair.
+def _operands(builder: Builder, data: Value, crowded: bool) -> list[Value]:
+    """What a packed vector gives to the two sums of every pair.
 
-    With GFNI that is its product with each scalar. With tables it is the products of its low
-    nibbles with both, then of its high nibbles, which ``_store_sums`` sorts out once.
+    With GFNI, each sum takes all of it and one scalar. With tables, each takes half of its
+    nibbles and both scalars, which ``_store_sums`` sorts out once.
     """
+    if PATH.gfni:
+        return [data, data]
+    mask = constant([15] * WIDTH)
+    if crowded:  # if LLVM kept the mask in a register, it would push a sum out of one
+        address = builder.ptrtoint(constant_table(builder, "mayo.low", I8, [15] * WIDTH), I64)
+        mask = load(builder, opaque(builder, address))
+    return [builder.and_(x, mask) for x in (data, on_words(builder, "lshr", data, 4))]
+
+
+def _multiply(builder: Builder, operand: Value, factor: Value, half: int) -> Value:
     if not PATH.gfni:
-        halves = data, on_words(builder, "lshr", data, 4)
-        return [look_up(builder, factor, builder.and_(x, constant([15] * WIDTH))) for x in halves]
-    matrices = [repeat(builder, read(builder, I64, factor, offset)) for offset in (0, 8)]
-    name = f"llvm.x86.vgf2p8affineqb.{8 * WIDTH}"
-    return [call(builder, name, BYTES, data, matrix, I8(0)) for matrix in matrices]
+        return look_up(builder, factor, operand)
+    matrix = repeat(builder, read(builder, I64, factor, 8 * half))
+    return call(builder, f"llvm.x86.vgf2p8affineqb.{8 * WIDTH}", BYTES, operand, matrix, I8(0))
 
 
 @emitter(lambda sums, *_: sums)
 def _add_row(builder: Builder, sums: Value, row: Value, factors: Value, start: Value) -> Value:
-    """Add a row's products to the sums, leaving out the bytes before ``start``."""
-    updated = []
-    for i, register in enumerate(items(builder, sums)):
-        data = read(builder, BYTES, row, i * WIDTH)
+    """Add a row's products to the sums, leaving out the bytes before ``start``, in the panel."""
+    totals = [items(builder, register) for register in items(builder, sums)]
+    operands = []
+    for offset in range(0, WIDTH * len(totals), WIDTH):
+        data = read(builder, BYTES, row, offset)
         if getattr(start, "constant", None) != 0:
-            data = builder.and_(data, bytes_from(builder, builder.sub(start, I64(i * WIDTH))))
-        terms = []
-        for pair in range(register.type.count // 2):
-            terms += _products(builder, data, builder.add(factors, I64(pair * FACTOR_BYTES)))
-        updated.append(array_of(builder, list(map(builder.xor, items(builder, register), terms))))
-    return array_of(builder, updated)
+            edge = constant_table(
+                builder, "mayo.panel", I8, [0] * PANEL_BYTES + [255] * PANEL_BYTES
+            )
+            mask = builder.sub(builder.ptrtoint(edge, I64), start)
+            data = builder.and_(data, read(builder, BYTES, mask, PANEL_BYTES + offset))
+        elif offset % 64 == 0:  # the hardware cannot follow so many rows at once
+            ahead = pointer(builder, I8, row, offset + 128)
+            call(builder, "llvm.prefetch.p0", ir.VoidType(), ahead, I32(0), I32(3), I32(1))
+        operands.append(_operands(builder, data, len(totals[0]) == 12 and WIDTH == 32))
+    for column in range(len(totals[0])):
+        factor = builder.add(factors, I64(column // 2 * FACTOR_BYTES))
+        for total, operand in zip(totals, operands, strict=True):
+            term = _multiply(builder, operand[column % 2], factor, column % 2)
+            total[column] = builder.xor(total[column], term)
+    return array_of(builder, [array_of(builder, total) for total in totals])
 
 
 @emitter()
@@ -140,33 +163,37 @@ def _store_sums(builder: Builder, sums: Value, out: Value, stride: Value) -> Non
             write(builder, b, builder.add(out, builder.mul(stride, I64(j + 1))), i * WIDTH)
 
 
-@kernel
-def _panels(
-    zero: Any,
-    out: Address,
-    out_stride: int,
-    P: Address,
-    rows: int,
-    row_bytes: int,
-    skew: int,
-    factors: Address,
-    factor_stride: int,
-) -> None:
-    keep_apart()
-    panel = WIDTH * len(zero)
-    whole = 0 if skew else rows  # the rows that begin at or before the panel
-    for x in range(0, row_bytes, panel):
-        while whole < rows and whole * skew <= x:
-            whole += 1
-        sums, row, step, factor = zero, P + x, row_bytes - skew, factors
-        for _ in range(whole):
-            sums = _add_row(sums, row, factor, 0)
-            row, step, factor = row + step, step - skew, factor + factor_stride
-        r = whole
-        while r < rows and r * skew < x + panel:
-            sums = _add_row(sums, row, factor, r * skew - x)
-            row, step, factor, r = row + step, step - skew, factor + factor_stride, r + 1
-        _store_sums(sums, out + x, out_stride)
+def _panels(pairs: int) -> Callable[..., None]:
+    """Return ``product`` for a fixed number of pairs."""
+    panel = WIDTH * _panel_width(pairs)
+
+    def panels(
+        out: Address,
+        out_stride: int,
+        P: Address,
+        rows: int,
+        row_bytes: int,
+        skew: int,
+        factors: Address,
+        factor_stride: int,
+    ) -> None:
+        begun = 0 if skew else rows  # the rows that begin before the panel
+        for x in range(0, row_bytes, panel):
+            sums, row, step, factor = _zero_sums(pairs), P + x, row_bytes - skew, factors
+            for _ in range(begun):
+                sums = _add_row(sums, row, factor, 0)
+                row, step, factor = row + step, step - skew, factor + factor_stride
+            while begun < rows and begun * skew < x + panel:
+                sums = _add_row(sums, row, factor, begun * skew - x)
+                row, step, factor = row + step, step - skew, factor + factor_stride
+                begun += 1
+            _store_sums(sums, out + x, out_stride)
+
+    panels.__qualname__ = f"_panels_{pairs}"  # or cached entries could link to each other's
+    return kernel(panels)
+
+
+_panels_1, _panels_2, _panels_3, _panels_4, _panels_5, _panels_6 = map(_panels, range(1, 7))
 
 
 @kernel
@@ -186,23 +213,22 @@ def product(
     the one before: an m-vector for a triangular matrix, 0 for a full one. ``factors`` holds S,
     ``pairs`` to a row.
     """
-    keep_apart()
     stride = pairs * FACTOR_BYTES
     passes = (pairs + _MOST_PAIRS - 1) // _MOST_PAIRS
     while pairs:
         now = (pairs + passes - 1) // passes
         if now == 1:
-            _panels(_zero_sums(1), out, out_stride, P, rows, row_bytes, skew, factors, stride)
+            _panels_1(out, out_stride, P, rows, row_bytes, skew, factors, stride)
         elif now == 2:
-            _panels(_zero_sums(2), out, out_stride, P, rows, row_bytes, skew, factors, stride)
+            _panels_2(out, out_stride, P, rows, row_bytes, skew, factors, stride)
         elif now == 3:
-            _panels(_zero_sums(3), out, out_stride, P, rows, row_bytes, skew, factors, stride)
+            _panels_3(out, out_stride, P, rows, row_bytes, skew, factors, stride)
         elif now == 4:
-            _panels(_zero_sums(4), out, out_stride, P, rows, row_bytes, skew, factors, stride)
+            _panels_4(out, out_stride, P, rows, row_bytes, skew, factors, stride)
         elif now == 5:
-            _panels(_zero_sums(5), out, out_stride, P, rows, row_bytes, skew, factors, stride)
+            _panels_5(out, out_stride, P, rows, row_bytes, skew, factors, stride)
         else:
-            _panels(_zero_sums(6), out, out_stride, P, rows, row_bytes, skew, factors, stride)
+            _panels_6(out, out_stride, P, rows, row_bytes, skew, factors, stride)
         out, factors = out + 2 * now * out_stride, factors + now * FACTOR_BYTES
         pairs, passes = pairs - now, passes - 1
 
@@ -212,11 +238,11 @@ def transpose(
     to: Address, source: Address, stride: int, rows: int, columns: int, entry_bytes: int
 ) -> None:
     """Write the transpose of a matrix of m-vectors with no gaps, and up to a vector more."""
-    keep_apart()
-    for x in range((entry_bytes - 1) // WIDTH * WIDTH, -1, -WIDTH):
-        # The last, partial vectors go first, since what they overrun is written afterwards.
-        here = to + x
-        for column in range(source + x, source + x + columns * entry_bytes, entry_bytes):
-            for _ in range(rows):
-                store(here, load(column))
-                here, column = here + entry_bytes, column + stride
+    for column in range(source, source + columns * entry_bytes, entry_bytes):
+        for _ in range(rows):
+            store(to, load(column))
+            x = WIDTH
+            while x < entry_bytes:
+                store(to + x, load(column + x))
+                x += WIDTH
+            to, column = to + entry_bytes, column + stride

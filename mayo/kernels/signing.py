@@ -4,11 +4,11 @@ from mayo.kernels import stages
 from mayo.kernels.expansion import derive_target
 from mayo.kernels.packing import pack, pair_up, unpack
 from mayo.kernels.product import product, transpose, write_factors
-from mayo.kernels.solver import solve
+from mayo.kernels.solver import eliminate, substitute
 from mayo.kernels.stages import lap
 from mayo.kernels.whipping import reduce_mod_f, whip_columns, whip_values
 from mayo.kernels.workspace import Fields
-from mayo.primitives.jit import Address, keep_apart, kernel
+from mayo.primitives.jit import Address, kernel
 from mayo.primitives.keccak import shake256
 from mayo.primitives.memory import copy, store_byte
 from mayo.primitives.vector import xor_into
@@ -72,7 +72,6 @@ def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> i
 
     After ATTEMPTS of them, nothing has been written.
     """
-    keep_apart()
     k, o, salt_bytes, V_bytes = w.k, w.o, w.salt_bytes, w.k * w.v_bytes
     salt, length = w.transcript + w.digest_bytes, w.digest_bytes + 2 * salt_bytes
     copy(salt, randomizer, salt_bytes)
@@ -89,9 +88,11 @@ def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> i
         pair_up(w.x, w.elements + 2 * V_bytes, k, o, o, 1)
         lap(w, stages.SCALARS)
         _linear_system(w, key)
-        solved = solve(w)
+        full_rank = eliminate(w)
         lap(w, stages.SOLVER)
-        if solved:
+        if full_rank:
+            substitute(w)
+            lap(w, stages.SOLVER)
             _write_s(w, out, key)
             copy(out + w.signature_bytes - salt_bytes, salt, salt_bytes)
             lap(w, stages.ENCODING)

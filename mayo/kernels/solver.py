@@ -3,6 +3,7 @@
 The equations are taken in a fixed order, the last first. Each one's pivot is its leftmost
 non-zero entry, which makes the pivot columns the leftmost independent ones, as the specification
 requires. Which column that is stays secret: it is only ever a mask over all of them.
+A *block* is the equations that share a vector.
 
 Every loop and address depends on the sizes alone, and only the verdict is revealed.
 """
@@ -13,6 +14,7 @@ from numba import types
 
 from mayo.kernels.field import (
     TABLE_BYTES,
+    high_nibbles,
     inverse,
     look_up,
     low_nibbles,
@@ -20,11 +22,9 @@ from mayo.kernels.field import (
     write_tables,
 )
 from mayo.kernels.workspace import Fields
-from mayo.primitives.jit import I64, Address, Builder, Value, emitter, inlined, keep_apart, kernel
+from mayo.primitives.jit import I64, Address, Builder, Value, emitter, inlined, kernel
 from mayo.primitives.memory import load_byte, load_word, opaque, store_byte, store_word
-from mayo.primitives.vector import WIDTH, load, splat, store, vector, xor_of_words
-
-_NIBBLES = 0x1111111111111111
+from mayo.primitives.vector import WIDTH, bytes_before, load, splat, store, vector
 
 
 def _strided(builder: Builder, first: Value, stride: Value, count: int) -> list[Value]:
@@ -50,68 +50,86 @@ def _select(builder: Builder, first: Value, stride: Value, masks: Value) -> Valu
     return builder.or_(builder.or_(a, b), builder.or_(c, d))
 
 
-@inlined
-def _sum_of_nibbles(word: int) -> int:
-    word ^= word >> 32
-    word ^= word >> 16
-    word ^= word >> 8
-    return (word ^ word >> 4) & 15
+@emitter()
+def _update(builder: Builder, first: Value, stride: Value, tables: Value, column: Value) -> None:
+    """To four vectors, ``stride`` apart, add the column's product with a pair each."""
+    for i, address in enumerate(_strided(builder, first, stride, 4)):
+        term = look_up(builder, builder.add(tables, I64(i * TABLE_BYTES)), column)
+        store(builder, address, builder.xor(load(builder, address), term))
 
 
 @inlined
-def _find_pivot(w: Fields, i: int, row: Address, place: Address) -> int:
-    """Copy out equation i, packed, and a mask of its first non-zero entry. Return that entry."""
-    stride, column = w.poly_stride, w.system + i
-    pivot, searching = 0, -1
-    for x in range(0, w.unknown_pairs + 1, 8):
-        word = _gather(column + x * stride, stride)
+def _find_pivot(
+    entry: Address, stride: int, pairs: int, unknowns: Address, row: Address, place: Address
+) -> int:
+    """Copy out an equation, packed, and a mask of its first non-zero entry. Return that entry."""
+    pivot, searching, x = 0, -1, 0
+    while x <= pairs:
+        word = _gather(entry + x * stride, stride)
         store_word(row + x, word)
         nonzero = word | word >> 2
-        nonzero = (nonzero | nonzero >> 1) & _NIBBLES & load_word(w.unknowns_mask + x)
+        nonzero = (nonzero | nonzero >> 1) & load_word(unknowns + x)
         first = nonzero & -nonzero & searching
         mask = (first << 4) - first
         store_word(place + x, mask)
         pivot |= word & mask
         searching &= opaque(nonzero - 1 >> 63)
-    return _sum_of_nibbles(pivot)
+        x += 8
+    pivot |= pivot >> 32
+    pivot |= pivot >> 16
+    pivot |= pivot >> 8
+    return (pivot | pivot >> 4) & 15
 
 
 @kernel
-def solve(w: Fields) -> bool:
-    """Solve the system in ``w.system``, or return False if A's rank is below m.
+def eliminate(w: Fields) -> bool:
+    """Make each pivot 1, and clear its column in its own block and in those still to come.
 
-    The system is ``w.unknown_pairs`` polynomials of two columns each, then one whose halves add
-    up to y, then seven of zeros. ``w.x`` holds r, packed like an equation; the unknowns of the
-    pivot columns are changed so that A x = y.
+    ``w.system`` is ``w.unknown_pairs`` polynomials of two columns each, then one whose halves
+    add up to y, then seven of zeros. Return False if A's rank is below m.
     """
-    keep_apart()
-    system, stride, tables, pairs = w.system, w.poly_stride, w.row_tables, w.unknown_pairs
+    system, stride, pairs = w.system, w.poly_stride, w.unknown_pairs
+    row, tables, pivot_column = w.row, w.row_tables, w.column
     singular = 0
     for i in range(w.m - 1, -1, -1):
-        row, place = w.rows + i * w.row_stride, w.places + i * w.row_stride
-        pivot = _find_pivot(w, i, row, place)
+        place, block = w.places + i * w.row_stride, i & -WIDTH
+        pivot = _find_pivot(system + i, stride, pairs, w.unknowns_mask, row, place)
         singular |= opaque(pivot - 1)
-        scale = splat(inverse(pivot) * 0x11)
-        for x in range(0, pairs + 1, WIDTH):
-            store(row + x, multiply(load(row + x), scale))
-        write_tables(tables, row, pairs + 1)
-        for x in range(0, i, WIDTH):
+        scale = splat(inverse(pivot))
+        for x in range(block, -1, -WIDTH):
             column = splat(0)
             for pair in range(0, pairs, 4):
                 column |= _select(system + x + pair * stride, stride, place + pair)
-            column = low_nibbles(column | column >> 4)
-            here = system + x
-            for table in range(tables, tables + (pairs + 1) * TABLE_BYTES, TABLE_BYTES):
-                store(here, load(here) ^ look_up(table, column))
-                here += stride
-    # With 1 for both halves of y, an equation's product with x is what its pivot must make up.
-    store_byte(w.x + pairs, 0x11)
-    for i in range(w.m):
-        row, place = w.rows + i * w.row_stride, w.places + i * w.row_stride
-        total = splat(0)
-        for x in range(0, pairs + 1, WIDTH):
-            total ^= multiply(load(row + x), load(w.x + x))
-        change = splat(_sum_of_nibbles(xor_of_words(total)) * 0x11)
-        for x in range(0, pairs + 1, WIDTH):
-            store(w.x + x, load(w.x + x) ^ change & load(place + x))
+            # With 1 added to the pivot, the update divides equation i by it and does not clear it.
+            one = (bytes_before(i + 1 - x) ^ bytes_before(i - x)) & splat(1)
+            store(pivot_column + x, multiply(scale, low_nibbles(column | column >> 4) ^ one))
+        write_tables(tables, row, pairs + 1)
+        for x in range(block, -1, -WIDTH):
+            column = load(pivot_column + x)
+            for pair in range(0, pairs + 1, 4):
+                _update(system + x + pair * stride, stride, tables + pair * TABLE_BYTES, column)
     return singular >= 0
+
+
+@kernel
+def substitute(w: Fields) -> None:
+    """Turn r, packed like an equation in ``w.x``, into the solution.
+
+    Each pivot's unknown changes by what its equation lacks, a block at a time.
+    """
+    stride, pairs, tables, unknowns = w.poly_stride, w.unknown_pairs, w.row_tables, w.x
+    store_byte(unknowns + pairs, 0x11)  # 1 for both halves of y
+    for block in range(0, w.m, WIDTH):
+        write_tables(tables, unknowns, pairs + 1)
+        low, high = splat(0), splat(0)
+        for pair in range(pairs + 1):
+            entries = load(w.system + block + pair * stride)
+            low ^= look_up(tables + pair * TABLE_BYTES, low_nibbles(entries))
+            high ^= look_up(tables + pair * TABLE_BYTES, high_nibbles(entries))
+        lacking = low_nibbles(low) ^ high_nibbles(high)
+        store(w.column + block, lacking | lacking << 4)
+        for x in range(0, pairs, WIDTH):
+            values = load(unknowns + x)
+            for i in range(block, min(block + WIDTH, w.m)):
+                values ^= splat(load_byte(w.column + i)) & load(w.places + i * w.row_stride + x)
+            store(unknowns + x, values)

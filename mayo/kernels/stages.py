@@ -4,7 +4,6 @@
 stage. The kernels that are profiled are therefore the very ones that users run.
 """
 
-import platform
 import time
 
 from llvmlite import ir
@@ -12,16 +11,35 @@ from numba import types
 from numba.core import cgutils
 
 from mayo.kernels.workspace import Fields
+from mayo.primitives.cpu import TARGET
 from mayo.primitives.jit import I32, I64, Builder, Value, call, emitter, inlined
 from mayo.primitives.memory import load_word, store_word
 
 HASHING, AES, UNSLICING, SCALARS, WHIPPING, SOLVER, ENCODING, WIPING = range(1, 9)
 OT_P1, OT_B, VT_P1, VT_P1_V, VT_L, ST_P, ST_P_S = range(9, 16)
 
+NAMES = {
+    AES: "AES expansion",
+    UNSLICING: "bitsliced to packed",
+    OT_P1: "product O^T P1",
+    OT_B: "product O^T (P1^T O + P2)",
+    VT_P1: "product V^T P1",
+    VT_P1_V: "product V^T P1 V",
+    VT_L: "product V^T L",
+    ST_P: "product S^T P",
+    ST_P_S: "product S^T P S",
+    SCALARS: "preparing scalars",
+    WHIPPING: "whipping",
+    SOLVER: "solver",
+    HASHING: "hashing",
+    ENCODING: "encoding",
+    WIPING: "wiping",
+}
+
 
 @emitter(types.int64)
 def _now(builder: Builder) -> Value:
-    if platform.machine().lower() in ("x86_64", "amd64"):
+    if TARGET[0].startswith("x86_64"):
         return call(builder, "llvm.readcyclecounter", I64)
     # Other CPUs may forbid user code their cycle counter.
     clock = I32(getattr(time, "CLOCK_MONOTONIC", 0))

@@ -7,7 +7,7 @@ from mayo.kernels.product import product, transpose, write_factors
 from mayo.kernels.stages import lap
 from mayo.kernels.whipping import reduce_mod_f, whip_values
 from mayo.kernels.workspace import Fields
-from mayo.primitives.jit import Address, keep_apart, kernel
+from mayo.primitives.jit import Address, kernel
 from mayo.primitives.memory import copy, load_byte
 from mayo.primitives.vector import xor_into
 
@@ -15,7 +15,6 @@ from mayo.primitives.vector import xor_into
 @kernel
 def verify_digest(w: Fields, key: Address, signature: Address) -> bool:
     """Verify a signature of the digest in ``w.transcript`` with an expanded key."""
-    keep_apart()
     n, v, k, m_bytes, stride = w.n, w.v, w.k, w.m_bytes, w.wide_stride
     length = w.signature_bytes - w.salt_bytes
     copy(w.transcript + w.digest_bytes, signature + length, w.salt_bytes)

@@ -7,12 +7,12 @@ highest power; the sums are reduced mod f once, at the end.
 
 from mayo.kernels.field import TABLE_BYTES, high_nibbles, look_up, low_nibbles, write_tables
 from mayo.kernels.workspace import Fields
-from mayo.primitives.jit import Address, keep_apart, kernel
+from mayo.primitives.jit import Address, inlined, kernel
 from mayo.primitives.memory import clear, load_word
 from mayo.primitives.vector import WIDTH, bytes_before, interleave, load, splat, store
 
 
-@kernel
+@inlined
 def _spread(to: Address, low: Address, high: Address, m: int) -> None:
     """Write two packed m-vectors as a polynomial, and zeros to the end of its last vector."""
     for x in range(0, m, 2 * WIDTH):
@@ -32,7 +32,6 @@ def _add_shifted(
 
     A shifted read starts in the zeros that end the polynomial before.
     """
-    keep_apart()
     for x in range(0, length, 2 * WIDTH):
         first, second = load(to + x), load(to + x + WIDTH)
         for j in range(count):
@@ -45,7 +44,6 @@ def _add_shifted(
 @kernel
 def whip_values(w: Fields, to: Address, U: Address, stride: int) -> None:
     """Write a polynomial whose two halves add up to t + the sum of z^Z[i,j] U[i][j]."""
-    keep_apart()
     k, m, m_bytes, size = w.k, w.m, w.m_bytes, w.poly_stride
     clear(to, size)
     _spread(to, w.target, w.zeros, m)
@@ -59,7 +57,6 @@ def whip_values(w: Fields, to: Address, U: Address, stride: int) -> None:
 @kernel
 def whip_columns(w: Fields, to: Address, M: Address, stride: int) -> None:
     """Write A as k blocks of ``w.o_pairs`` polynomials: block i is the sum of z^Z[i,j] M[j]."""
-    keep_apart()
     k, o, m, m_bytes, size = w.k, w.o, w.m, w.m_bytes, w.poly_stride
     term, block = w.terms, w.o_pairs * size
     for j in range(k):
@@ -75,7 +72,6 @@ def whip_columns(w: Fields, to: Address, M: Address, stride: int) -> None:
 @kernel
 def reduce_mod_f(w: Fields, polys: Address, count: int) -> None:
     """Reduce polynomials in place. The bytes from the mth on are left meaningless."""
-    keep_apart()
     m, size, taps, tables = w.m, w.poly_stride, w.taps, w.f_tables
     write_tables(tables, w.f_coefficients, taps)
     excess = w.top_exponent  # the number of coefficients beyond the mth

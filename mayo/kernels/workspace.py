@@ -69,7 +69,7 @@ class Fields:
     schedule: Address
     f_exponents: Address
     f_coefficients: Address
-    unknowns_mask: Address
+    unknowns_mask: Address  # in a packed equation, the low bit of each unknown's entry
     # Public scratch.
     clock: Address
     f_tables: Address
@@ -93,7 +93,8 @@ class Fields:
     terms: Address
     excess: Address
     system: Address
-    rows: Address
+    row: Address
+    column: Address
     places: Address
     row_tables: Address
     x: Address
@@ -216,7 +217,8 @@ class Layout:
         areas.add("terms", polys * s["poly_stride"], zeros_before=s["top_exponent"])
         areas.add("excess", polys * s["excess_stride"], zeros_before=s["tail_degree"])
         areas.add("system", (polys + 7) * s["poly_stride"] + s["tail_degree"])
-        areas.add("rows", p.m * s["row_stride"])
+        areas.add("row", s["row_stride"])
+        areas.add("column", p.m)
         areas.add("places", p.m * s["row_stride"])
         areas.add("row_tables", (polys + 15) * TABLE_BYTES)
         areas.add("x", s["row_stride"])
@@ -234,7 +236,7 @@ class Workspace(Block):
         self._fill(w.schedule, layout.params.schedule, np.int64)
         self._fill(w.f_exponents, [exponent for exponent, _ in layout.tail], np.int64)
         self._fill(w.f_coefficients, [coefficient for _, coefficient in layout.tail], np.uint8)
-        self._fill(w.unknowns_mask, [255] * w.unknown_pairs, np.uint8)
+        self._fill(w.unknowns_mask, [0x11] * w.unknown_pairs, np.uint8)
 
     def _fill(self, address: Address, values: Any, dtype: Any) -> None:
         flat = np.array(values, dtype).ravel()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from mayo._backend import Backend
 from mayo.errors import BackendUnavailable, InvalidValue
@@ -30,7 +31,8 @@ _LOADERS: dict[str, Callable[[Params], Backend]] = {
     "cuda": _cuda,
 }
 
-_loaded: dict[tuple[Params, str], Backend] = {}
+# Weak, so that a sweep over many sets does not keep the scratch memory of them all.
+_loaded: WeakValueDictionary[tuple[Params, str], Backend] = WeakValueDictionary()
 # Hashing a Params walks its exponent table, which takes as long as a tenth of a verification.
 # An entry keeps its Params alive, so no other object can have that id meanwhile.
 _by_identity: dict[tuple[int, str], tuple[Backend, Params]] = {}
@@ -43,11 +45,11 @@ def backend_for(params: Params, name: str) -> Backend:
     except (KeyError, TypeError):
         pass
     _check(params, name)
-    if (params, name) not in _loaded:
-        _loaded.setdefault((params, name), _LOADERS[name](params))
-    if len(_by_identity) >= 256:
+    backend = _loaded.get((params, name))
+    if backend is None:
+        backend = _loaded[params, name] = _LOADERS[name](params)
+    if len(_by_identity) >= 32:
         _by_identity.clear()
-    backend = _loaded[params, name]
     _by_identity[id(params), name] = backend, params
     return backend
 

@@ -79,7 +79,9 @@ class BaseKey(ABC):
         """Return what the back end should be given for each key, all of which must be its own."""
         for key in keys:
             _require_kind(key, cls)
-            if backend is not None and key._backend is not backend:
+            if backend is None or key._backend is backend:
+                continue
+            if (key.params, key.backend) != (backend.params, backend.name):
                 raise InvalidValue(
                     "the keys of a batch must share a parameter set and a back end, and this one "
                     f"has {backend.params.name} on {backend.name} "

@@ -9,6 +9,7 @@ changes every 256 blocks, which leaves eight rounds a block in place of ten.
 from functools import cache, reduce
 
 from llvmlite import ir
+from numba.core import cgutils
 
 from mayo.primitives.cpu import PATH
 from mayo.primitives.jit import (
@@ -21,7 +22,7 @@ from mayo.primitives.jit import (
     call,
     constant_table,
     emitter,
-    keep_apart,
+    inlined,
     kernel,
     read,
     write,
@@ -30,6 +31,7 @@ from mayo.primitives.vector import (
     LANE,
     LANES,
     WIDTH,
+    Vector,
     join,
     load,
     load_lane,
@@ -40,16 +42,13 @@ from mayo.primitives.vector import (
 )
 
 _REGISTER = WIDTH if PATH.aes == "vaes" else 16  # the bytes that one instruction encrypts
-_STEP = _REGISTER * (1 if PATH.aes == "tables" else 8)  # enough to hide an instruction's latency
-_RUN = max(_STEP, WIDTH)
+_STEP = 8 * _REGISTER  # enough to hide an instruction's latency
 _PERIOD = 256 * 16
 _KEYS_BYTES = 192
 
-SCRATCH_BYTES = _KEYS_BYTES + _PERIOD
-OVERRUN = _RUN
+SCRATCH_BYTES = _KEYS_BYTES + _PERIOD + _STEP
+OVERRUN = _STEP
 """``keystream`` may write this many bytes more than it is asked for."""
-
-_COLUMNS = ir.VectorType(I32, 4)
 
 
 def _double(a: int) -> int:
@@ -71,26 +70,35 @@ def _round_tables() -> list[int]:
     return [(c << 8 * row | c >> 32 - 8 * row) & 0xFFFFFFFF for row in range(4) for c in columns]
 
 
-def _round_by_tables(builder: Builder, state: Value, key: Value, last: bool) -> Value:
+@emitter()
+def _round_in_place(builder: Builder, state: Value, key: Value, last: Value) -> None:
+    """One round by tables on the block at an address. ``last`` is a literal, 0 or 1."""
     tables = constant_table(builder, "mayo.aes.tables", I32, _round_tables())
-    state = builder.bitcast(state, _COLUMNS)
-    columns = [builder.extract_element(state, I32(c)) for c in range(4)]
+    columns = [read(builder, I32, key, 4 * c) for c in range(4)]
     for c in range(4):
-        column = read(builder, I32, key, 4 * c)
+        word = read(builder, I32, state, 4 * c)
         for row in range(4):
-            byte = builder.and_(builder.lshr(columns[(c + row) % 4], I32(8 * row)), I32(255))
+            if row in (1, 2):  # one load in place of a copy, a shift and a mask
+                byte = read(builder, I8, state, 4 * c + row)
+            else:
+                byte = builder.trunc(builder.lshr(word, I32(8 * row)), I8)
             # The table of row + 2 holds the plain S-box in this row's byte.
-            table = builder.gep(tables, [I64(256 * ((row + 2) % 4 if last else row))])
+            table = builder.gep(tables, [I64(256 * ((row + 2) % 4 if last.constant else row))])
             term = builder.load(builder.gep(table, [builder.zext(byte, I64)]))
-            column = builder.xor(column, builder.and_(term, I32(255 << 8 * row)) if last else term)
-        state = builder.insert_element(state, column, I32(c))
-    return builder.bitcast(state, LANE)
+            if last.constant:
+                term = builder.and_(term, I32(255 << 8 * row))
+            columns[c - row] = builder.xor(columns[c - row], term)
+    for c, column in enumerate(columns):
+        write(builder, column, state, 4 * c)
 
 
 def _round(builder: Builder, state: Value, key: Value, *, last: bool = False) -> Value:
     """One round on a register of blocks, ending with the round key at the address ``key``."""
     if PATH.aes == "tables":
-        return _round_by_tables(builder, state, key, last)
+        slot = cgutils.alloca_once(builder, LANE)
+        builder.store(state, slot)
+        _round_in_place(builder, builder.ptrtoint(slot, I64), key, I64(int(last)))
+        return builder.load(slot)
     length = state.type.count
     round_key = pick(builder, read(builder, LANE, key), list(range(16)) * (length // 16))
     if PATH.aes == "armv8":  # AESE adds a key first; LLVM moves the previous round's there
@@ -154,10 +162,34 @@ def _last_rounds(builder: Builder, out: Value, keys: Value, table: Value, term: 
         write(builder, state, out, offset)
 
 
+@inlined
+def _finish_by_instructions(
+    out: Address, length: int, keys: Address, table: Address, term: Vector
+) -> None:
+    for x in range(0, length, _STEP):
+        _last_rounds(out + x, keys, table + x, term)
+
+
+@inlined
+def _finish_by_tables(
+    out: Address, length: int, keys: Address, table: Address, term: Vector
+) -> None:
+    """A round at a time over all the blocks, since one block's rounds wait for each other."""
+    for x in range(0, length, WIDTH):
+        store(out + x, load(table + x) ^ term)
+    for key in range(keys + 48, keys + 160, 16):
+        for block in range(out, out + length, 16):
+            _round_in_place(block, key, 0)
+    for block in range(out, out + length, 16):
+        _round_in_place(block, keys + 160, 1)
+
+
+_finish = _finish_by_tables if PATH.aes == "tables" else _finish_by_instructions
+
+
 @kernel
 def keystream(out: Address, length: int, key: Address, iv: Address, scratch: Address) -> None:
     """Write ``length`` bytes, fewer than 2^36, and up to OVERRUN more."""
-    keep_apart()
     keys, table = scratch, scratch + _KEYS_BYTES
     store(keys, load_lane(key))
     constant = 1
@@ -165,9 +197,8 @@ def keystream(out: Address, length: int, key: Address, iv: Address, scratch: Add
         _next_key(keys + 16 * number, constant)
         constant = constant << 1 ^ (constant >> 7) * 0x11B
     start = load_lane(iv)
-    for x in range(0, min(length + _RUN, _PERIOD), WIDTH):
+    for x in range(0, min(length, _PERIOD), WIDTH):
         store(table + x, _first_rounds(keys, start, x >> 4))
     for period in range(0, length, _PERIOD):
         term = _first_rounds(keys, start, period >> 4) ^ load(table)
-        for x in range(0, min(length - period, _PERIOD), _STEP):
-            _last_rounds(out + period + x, keys, table + x, term)
+        _finish(out + period, min(length - period, _PERIOD), keys, table, term)

@@ -28,9 +28,9 @@ from numba.core.registry import cpu_target
 
 from mayo._cache import cache_dir
 from mayo.primitives.cpu import PATH, TARGET
-from mayo.primitives.jit import OPTIONS
 
 _FORMAT = "mayo-kernel-1"
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _COMPILER_STACK_BYTES = 16 << 20
 _ARGUMENT_TYPES = {
     int: types.int64,
@@ -55,7 +55,7 @@ class Entry:
         """Return numba's CompileResult, made afresh."""
         annotations = self.function.__annotations__
         kinds = tuple(_ARGUMENT_TYPES[x] for name, x in annotations.items() if name != "return")
-        dispatcher = numba.njit(**OPTIONS, nogil=True, no_cfunc_wrapper=True)(self.function)
+        dispatcher = numba.njit(**_OPTIONS)(self.function)
         dispatcher.compile(kinds)
         self._dispatcher = dispatcher  # it owns the code
         return dispatcher.overloads[kinds]

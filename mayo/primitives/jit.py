@@ -6,13 +6,16 @@ unrolled so that its values stay in registers.
 """
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, register_jitable
+from numba.extending import lower_builtin
 
 F = TypeVar("F", bound=Callable[..., Any])
 Address: TypeAlias = int
@@ -21,35 +24,86 @@ Value: TypeAlias = Any  # llvmlite.ir.Value
 
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 
-# Kernels allocate nothing and raise nothing, so they need no runtime and no check for x // 0.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "boundscheck": False}
+
+class _Part(JITCodeLibrary):
+    """Code that is only ever linked into an entry.
+
+    numba optimises and compiles a function anew for each level of callers above it. Leaving both
+    to the entry halves the compile time.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def _register(function: F, typer: Callable[[Sequence[Any]], Any], lower: Callable[..., Value]) -> F:
+    class Template(AbstractTemplate):
+        key = function
+        prefer_literal = True
+
+        def generic(self, args: Sequence[Any], kwargs: Any) -> Any:
+            return typer(args)
+
+    infer_global(function, types.Function(Template))
+    lower_builtin(function, types.VarArg(types.Any))(lower)
+    return function
+
+
+def _jitted(function: F, attributes: Sequence[str]) -> F:
+    @cache
+    def compiled(args: tuple[Any, ...]) -> Any:
+        context, flags = cpu_target.target_context, compiler.Flags()
+        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+        flags.nrt, flags.error_model = False, "numpy"  # kernels neither allocate nor raise
+        part = _Part(context.codegen(), function.__qualname__)
+        result = compiler.compile_extra(
+            context.typing_context, context, function, args, None, flags, {}, library=part
+        )
+        for attribute in attributes:
+            part.get_function(result.fndesc.mangled_name).add_function_attribute(attribute)
+        return result
+
+    def typer(args: Sequence[Any]) -> Any:
+        plain = map(types.unliteral, args)
+        widened = tuple(types.int64 if isinstance(x, types.Integer) else x for x in plain)
+        return compiled(widened).signature
+
+    def lower(context: Any, builder: Builder, signature: Any, args: Sequence[Value]) -> Value:
+        result = compiled(signature.args)
+        context.add_linking_libs([result.library])
+        return context.call_internal_no_propagate(builder, result.fndesc, signature, args)[1]
+
+    return _register(function, typer, lower)
 
 
 def kernel(function: F) -> F:
-    """Make a function callable from kernels. It is compiled with the first entry that needs it."""
-    return register_jitable(**OPTIONS, forceinline=False)(function)
+    """Make a function callable from kernels, with positional arguments.
+
+    It stays out of its callers and its loops stay as written. Left alone, LLVM unrolls loops
+    that run two or three times, which costs both compile time and run time.
+    """
+    return _jitted(function, ["noinline", "optsize"])
 
 
 def inlined(function: F) -> F:
-    """Like ``kernel``, for a function that must dissolve into its callers."""
-    return register_jitable(**OPTIONS, forceinline=True)(function)
+    """Like ``kernel``, for a function that dissolves into its callers."""
+    return _jitted(function, ["alwaysinline", "optsize"])
 
 
 def emitter(returns: Any = types.none) -> Callable[[Callable[..., Value]], Callable[..., Any]]:
     """Let kernels call ``emit(builder, *args)`` as ``emit(*args)``.
 
     ``returns`` is a numba type, or a function from the arguments' types to one. Integers arrive
-    as 64 bits wide, and a literal as an ``ir.Constant``. Other emitters call it as it is written.
+    64 bits wide, and a literal as an ``ir.Constant``. Other emitters call it as it is written.
     """
 
+    def typer(args: Sequence[Any]) -> Any:
+        return (returns if isinstance(returns, types.Type) else returns(*args))(*args)
+
     def register(emit: Callable[..., Value]) -> Callable[..., Any]:
-        class Template(AbstractTemplate):
-            key = emit
-            prefer_literal = True
-
-            def generic(self, args: Sequence[Any], kwargs: Any) -> Any:
-                return (returns if isinstance(returns, types.Type) else returns(*args))(*args)
-
         def lower(context: Any, builder: Builder, signature: Any, args: Sequence[Value]) -> Value:
             def widened(kind: Any, value: Value) -> Value:
                 if isinstance(kind, types.IntegerLiteral):
@@ -61,9 +115,7 @@ def emitter(returns: Any = types.none) -> Callable[[Callable[..., Value]], Calla
             result = emit(builder, *map(widened, signature.args, args))
             return context.get_dummy_value() if signature.return_type == types.none else result
 
-        infer_global(emit, types.Function(Template))
-        lower_builtin(emit, types.VarArg(types.Any))(lower)
-        return emit
+        return _register(emit, typer, lower)
 
     return register
 
@@ -96,14 +148,3 @@ def constant_table(builder: Builder, name: str, kind: Any, values: Sequence[int]
         table.initializer, table.global_constant = array(list(values)), True
         table.linkage, table.align = "linkonce_odr", 64
     return builder.bitcast(table, kind.as_pointer())
-
-
-@emitter()
-def keep_apart(builder: Builder) -> None:
-    """Keep the calling function out of its callers, and its loops as they are written.
-
-    Left alone, LLVM copies it into each caller and unrolls loops that run two or three times,
-    which costs both compile time and run time.
-    """
-    builder.function.attributes.add("noinline")
-    builder.function.attributes.add("optsize")

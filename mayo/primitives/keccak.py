@@ -2,9 +2,12 @@
 
 from functools import reduce
 
+from llvmlite import ir
 from numba.core import cgutils
 
+from mayo.primitives.cpu import PATH
 from mayo.primitives.jit import (
+    I32,
     I64,
     Address,
     Builder,
@@ -12,16 +15,19 @@ from mayo.primitives.jit import (
     call,
     constant_table,
     emitter,
-    keep_apart,
     kernel,
     read,
     write,
 )
 from mayo.primitives.memory import clear, copy, load_byte, load_word, store_byte, store_word
+from mayo.primitives.vector import pick
 
 RATE = 136
 _POSITION = 200
 SPONGE_BYTES = 208
+
+# AVX-512 has a register for every lane, rotations, and logic on three inputs.
+_IN_VECTORS = PATH.name == "avx512"
 
 
 def _round_constants() -> list[int]:
@@ -43,11 +49,19 @@ def _rotations() -> dict[tuple[int, int], int]:
     return offsets
 
 
+def _as_lane(builder: Builder, word: Value) -> Value:
+    if not _IN_VECTORS:
+        return word
+    first = builder.insert_element(ir.VectorType(I64, 2)(None), word, I32(0))
+    return pick(builder, first, [0, 0])
+
+
 def _round(builder: Builder, A: list[Value], constant: Value) -> list[Value]:
     """One round on 25 lanes, lane (x, y) at x + 5y."""
 
     def rotate(lane: Value, bits: int) -> Value:
-        return call(builder, "llvm.fshl.i64", I64, lane, lane, I64(bits))
+        name = "llvm.fshl.v2i64" if _IN_VECTORS else "llvm.fshl.i64"
+        return call(builder, name, lane.type, lane, lane, _as_lane(builder, I64(bits)))
 
     offsets = _rotations()
     C = [reduce(builder.xor, A[x::5]) for x in range(5)]
@@ -66,31 +80,28 @@ def _round(builder: Builder, A: list[Value], constant: Value) -> list[Value]:
 @emitter()
 def _rounds(builder: Builder, state: Value) -> None:
     constants = constant_table(builder, "mayo.keccak.iota", I64, _round_constants())
-    slots = [
-        cgutils.alloca_once_value(builder, read(builder, I64, state, 8 * i)) for i in range(25)
-    ]
+    lanes = [_as_lane(builder, read(builder, I64, state, 8 * i)) for i in range(25)]
+    slots = [cgutils.alloca_once_value(builder, lane) for lane in lanes]
     with cgutils.for_range_slice(builder, I64(0), I64(24), I64(2)) as (index, _):
-        A = [builder.load(slot) for slot in slots]
+        lanes = [builder.load(slot) for slot in slots]
         for step in range(2):
-            iota = builder.gep(constants, [builder.add(index, I64(step))])
-            A = _round(builder, A, builder.load(iota))
-        for lane, slot in zip(A, slots, strict=True):
+            iota = builder.load(builder.gep(constants, [builder.add(index, I64(step))]))
+            lanes = _round(builder, lanes, _as_lane(builder, iota))
+        for lane, slot in zip(lanes, slots, strict=True):
             builder.store(lane, slot)
-    for i, slot in enumerate(slots):
-        write(builder, builder.load(slot), state, 8 * i)
+    for i, lane in enumerate(map(builder.load, slots)):
+        write(builder, builder.extract_element(lane, I32(0)) if _IN_VECTORS else lane, state, 8 * i)
 
 
 @kernel
 def permute(state: Address) -> None:
     """Keccak-f[1600]."""
-    keep_apart()
     _rounds(state)
 
 
 @kernel
 def absorb(sponge: Address, data: Address, length: int) -> None:
     """Absorb more input. A new sponge is all zero."""
-    keep_apart()
     position = load_word(sponge + _POSITION)
     end = data + length
     while data < end:
@@ -118,7 +129,6 @@ def finish(sponge: Address) -> None:
 
 @kernel
 def squeeze(sponge: Address, out: Address, length: int) -> None:
-    keep_apart()
     position = load_word(sponge + _POSITION)
     while length > 0:
         if position == RATE:
@@ -133,7 +143,6 @@ def squeeze(sponge: Address, out: Address, length: int) -> None:
 @kernel
 def shake256(sponge: Address, out: Address, out_length: int, data: Address, length: int) -> None:
     """Hash in one go. The output may overlap the input; the caller wipes the sponge."""
-    keep_apart()
     clear(sponge, SPONGE_BYTES)
     absorb(sponge, data, length)
     finish(sponge)

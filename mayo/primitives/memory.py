@@ -11,7 +11,6 @@ from mayo.primitives.jit import (
     Value,
     call,
     emitter,
-    keep_apart,
     kernel,
     pointer,
     read,
@@ -51,8 +50,8 @@ def store_word(builder: Builder, address: Value, value: Value) -> None:
 
 @emitter(types.int64)
 def opaque(builder: Builder, value: Value) -> Value:
-    """Hide from LLVM that a value is a mask, or it may put a branch in the mask's place."""
-    return builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", [value], side_effect=False)
+    """Hide a value from LLVM, which might otherwise put a branch in the place of a mask."""
+    return builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", [value], side_effect=True)
 
 
 @emitter()
@@ -80,5 +79,4 @@ def _stack_area(builder: Builder) -> Value:
 @kernel
 def wipe_stack() -> None:
     """Wipe the registers that the caller's earlier callees spilled."""
-    keep_apart()
     wipe(_stack_area(), _STACK_BYTES)

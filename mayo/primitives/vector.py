@@ -26,7 +26,7 @@ from mayo.primitives.jit import (
     call,
     constant_table,
     emitter,
-    inlined,
+    kernel,
     read,
     write,
 )
@@ -158,26 +158,13 @@ def splat(builder: Builder, value: Value) -> Value:
     return repeat(builder, builder.trunc(value, I8))
 
 
-@emitter(types.int64)
-def _edge(builder: Builder) -> Value:
-    table = constant_table(
-        builder, f"mayo.edge{WIDTH}", I8, [255] * WIDTH + [0] * WIDTH + [255] * WIDTH
-    )
-    return builder.ptrtoint(table, I64)
-
-
-@inlined
-def bytes_before(position: int) -> Vector:
-    """A mask of the bytes before a position, which is public and may lie outside the vector."""
-    return load(_edge() + WIDTH - max(0, min(position, WIDTH)))
-
-
 @emitter(vector)
-def bytes_from(builder: Builder, position: Value) -> Value:
-    """The complement of ``bytes_before``."""
+def bytes_before(builder: Builder, position: Value) -> Value:
+    """A mask of the bytes before a position, which is public and may lie outside the vector."""
+    edge = constant_table(builder, "mayo.edge", I8, [255] * WIDTH + [0] * WIDTH)
     clamped = call(builder, "llvm.smin.i64", I64, position, I64(WIDTH))
     clamped = call(builder, "llvm.smax.i64", I64, clamped, I64(0))
-    return read(builder, BYTES, builder.sub(_edge(builder), clamped), 2 * WIDTH)
+    return read(builder, BYTES, builder.sub(builder.ptrtoint(edge, I64), clamped), WIDTH)
 
 
 @emitter(types.UniTuple(vector, 2))
@@ -193,13 +180,6 @@ def even_bytes(builder: Builder, a: Value, b: Value) -> Value:
     return pick(builder, a, range(0, 2 * WIDTH, 2), b)
 
 
-@emitter(types.int64)
-def xor_of_words(builder: Builder, value: Value) -> Value:
-    """The XOR of a vector's 64-bit words."""
-    words = builder.bitcast(value, ir.VectorType(I64, WIDTH // 8))
-    return call(builder, f"llvm.vector.reduce.xor.v{WIDTH // 8}i64", I64, words)
-
-
 def shuffle(builder: Builder, table: Value, indices: Value) -> Value:
     """Look up indices below 16 in each lane of a table, in constant time. Not on "portable"."""
     name = {
@@ -211,8 +191,10 @@ def shuffle(builder: Builder, table: Value, indices: Value) -> Value:
     return call(builder, name, BYTES, table, indices)
 
 
-@inlined
+@kernel
 def xor_into(to: Address, source: Address, length: int) -> None:
     """XOR ``length`` bytes into ``to``, reading and rewriting up to a vector more."""
-    for x in range(0, length, WIDTH):
-        store(to + x, load(to + x) ^ (load(source + x) & bytes_before(length - x)))
+    whole = length & -WIDTH
+    for x in range(0, whole, WIDTH):
+        store(to + x, load(to + x) ^ load(source + x))
+    store(to + whole, load(to + whole) ^ load(source + whole) & bytes_before(length - whole))

@@ -1,0 +1,73 @@
+"""What batches gain from threads, and the memory that they need."""
+
+import os
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from mayo._batch import thread_count, whole_number
+from mayo.bench.race import checked_seconds, median_microseconds
+from mayo.bench.single import MESSAGE_BYTES
+from mayo.keys import PrivateKey, sign_many, verify_many
+from mayo.params import Params
+
+
+@dataclass(frozen=True)
+class BatchTiming:
+    """One batch method. Rates are items a second, from the median time of a whole batch."""
+
+    set: str
+    operation: str
+    items: int
+    threads: int
+    rate_on_one_thread: float
+    rate: float
+    speedup: float
+    extra_bytes: int
+    """The peak of Python's and NumPy's allocations in a batch, less the result that it returns."""
+
+
+def batch_timings(
+    params: Params, *, items: int = 10_000, threads: int | None = None, seconds: float = 1.0
+) -> list[BatchTiming]:
+    """Time each batch method on one thread and on ``threads``, by turns, three times or more."""
+    items, threads = whole_number(items, "items", least=1), thread_count(threads)
+    seconds = checked_seconds(seconds)
+    messages = [os.urandom(MESSAGE_BYTES) for _ in range(items)]
+    keys = PrivateKey.generate_batch(params, items)
+    publics = [key.public_key() for key in keys]
+    methods: dict[str, Callable[..., object]] = {
+        "generate_batch": partial(PrivateKey.generate_batch, params, items),
+        "sign_batch": partial(keys[0].sign_batch, messages),
+        "verify_batch": partial(publics[0].verify_batch, keys[0].sign_batch(messages), messages),
+        "sign_many": partial(sign_many, keys, messages),
+        "verify_many": partial(verify_many, publics, sign_many(keys, messages), messages),
+    }
+    results = []
+    for name, method in methods.items():
+        heat = {count: partial(_run, method, count) for count in (1, threads)}
+        times = median_microseconds([heat], seconds, burst=1)
+        alone, together = (items / times[count] * 1e6 for count in (1, threads))
+        extra = extra_bytes(partial(method, threads=threads))
+        figures = alone, together, together / alone, extra
+        results.append(BatchTiming(params.name, name, items, threads, *figures))
+    return results
+
+
+def _run(method: Callable[..., object], threads: int, _: int) -> object:
+    return method(threads=threads)
+
+
+def extra_bytes(batch: Callable[[], object]) -> int:
+    already_tracing = tracemalloc.is_tracing()
+    tracemalloc.start()
+    try:
+        tracemalloc.reset_peak()
+        result = batch()
+        with_result, peak = tracemalloc.get_traced_memory()
+        del result
+    finally:
+        if not already_tracing:
+            tracemalloc.stop()
+    return peak - with_result

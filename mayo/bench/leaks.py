@@ -1,0 +1,116 @@
+"""A fixed-against-random timing test, after "Dude, is my code constant time?" (dudect)."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from mayo._batch import whole_number
+from mayo.bench.single import MESSAGE_BYTES
+from mayo.keys.backends import backend_for
+from mayo.params import Params
+
+THRESHOLD = 4.5
+_KEPT_FRACTIONS = (0.5, 0.75, 0.9, 0.99)  # interruptions make a long tail that would hide a leak
+_BLOCK = 500
+
+Trial = Callable[[bytes], bool]
+"""Runs on one secret input, and returns False after a restart, whose time is no secret."""
+
+
+@dataclass(frozen=True)
+class Leakage:
+    """Welch's t between the times for one fixed secret and for random ones."""
+
+    set: str
+    target: str
+    control: bool
+    """True for the deliberately leaky elimination, which shows that the test can see a leak."""
+    samples: int
+    t: float
+    """The largest in magnitude, over several cuts of the slowest samples."""
+    leaks: bool
+    """Whether |t| is above 4.5."""
+
+
+def leakage(params: Params, *, samples: int = 50_000) -> list[Leakage]:
+    """Test key generation, signing, our elimination and a leaky one, on the numba back end."""
+    samples = whole_number(samples, "samples", least=100)
+    backend_for(params, "numba")
+    results = []
+    for target, (trial, length) in _targets(params).items():
+        times, fixed = _measure(trial, length, samples)
+        t = largest_t(times, fixed)
+        control = target == "leaky elimination"
+        results.append(Leakage(params.name, target, control, len(times), t, abs(t) > THRESHOLD))
+    return results
+
+
+def _targets(p: Params) -> dict[str, tuple[Trial, int]]:
+    """Each trial, with the length of its secret input."""
+    from mayo.kernels import entries, probes
+    from mayo.kernels.backend import NumbaBackend
+
+    backend = NumbaBackend(p)
+    pairs = backend.layout.sizes["unknown_pairs"]
+    public_key, signature = bytearray(p.public_key_bytes), bytearray(p.signature_bytes)
+    job, _, message = backend.one_job(b"", bytes(MESSAGE_BYTES))
+    randomizer = bytes(p.salt_bytes)
+
+    def keygen(seed: bytes) -> bool:
+        backend.run(entries.generate_keys, seed, public_key)
+        return True
+
+    def sign(seed: bytes) -> bool:
+        return bool(backend.run(entries.sign, job, seed, message, randomizer, signature) == 0)
+
+    def solver(leaky: int) -> tuple[Trial, int]:
+        def solve(system: bytes) -> bool:
+            return bool(backend.run(probes.solve_alone, system, bytearray(pairs), leaky))
+
+        return solve, (pairs + 1) * p.m
+
+    return {
+        "key generation": (keygen, p.secret_key_bytes),
+        "signing": (sign, p.secret_key_bytes),
+        "elimination": solver(0),
+        "leaky elimination": solver(1),
+    }
+
+
+def _measure(trial: Trial, length: int, samples: int) -> tuple[Any, ...]:
+    """Return the times of the trials that did not restart, and which had the fixed input."""
+    import numpy as np
+
+    rng, clock = np.random.default_rng(), time.perf_counter_ns
+    while not trial(fixed_input := rng.bytes(length)):
+        pass
+    records = []
+    for start in range(0, samples, _BLOCK):
+        # Both kinds of input are made beforehand and alike, so that only their values differ.
+        fixed = rng.integers(0, 2, min(_BLOCK, samples - start), dtype=np.bool_)
+        inputs = rng.integers(0, 256, (len(fixed), length), dtype=np.uint8)
+        inputs[fixed] = np.frombuffer(fixed_input, np.uint8)
+        times, kept = [], []
+        for secret in [row.tobytes() for row in inputs]:
+            before = clock()
+            no_restart = trial(secret)
+            times.append(clock() - before)
+            kept.append(no_restart)
+        # A block's median goes, since the machine's speed drifts by more than a leak would show.
+        records.append((np.array(times)[kept] - np.median(times), fixed[kept]))
+    return tuple(np.concatenate(column) for column in zip(*records, strict=True))
+
+
+def welch_t(a: Any, b: Any) -> float:
+    if min(len(a), len(b)) < 2:
+        return 0.0  # this cut has all but separated the two kinds, which a wider one will show
+    difference, variance = a.mean() - b.mean(), a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b)
+    return float(difference / variance**0.5) if variance else 0.0
+
+
+def largest_t(times: Any, fixed: Any) -> float:
+    import numpy as np
+
+    cuts = [times <= np.quantile(times, fraction) for fraction in _KEPT_FRACTIONS]
+    return max((welch_t(times[cut & fixed], times[cut & ~fixed]) for cut in cuts), key=abs)

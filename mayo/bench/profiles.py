@@ -1,0 +1,95 @@
+"""Where the time of an operation goes."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from mayo.bench.race import INPUTS, checked_seconds, median_microseconds
+from mayo.bench.single import MESSAGE_BYTES
+from mayo.keys import PrivateKey, PublicKey
+from mayo.params import Params
+
+if TYPE_CHECKING:
+    from mayo.kernels.backend import NumbaBackend
+
+OUTSIDE = "Python and the call"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One operation from compact key bytes, in median microseconds."""
+
+    set: str
+    operation: str
+    stages: dict[str, float]
+    """The stages that the operation has, which are timed inside the kernel that users run."""
+    microseconds: float
+    """The sum of the stages."""
+    aes_floor: float
+    """The keystream of P1 and P2 alone, in a loop: no faster product can get below this."""
+
+
+def profile(params: Params, *, seconds: float = 1.0) -> list[Profile]:
+    """Profile "keygen", "sign" and "verify" on the numba back end, for ``seconds`` in all."""
+    seconds = checked_seconds(seconds)
+    keys = PrivateKey.generate_batch(params, INPUTS, threads=1)
+
+    from mayo.kernels.backend import NumbaBackend
+    from mayo.kernels.probes import aes_alone
+
+    backend = NumbaBackend(params)  # not the shared one, so that no other thread runs its clock
+    message = os.urandom(MESSAGE_BYTES)
+    seeds, signatures = [x.to_bytes() for x in keys], [x.sign(message) for x in keys]
+    publics = [x.public_key().to_bytes() for x in keys]
+
+    def secret(i: int) -> PrivateKey:
+        return PrivateKey._make(backend, seeds[i], seeds[i])
+
+    def public(i: int) -> PublicKey:
+        return PublicKey._make(backend, publics[i], publics[i])
+
+    operations: dict[str, Callable[[int], object]] = {
+        "keygen": lambda i: secret(i).public_key(),
+        "sign": lambda i: secret(i).sign(message),
+        "verify": lambda i: public(i).verify(signatures[i], message),
+    }
+    heat = {"aes": lambda i: backend.run(aes_alone, publics[i], INPUTS)}
+    floor = median_microseconds([heat], seconds / 4, burst=1)["aes"] / INPUTS
+    results = []
+    for name, operation in operations.items():
+        stages = _stages(backend, operation, seconds / 4)
+        results.append(Profile(params.name, name, stages, sum(stages.values()), floor))
+    return results
+
+
+def _stages(
+    backend: "NumbaBackend", operation: Callable[[int], object], seconds: float
+) -> dict[str, float]:
+    import numpy as np
+
+    from mayo.kernels.stages import NAMES
+    from mayo.kernels.workspace import CLOCK_SLOTS
+
+    operation(0)
+    (workspace,) = backend.idle
+    clock = workspace.view(workspace.fields.clock, 8 * CLOCK_SLOTS, np.int64)
+    laps: list[np.ndarray] = []
+    starts, ends = [], []
+    deadline = time.monotonic() + seconds
+    while len(laps) < 4 * INPUTS or time.monotonic() < deadline:
+        clock[:] = 0
+        clock[0] = 1
+        starts.append(time.perf_counter_ns())
+        operation(len(laps) % INPUTS)
+        ends.append(time.perf_counter_ns())
+        laps.append(clock.copy())
+    clock[0] = 0
+    # The first slot ends each call as the time of its last lap, which gives the ticks' length.
+    ticks, half = np.array(laps), len(laps) // 2
+    spans = [x[half : 2 * half] - x[:half] for x in (np.array(ends), ticks[:, 0])]
+    stages = ticks * np.median(spans[0] / spans[1]) / 1000
+    outside = (np.array(ends) - starts) / 1000 - stages[:, 1:].sum(axis=1)
+    medians = {name: float(np.median(stages[:, slot])) for slot, name in NAMES.items()}
+    return {name: x for name, x in medians.items() if x} | {OUTSIDE: float(np.median(outside))}

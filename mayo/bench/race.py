@@ -1,0 +1,45 @@
+"""Timing by turns, so that whatever else the machine does falls on all entrants alike."""
+
+import math
+import statistics
+import time
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TypeVar
+
+from mayo.errors import InvalidValue
+
+K = TypeVar("K", bound=Hashable)
+
+INPUTS = 16
+"""How many different inputs an entrant goes through, so that no predictor can learn one."""
+
+
+def checked_seconds(seconds: float) -> float:
+    if not 0 < seconds < math.inf:
+        raise InvalidValue(f"seconds must be a positive number, not {seconds}")
+    return seconds
+
+
+def median_microseconds(
+    heats: Sequence[Mapping[K, Callable[[int], object]]], seconds: float, burst: int = INPUTS
+) -> dict[K, float]:
+    """Return each entrant's median time for a call, whose argument is the number of an input.
+
+    The entrants of a heat alternate call by call. The heats alternate in bursts, for ``seconds``
+    in all, which leaves each its working set in the caches as a loop would have it.
+    """
+    samples: dict[K, list[int]] = {name: [] for heat in heats for name in heat}
+    for heat in heats:
+        for function in heat.values():
+            function(0)  # compiles, and allocates
+    clock, deadline, rounds = time.perf_counter_ns, time.monotonic() + seconds, 0
+    while rounds < 3 or time.monotonic() < deadline:
+        for heat in heats:
+            entrants = [(function, samples[name]) for name, function in heat.items()]
+            for i in range(burst):
+                for function, times in entrants:
+                    start = clock()
+                    function(i)
+                    times.append(clock() - start)
+        rounds += 1
+    return {name: statistics.median(times) / 1000 for name, times in samples.items()}

@@ -1,0 +1,111 @@
+"""The time of one operation, through the public interface, beside liboqs's."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from mayo.bench.liboqs import Liboqs, Scheme
+from mayo.bench.race import INPUTS, checked_seconds, median_microseconds
+from mayo.errors import InvalidValue
+from mayo.keys import PrivateKey, PublicKey
+from mayo.params import Params
+
+MESSAGE_BYTES = 32
+
+Entrants = dict[str, Callable[[int], object]]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One set's median microseconds on one thread, by operation.
+
+    The operations are "keygen", "sign" and "verify" from compact key bytes, and "sign_expanded"
+    and "verify_expanded". The last three fields are None unless liboqs has the set. They mean
+    that each side has accepted the other's signature.
+    """
+
+    set: str
+    backend: str
+    microseconds: dict[str, float]
+    liboqs_version: str | None = None
+    liboqs_microseconds: dict[str, float] | None = None
+    ratios: dict[str, float] | None = None
+    """Our time over liboqs's."""
+
+
+class _Inputs:
+    """Key pairs with a signed message each, and the calls that are timed on them."""
+
+    def __init__(self, p: Params, backend: str, count: int) -> None:
+        self.params, self.backend = p, backend
+        self.keys = PrivateKey.generate_batch(p, count, backend=backend, threads=1)
+        self.seeds = [key.to_bytes() for key in self.keys]
+        self.publics = [key.public_key().to_bytes() for key in self.keys]
+        self.messages = [os.urandom(MESSAGE_BYTES) for _ in self.keys]
+        self.signatures = [key.sign(x) for key, x in zip(self.keys, self.messages, strict=True)]
+
+    def ours(self) -> Entrants:
+        p, on, seeds, publics = self.params, self.backend, self.seeds, self.publics
+        messages, signatures = self.messages, self.signatures
+        secret, public = self.keys[0].expand(), self.keys[0].public_key().expand()
+        own = [secret.sign(message) for message in messages]
+        return {
+            "keygen": lambda i: PrivateKey.generate(p, backend=on).public_key().to_bytes(),
+            "sign": lambda i: PrivateKey.from_bytes(p, seeds[i], backend=on).sign(messages[i]),
+            "verify": lambda i: PublicKey.from_bytes(p, publics[i], backend=on).verify(
+                signatures[i], messages[i]
+            ),
+            "sign_expanded": lambda i: secret.sign(messages[i]),
+            "verify_expanded": lambda i: public.verify(own[i], messages[i]),
+        }
+
+    def theirs(self, scheme: Scheme) -> Entrants:
+        keygen = scheme.keygen_call()
+        sign = list(map(scheme.sign_call, self.seeds, self.messages))
+        verify = list(map(scheme.verify_call, self.publics, self.signatures, self.messages))
+        return {
+            "keygen": lambda i: keygen(),
+            "sign": lambda i: sign[i](),
+            "verify": lambda i: verify[i](),
+        }
+
+
+def timings(
+    sets: Params | Iterable[Params],
+    *,
+    liboqs: str | os.PathLike[str] | None = None,
+    backend: str = "numba",
+    seconds: float = 1.0,
+) -> list[Timing]:
+    """Time each set for about ``seconds``, by turns, so that the sets can be compared too.
+
+    ``liboqs`` is the path of a liboqs shared library, which must have one of the sets.
+    """
+    chosen = [sets] if isinstance(sets, Params | str) else list(sets)
+    seconds = checked_seconds(seconds) * len(chosen)
+    peer = None if liboqs is None else Liboqs(liboqs)
+    count = INPUTS if backend == "numba" else 1
+    inputs = [_Inputs(p, backend, count) for p in chosen]  # type: ignore[arg-type]
+    schemes = [peer.scheme(x.params, backend) if peer else None for x in inputs]
+    if peer and not any(schemes):
+        names = ", ".join(x.params.name for x in inputs)
+        raise InvalidValue(f"liboqs {peer.version} implements none of these sets: {names}")
+
+    heats: list[dict[Any, Callable[[int], object]]] = []
+    for i, (x, scheme) in enumerate(zip(inputs, schemes, strict=True)):
+        sides = {"ours": x.ours(), "theirs": x.theirs(scheme) if scheme else {}}
+        for name in sides["ours"]:
+            heats.append({(i, side, name): f[name] for side, f in sides.items() if name in f})
+    medians = median_microseconds(heats, seconds, count)
+
+    results = []
+    for i, x in enumerate(inputs):
+        ours, theirs = (
+            {name: time for (*owner, name), time in medians.items() if owner == [i, side]}
+            for side in ("ours", "theirs")
+        )
+        ratios = {name: ours[name] / time for name, time in theirs.items()}
+        compared = (peer.version, theirs, ratios) if peer and theirs else (None, None, None)
+        results.append(Timing(x.params.name, backend, ours, *compared))
+    return results

@@ -1,0 +1,53 @@
+"""``mayo profile``: each operation's time by stage, as in the GPU paper's Table 1."""
+
+import argparse
+from dataclasses import asdict
+
+from mayo.cli.commands.bench import describe
+from mayo.cli.common import Subparsers, add_json_option, add_set_option, print_json, print_table
+
+_QUOTED = """
+Quoted, for the MAYO team's C code on an i7-13700K ("Parallel Implementation of MAYO on GPU"):
+  keygen  AES expansion 61.4%, P1 O 28.6%
+  sign    ExpandSK 59.9%, P1 V^T 16%
+  verify  ExpandPK 61.6%, P S and S^T P S 37.2%"""
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "profile",
+        help="show where each operation's time goes",
+        description="Show each operation's time by stage, and the floor that AES alone sets.",
+    )
+    add_set_option(parser, default="mayo1-r1")
+    parser.add_argument("--seconds", type=float, default=1.0, help="how long to run (default: 1)")
+    add_json_option(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from mayo import bench
+    from mayo.bench.profiles import OUTSIDE
+    from mayo.kernels.stages import NAMES
+
+    profiles, machine = bench.profile(args.params, seconds=args.seconds), bench.machine()
+    if args.json:
+        print_json("profile", {"machine": asdict(machine), "profiles": list(map(asdict, profiles))})
+        return 0
+
+    def row(name: str, times: list[float | None]) -> list[str]:
+        shares = zip(times, (x.microseconds for x in profiles), strict=True)
+        return [name, *("" if t is None else f"{t:,.1f} {t / total:6.1%}" for t, total in shares)]
+
+    stages = [
+        name for name in [*NAMES.values(), OUTSIDE] if any(name in x.stages for x in profiles)
+    ]
+    rows = [row(name, [x.stages.get(name) for x in profiles]) for name in stages]
+    rows.append(row("total", [x.microseconds for x in profiles]))
+    rows.append(row("floor: AES alone", [x.aes_floor for x in profiles]))
+    print(describe(machine))
+    print_table([args.params.name, *(x.operation for x in profiles)], rows)
+    print("\nMedian microseconds from compact keys, and the share of the operation; measured.")
+    if args.params.name == "mayo1-r1":
+        print(_QUOTED)
+    return 0
