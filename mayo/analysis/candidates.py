@@ -14,6 +14,8 @@ from mayo.analysis.estimates import (
 from mayo.errors import InvalidValue
 from mayo.params import Params
 from mayo.params.names import name_of
+from mayo.params.official import Table
+from mayo.params.schedules import default_schedule
 from mayo.params.shape import Shape, integer
 
 OPERATIONS = ("keygen", "sign", "verify")
@@ -47,13 +49,20 @@ class Candidate(NamedTuple):
         return self.public_key_bytes, self.signature_bytes, self.cycles
 
 
+class _Scheduled(Shape):
+    """What the latency formula reads of a ``Params``: all but f(z), which is slow to find."""
+
+    @property
+    def schedule(self) -> Table:
+        return default_schedule(self)
+
+
 def modelled_cycles(shape: Shape, operation: str) -> int:
     """Return the default accelerator's cycles by its latency formula, with no restart."""
     from mayo.hw.mayo.config import Config
     from mayo.hw.mayo.latency import predict
 
-    # The formula reads neither f(z) nor the schedule, which would take far longer to find.
-    config = Config(cast(Params, shape))
+    config = Config(cast(Params, _Scheduled(**vars(shape))))
     return sum(predict(config, operation, message_bytes=MESSAGE_BYTES).values())
 
 
@@ -106,7 +115,8 @@ class Constraints:
         """Return every constraint that a set fails, given its weakest attack's cost."""
         broken = []
         if bits < LEVEL_BITS[shape.level] + self.margin:
-            broken.append(f"level {shape.level} with a margin of {self.margin:g} bits")
+            margin = f" with a margin of {self.margin:g} bits" if self.margin else ""
+            broken.append(f"level {shape.level}{margin}")
         if not self.ignore_claw and shape.m < LEAST_OFFICIAL_M[shape.level]:
             broken.append(f"the claw bound (m >= {LEAST_OFFICIAL_M[shape.level]})")
         if self.avoid_minrank and shape.v < shape.m:

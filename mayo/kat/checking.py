@@ -130,7 +130,7 @@ def check(
         first = next(rest)
         taken: list[Located] = []
         if params is None:
-            detected, taken = detect(first, rest)
+            detected, taken = detect(first, rest, on)
         else:
             require_sizes(params, first)
             detected = Detected(params, "as given")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mayo._files import blaming
 from mayo.errors import InvalidParameters, InvalidValue
-from mayo.kat.engines import engine
+from mayo.kat.engines import Engine, engine
 from mayo.kat.parsing import Located
 from mayo.kat.published import set_with_first_record
 from mayo.kat.reading import Source, read_located, source_name
@@ -64,20 +64,17 @@ def require_sizes(p: Params, first: Located) -> None:
         )
 
 
-def _evidence(p: Params, record: Record) -> int:
-    """Count the signs that a record was made with p. One damaged field leaves some of them."""
-    # The reference serves whatever is being checked: no wrong guess is compiled or built.
-    reference = engine(p, "reference")
-    ours, size = reference.answer(record), p.signature_bytes
+def _evidence(machine: Engine, record: Record) -> int:
+    """Count the signs that a record is of this set. One damaged field leaves some of them."""
+    p = machine.params
+    ours, size = machine.answer(record), p.signature_bytes
     pairs = (ours.pk, record.pk), (ours.sm[:size], record.sm)
     resemblances = sum(2 * sum(map(eq, a, b)) > len(a) for a, b in pairs)
     usable = len(record.pk) == p.public_key_bytes
-    return resemblances + (
-        usable and reference.verify(record.pk, record.sm[:size], record.sm[size:])
-    )
+    return resemblances + (usable and machine.verify(record.pk, record.sm[:size], record.sm[size:]))
 
 
-def detect(first: Located, rest: Iterator[Located]) -> tuple[Detected, list[Located]]:
+def detect(first: Located, rest: Iterator[Located], on: str) -> tuple[Detected, list[Located]]:
     """Return the set, and the records that were taken from ``rest`` to find it."""
     if name := set_with_first_record(first.record):
         return Detected(Params.named(name), "by the published digest of its first record"), []
@@ -86,10 +83,12 @@ def detect(first: Located, rest: Iterator[Located]) -> tuple[Detected, list[Loca
         raise InvalidValue(f"{_describe_sizes(first)}, like no named set: give one with --set")
     if len(sets) == 1:
         return Detected(sets[0], "by its sizes" if sets[0].name in NAMED else "by its header"), []
+    # No circuit or firmware is built for a guess.
+    on = on if on == "numba" else "reference"
     tried, choices = [], " and ".join(p.name for p in sets)
     for located in chain([first], islice(rest, _TRIAL_RECORDS - 1)):
         tried.append(located)
-        evidence = [_evidence(p, located.record) for p in sets]
+        evidence = [_evidence(engine(p, on), located.record) for p in sets]
         sets = [p for p, signs in zip(sets, evidence, strict=True) if signs == max(evidence)]
         if len(sets) == 1:
             return Detected(sets[0], f"by trial of {choices}"), tried[1:]
@@ -104,7 +103,7 @@ def find_record(source: Source, count: int, params: Params | None) -> tuple[Para
         if params is None and first.record.is_request:
             raise InvalidValue("a request file does not say which set it is for: give --set")
         if params is None:
-            (params, _), taken = detect(first, rest)
+            (params, _), taken = detect(first, rest, "reference")
         for located in chain([first], taken, rest):
             if located.record.count == count:
                 return params, located.record

@@ -21,6 +21,9 @@ class Inputs(NamedTuple):
     message: bytes
     randomizer: bytes
 
+    def __repr__(self) -> str:
+        return f"<Inputs with a message of {len(self.message)} bytes>"
+
 
 @dataclass(frozen=True)
 class Record:

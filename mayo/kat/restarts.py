@@ -8,18 +8,23 @@ from mayo import reference
 from mayo.analysis.estimates import restart_probability
 from mayo.keys import PrivateKey
 from mayo.reference.encoding import decode_vec
+from mayo.reference.field import one_thread
 from mayo.reference.symmetric import shake256
 
-RAREST_SEARCHED = 1 / 5000
+_RAREST_SEARCHED = 1 / 5000
 _RAREST_ON_THE_REFERENCE = 1 / 20
 
 # Where earlier searches, with the key 00 01 02 .. and no randomizer, ended. They only save time:
 # the reference signs each message again and counts its restarts.
 _FOUND: dict[str, tuple[int, ...]] = {
-    "mayo1-r2": (6705,),
-    "mayo3-r2": (8528,),
-    "mayo5-r2": (1061,),
-    "mayo1-r3": (1, 15),
+    "mayo1-r2": (6705, 54086),
+    "mayo2-r2": (1045623,),
+    "mayo3-r2": (8528, 111591),
+    "mayo5-r2": (1061, 95689, 100000),
+    "mayo1-r3": (20, 1, 15),
+    "mayo2-r3": (344, 295),
+    "mayo3-r3": (6680, 105741),
+    "mayo5-r3": (3037, 48498),
 }
 
 
@@ -31,6 +36,7 @@ def _restarts_on_numba(esk: reference.ExpandedSecretKey) -> Callable[[bytes], bo
     """The kernels do not count restarts, but O shows which vinegar a signature was made from."""
     p, key = esk.params, PrivateKey.from_bytes(esk.params, esk.seed_sk).expand()
 
+    @one_thread()
     def restarts(message: bytes) -> bool:
         signature = key.sign(message, deterministic=True)
         s, salt = decode_vec(signature, p.n), signature[-p.salt_bytes :]
@@ -46,7 +52,7 @@ def restarting_messages(esk: reference.ExpandedSecretKey) -> Iterator[bytes]:
     probability = restart_probability(p)
     if p.name in _FOUND:
         yield from map(_message, _FOUND[p.name])
-    elif probability >= RAREST_SEARCHED:
+    elif probability >= _RAREST_SEARCHED:
 
         def on_reference(message: bytes) -> bool:
             return len(reference.trace_sign(p, esk, message, bytes(p.salt_bytes)).attempts) > 1

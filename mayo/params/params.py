@@ -14,20 +14,14 @@ from mayo.params.polynomials import monic
 from mayo.params.schedules import (
     MAX_SEARCHED_K,
     check_labelling,
-    round_3_schedule,
-    standard_schedule,
+    default_schedule,
 )
-from mayo.params.shape import REVISIONS, Shape, integer
-
-
-def _default_schedule(shape: Shape) -> Table:
-    standard = REVISIONS[shape.revision].standard_schedule
-    return standard_schedule(shape.k) if standard else round_3_schedule(shape.k)
+from mayo.params.shape import Shape, integer
 
 
 def _default_f_tail(shape: Shape, schedule: Table) -> tuple[int, ...]:
     # The search gives an official set its official f too; this only saves the time.
-    if names.name_of(shape) in official.SETS and schedule == _default_schedule(shape):
+    if names.name_of(shape) in official.SETS and schedule == default_schedule(shape):
         return official.F_TAILS[shape.m]
     return find_f_tail(shape.m, schedule)
 
@@ -63,7 +57,7 @@ class Params(Shape):
         shape = Shape(n, m, o, k, revision, integer(level, "level"))
         shape.check(strict=strict)
         if schedule is None:
-            schedule = _default_schedule(shape)
+            schedule = default_schedule(shape)
         else:
             schedule = tuple(tuple(integer(e, "an exponent") for e in row) for row in schedule)
             check_labelling(k, schedule)
@@ -97,7 +91,7 @@ class Params(Shape):
         """
         shape = Shape(self.n, self.m, self.o, self.k, self.revision, self.level)
         try:
-            schedule = _default_schedule(shape)
+            schedule = default_schedule(shape)
             if self.schedule == schedule and self.f_tail == _default_f_tail(shape, schedule):
                 return names.name_of(shape)
         except InvalidParameters:

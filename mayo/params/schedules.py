@@ -11,12 +11,13 @@ from mayo.errors import InvalidParameters
 from mayo.params import official
 from mayo.params.found import FOUND_SCHEDULES
 from mayo.params.official import Table
-from mayo.params.shape import integer
+from mayo.params.shape import REVISIONS, Shape, integer
 
 # A table has C(2k, k) square submatrices: 40 million at this k, and four times more at the next.
 MAX_SEARCHED_K = 14
 
 
+@lru_cache(maxsize=64)
 def standard_schedule(k: int) -> Table:
     """Return Z, counting up through i = 0 .. k-1 and, inside that, j = k-1 down to i."""
     pairs = [(i, j) for i in range(k) for j in reversed(range(i, k))]
@@ -31,6 +32,11 @@ def round_3_schedule(k: int) -> Table:
             f"round 3 has default schedules up to k = {MAX_SEARCHED_K}: for k = {k} pass schedule="
         )
     return official.SCHEDULES.get(k) or FOUND_SCHEDULES.get(k) or _search(k, 0)
+
+
+def default_schedule(shape: Shape) -> Table:
+    standard = REVISIONS[shape.revision].standard_schedule
+    return standard_schedule(shape.k) if standard else round_3_schedule(shape.k)
 
 
 def check_labelling(k: int, Z: Table) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from mayo._bytes import exact_bytes
 from mayo.params import Params
 from mayo.reference.encoding import decode_matrices, decode_vec, encode_matrices
-from mayo.reference.field import GF16, Array, transpose, upper
+from mayo.reference.field import GF16, Array, one_thread, transpose, upper
 from mayo.reference.symmetric import aes128_keystream, shake256
 
 
@@ -69,6 +69,7 @@ def expand_P(p: Params, seed_pk: bytes) -> tuple[Array, Array]:
     return P1, P2
 
 
+@one_thread()
 def compact_key_gen(p: Params, seed_sk: bytes) -> tuple[bytes, bytes]:
     """Return (cpk, csk): MAYO.CompactKeyGen, Algorithm 4.
 
@@ -81,6 +82,7 @@ def compact_key_gen(p: Params, seed_sk: bytes) -> tuple[bytes, bytes]:
     return seed_pk + encode_matrices(p, P3, triangular=True), seed_sk
 
 
+@one_thread()
 def expand_sk(p: Params, csk: bytes) -> ExpandedSecretKey:
     """MAYO.ExpandSK, Algorithm 5."""
     seed_sk = exact_bytes(csk, p.secret_key_bytes, "secret key")

@@ -10,7 +10,7 @@ from mayo._inputs import Message
 from mayo.errors import InvalidValue, SigningFailed
 from mayo.params import Params
 from mayo.reference.encoding import decode_m_vectors, decode_vec, decode_vecs, encode_vec
-from mayo.reference.field import GF16, Array
+from mayo.reference.field import GF16, Array, one_thread
 from mayo.reference.keygen import ExpandedPublicKey, ExpandedSecretKey
 from mayo.reference.symmetric import aes128_keystream, shake256, shake256_of_pieces
 from mayo.reference.whipping import emulsifier_powers, whipped_map
@@ -80,6 +80,7 @@ def linear_system(
     return A, y
 
 
+@one_thread()
 def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
     """SampleSolution, Algorithm 2: x with A x = y, or None if A's rank is below m.
 
@@ -95,6 +96,7 @@ def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
     return x
 
 
+@one_thread()
 def trace_sign(p: Params, esk: ExpandedSecretKey, message: Message, randomizer: bytes) -> Trace:
     """MAYO.Sign, Algorithm 7, keeping its intermediate values.
 

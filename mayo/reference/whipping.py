@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from mayo.params import Params
-from mayo.reference.field import GF16, Array, upper
+from mayo.reference.field import GF16, Array, one_thread, upper
 
 
 def emulsifier(p: Params) -> Array:
@@ -18,13 +18,15 @@ def emulsifier(p: Params) -> Array:
 @lru_cache(maxsize=16)
 def emulsifier_powers(p: Params) -> Array:
     """Return E^0, E^1, ..., one for each exponent of the schedule."""
-    E = emulsifier(p)
-    powers = [GF16.Identity(p.m)]
-    while len(powers) < p.k * (p.k + 1) // 2:
-        powers.append(E @ powers[-1])
-    return np.stack(powers)
+    E, count = emulsifier(p), p.k * (p.k + 1) // 2
+    z = list(GF16.Identity(p.m))  # z[i] is z^i mod f, and column j of E^l is z^(l+j)
+    while len(z) < p.m + count:
+        z.append(E @ z[-1])
+    columns = np.stack(z, axis=1)
+    return np.stack([columns[:, l : l + p.m] for l in range(count)])
 
 
+@one_thread()
 def whipped_map(p: Params, P: Array, s: Array, lam: Array | None = None) -> Array:
     """Return P*(s_0, ..., s_(k-1)), an m-vector.
 

@@ -1,0 +1,144 @@
+import csv
+import io
+from contextlib import suppress
+from itertools import product
+
+import pytest
+from commandline import run_mayo
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mayo import InvalidParameters, InvalidValue, Params, analysis, kat
+from mayo.analysis.pareto import pareto_front
+from mayo.hw.mayo.config import Config
+from mayo.hw.mayo.latency import predict
+
+RANGES = {"n": range(78, 90, 2), "m": (64, 71, 72, 80), "o": range(7, 15), "k": (5, 8, 10)}
+OPTIONS = "--n", "78:88:2", "--m", "64,71-72,80", "--o", "7..14", "--k", "5,8,10"
+
+
+@pytest.fixture(scope="module")
+def result():
+    return analysis.search(**RANGES)
+
+
+def undominated(points):
+    return [
+        a
+        for a in points
+        if not any(b != a and all(x <= y for x, y in zip(b, a, strict=True)) for b in points)
+    ]
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), max_size=40))
+def test_the_front_is_what_nothing_dominates(points):
+    assert pareto_front(points, lambda point: point) == sorted(undominated(points))
+
+
+def test_the_search_equals_a_loop_over_whole_parameter_sets(result):
+    costs, valid = {}, 0
+    for n, m, o, k in product(*RANGES.values()):
+        with suppress(InvalidParameters):
+            p = Params(n=n, m=m, o=o, k=k, revision="r3")
+            valid += 1
+            if analysis.estimate(p).margin >= 0:
+                cycles = sum(predict(Config(p), "sign", message_bytes=32).values())
+                costs[p.name] = p.public_key_bytes, p.signature_bytes, cycles
+    assert (result.examined, result.valid) == (6 * 4 * 8 * 3, valid)
+    assert {x.name: x.costs for x in result.feasible} == costs
+    assert [x.costs for x in result.front] == sorted(undominated(list(costs.values())))
+    assert 1 < len(result.front) < len(costs) < valid
+
+
+@pytest.mark.parametrize(
+    ("constraint", "holds"),
+    [
+        ({"margin": 12}, lambda x: x.bits >= 155),
+        ({"m_multiple": 32}, lambda x: x.m == 64),
+        ({"max_public_key_bytes": 1456}, lambda x: x.public_key_bytes <= 1456),
+        ({"max_signature_bytes": 239}, lambda x: x.signature_bytes <= 239),
+        ({"max_restart_probability": 1e-3}, lambda x: x.k * x.o >= x.m + 2),
+        ({"avoid_minrank": True}, lambda x: x.n - x.o >= x.m),
+    ],
+)
+def test_a_constraint_removes_just_the_sets_that_fail_it(result, constraint, holds):
+    kept = analysis.search(**RANGES, **constraint).feasible
+    assert kept == tuple(filter(holds, result.feasible))
+    assert 0 < len(kept) < len(result.feasible)
+
+
+def test_a_claw_bound_below_the_official_ones_must_be_asked_for():
+    small_m = {"n": 100, "m": 62, "o": 16, "k": 4, "model": "arm"}
+    assert "claw bound" in analysis.search(**small_m).summary
+    assert len(analysis.search(**small_m, ignore_claw=True).front) == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"max_signature_bytes": 100, "margin": 5}, "signature <= 100 bytes"),
+        ({"max_signature_bytes": 300, "margin": 99}, "level 1 with a margin of 99 bits"),
+        ({"o": 2}, "ko >= m"),
+        ({"n": 150, "m": 128, "k": 15, "o": 9}, "k <= 14, for a round-3 schedule"),
+    ],
+)
+def test_an_empty_result_names_what_removed_the_most(arguments, cause):
+    empty = analysis.search(**RANGES | arguments)
+    assert empty.front == ()
+    assert empty.summary.endswith(f"removed by: {cause}.")
+
+
+def test_named_sets_are_placed_against_the_front(result):
+    places = {place.candidate.name: place for place in result.named}
+    assert places["arm1"].fails == ("level 1",)
+    assert "mayo3-r3" not in places
+    official = places["mayo1-r3"]
+    assert official.dominated_by in result.front
+    assert undominated([official.candidate.costs, official.dominated_by.costs]) == [
+        official.dominated_by.costs
+    ]
+    alone = analysis.search(n=88, m=80, o=8, k=10).named
+    assert [x.candidate.name for x in alone if x.position == "on the front"] == ["mayo1-r3"]
+
+
+def test_the_table_csv_json_and_html_hold_the_same_front(result, tmp_path):
+    names = [x.name for x in result.front]
+    assert [x["name"] for x in run_mayo("search", *OPTIONS, "--json").json["front"]] == names
+    path = tmp_path / "front.csv"
+    assert run_mayo("search", *OPTIONS, "--csv", "--output", path).status == 0
+    rows = list(csv.DictReader(io.StringIO(path.read_text())))
+    assert [(row["name"], row["format_version"]) for row in rows] == [(x, "1") for x in names]
+    for shown in (run_mayo("search", *OPTIONS).out, result._repr_html_(), path.read_text()):
+        assert all(word in shown for word in [*names, "Asanuma"])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"n": range(10**12)},
+        {"n": []},
+        {"k": 33},
+        {"level": 2},
+        {"margin": float("nan")},
+        {"m_multiple": 0},
+        {"max_restart_probability": 2},
+        {"operation": "fly"},
+    ],
+)
+def test_a_bad_argument_is_named(arguments):
+    with pytest.raises(InvalidValue, match=next(iter(arguments))):
+        analysis.search(**arguments)
+
+
+@pytest.mark.parametrize("text", ["90:80", "a", "", "1:5:0", "600"])
+def test_a_bad_range_is_bad_usage(text):
+    assert run_mayo("search", "--n", text).status == 2
+
+
+@pytest.mark.parametrize("on", ["numba", pytest.param("rtl", marks=pytest.mark.full)])
+def test_a_set_that_the_search_found_gives_the_references_bytes(result, on):
+    p = result.front[0].params
+    assert p.name.startswith("custom")
+    records = kat.generate(p, requests=kat.standard_requests(2), on="reference")
+    report = kat.check(io.BytesIO("".join(kat.response_text(p, records)).encode()), on=on)
+    assert (report.params, report.records, report.mismatches) == (p, 2, ())

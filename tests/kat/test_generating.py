@@ -1,0 +1,85 @@
+import hashlib
+from pathlib import Path
+
+import pytest
+from commandline import run_mayo
+
+from mayo import InvalidValue, Params, kat
+
+RECORDS = Path(__file__).parents[2] / "kat" / "records"
+OLDER = [f"mayo{i}-{revision}" for revision in ("r1", "r1n", "r2") for i in (1, 2, 3, 5)]
+OFFICIAL = OLDER + [f"mayo{i}-r3" for i in (1, 2, 3, 5)]
+
+
+def test_the_generator_gives_the_first_seed_and_message_of_every_nist_file():
+    first = next(kat.standard_requests())
+    assert first.seed.hex().upper().startswith("061550234D158C5EC95595FE04EF7A25767F2E24CC2BC479")
+    assert first.msg.hex().upper().startswith("D81C4D8D734FCBFBEADE3D3F8A039FAA2A2C9957E835AD55")
+
+
+@pytest.mark.parametrize("name", OLDER)
+def test_the_whole_file_has_the_official_digest(name):
+    written = run_mayo("kat", "generate", "--set", name).data
+    assert hashlib.sha256(written).hexdigest() == kat.published_digests(Params.named(name))["file"]
+
+
+@pytest.mark.parametrize("name", OFFICIAL)
+def test_the_stored_records_begin_with_the_published_one_and_the_kernels_remake_them(name):
+    stored = (RECORDS / f"{name}.rsp").read_text()
+    first = stored.split("\n\n")[1] + "\n"
+    published = kat.published_digests(Params.named(name))["first_record"]
+    assert hashlib.sha256(first.encode()).hexdigest() == published
+    assert run_mayo("kat", "generate", "--set", name, "--records", 3).out == stored
+
+
+def test_a_wrong_result_does_not_match_the_published_record():
+    p, record = Params.named("mayo1-r3"), next(kat.read_records(RECORDS / "mayo1-r3.rsp"))
+    signature = record.sm[: p.signature_bytes]
+    assert kat.matches_published(p, record.pk, signature)
+    assert not kat.matches_published(p, record.pk[::-1], signature)
+    assert not kat.matches_published(p, record.pk, signature[::-1])
+    with pytest.raises(InvalidValue, match="no known answer"):
+        kat.matches_published(Params.named("arm1"), record.pk, signature)
+
+
+def test_records_share_no_generator():
+    backwards = list(kat.standard_requests(3))[::-1]
+    answers = list(kat.generate(Params.named("mayo1-r2"), requests=backwards))
+    assert answers[::-1] == list(kat.read_records(RECORDS / "mayo1-r2.rsp"))
+
+
+def test_a_request_file_is_named_and_answered(tmp_path):
+    path = tmp_path / "three.req"
+    path.write_text("".join(f"{x.to_text()}\n" for x in kat.standard_requests(3)))
+    assert "\npk =\nsk =\nsmlen =\nsm =\n" in path.read_text()
+    refusal = run_mayo("kat", "check", path)
+    assert refusal.status == 2
+    assert "request file" in refusal.err
+    answer = run_mayo("kat", "generate", "--set", "mayo2-r1", path)
+    assert answer.out == (RECORDS / "mayo2-r1.rsp").read_text()
+
+
+def test_an_empty_message_is_written_as_nist_writes_it():
+    text = f"count = 7\nseed = {'AB' * 48}\nmlen = 0\nmsg = 00\npk =\nsk =\nsmlen =\nsm =\n"
+    answer = run_mayo("kat", "generate", "-", stdin=text.encode())
+    assert "mlen = 0\nmsg = 00\n" in answer.out
+    assert "smlen = 464\n" in answer.out
+    assert run_mayo("kat", "check", "-", stdin=answer.data).status == 0
+
+
+def test_a_request_file_that_breaks_off_leaves_the_old_output(tmp_path):
+    requests, output = tmp_path / "cut.req", tmp_path / "old.rsp"
+    requests.write_text("".join(x.to_text() for x in kat.standard_requests(3))[:-60])
+    output.write_text("old")
+    assert "exists already" in run_mayo("kat", "generate", "-o", output).err
+    assert "truncated" in run_mayo("kat", "generate", requests, "-o", output, "--force").err
+    assert "is an input" in run_mayo("kat", "generate", requests, "-o", requests, "--force").err
+    assert output.read_text() == "old"
+    assert sorted(tmp_path.iterdir()) == [requests, output]
+
+
+def test_records_as_json():
+    document = run_mayo("kat", "generate", "--records", 2, "--json").json
+    stored = list(kat.read_records(RECORDS / "mayo1-r3.rsp"))[:2]
+    assert (document["set"], document["version"]) == ("mayo1-r3", 1)
+    assert [x["sm"] for x in document["records"]] == [x.sm.hex() for x in stored]
