@@ -174,7 +174,7 @@ class _Machine:
         return f"the firmware faulted in {where}: it {action}, at {address:#010x}"
 
     def emulate(self, start: int) -> None:
-        """Run in a thread: in the main one, Ctrl-C would land in a hook, and ctypes drop it."""
+        """Run in a thread: in the main one, Ctrl-C can land in a hook, where ctypes drops it."""
         with ThreadPoolExecutor(1) as pool:
             try:
                 pool.submit(self.core.emu_start, start | 1, _RETURN).result()
