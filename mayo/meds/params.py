@@ -180,6 +180,15 @@ class Params:
         return html_table(self.name, ["parameter", "value"], summary(self))
 
 
+def require_params(p: object) -> None:
+    if isinstance(p, str):
+        raise TypeError(f"expected a meds.Params, not str: use meds.Params.named({p!r})")
+    if not isinstance(p, Params):
+        kind = f"{type(p).__module__}.{type(p).__qualname__}".removeprefix("builtins.")
+        name = f" ({p.name})" if hasattr(p, "name") else ""
+        raise TypeError(f"a MEDS key needs a meds.Params, not {kind}{name}")
+
+
 def summary(p: Params) -> list[tuple[str, object]]:
     """Return the rows that show a set to a reader."""
     return [

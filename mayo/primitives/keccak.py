@@ -20,14 +20,17 @@ from mayo.primitives.jit import (
     write,
 )
 from mayo.primitives.memory import clear, copy, load_byte, load_word, store_byte, store_word
-from mayo.primitives.vector import pick
+from mayo.primitives.vector import WIDTH, pick
 
 RATE = 136
 _POSITION = 200
 SPONGE_BYTES = 208
+STREAMS = WIDTH // 8
+"""How many hashes ``shake256_streams`` computes at once."""
+STREAMS_BYTES = 25 * WIDTH
 
 # AVX-512 has a register for every lane, rotations, and logic on three inputs.
-_IN_VECTORS = PATH.name == "avx512"
+_LANE = ir.VectorType(I64, 2) if PATH.name == "avx512" else I64
 
 
 def _round_constants() -> list[int]:
@@ -49,19 +52,18 @@ def _rotations() -> dict[tuple[int, int], int]:
     return offsets
 
 
-def _as_lane(builder: Builder, word: Value) -> Value:
-    if not _IN_VECTORS:
+def _as_lane(builder: Builder, word: Value, kind: ir.Type) -> Value:
+    if kind == I64:
         return word
-    first = builder.insert_element(ir.VectorType(I64, 2)(None), word, I32(0))
-    return pick(builder, first, [0, 0])
+    return pick(builder, builder.insert_element(kind(None), word, I32(0)), [0] * kind.count)
 
 
 def _round(builder: Builder, A: list[Value], constant: Value) -> list[Value]:
     """One round on 25 lanes, lane (x, y) at x + 5y."""
 
     def rotate(lane: Value, bits: int) -> Value:
-        name = "llvm.fshl.v2i64" if _IN_VECTORS else "llvm.fshl.i64"
-        return call(builder, name, lane.type, lane, lane, _as_lane(builder, I64(bits)))
+        name = "llvm.fshl.i64" if lane.type == I64 else f"llvm.fshl.v{lane.type.count}i64"
+        return call(builder, name, lane.type, lane, lane, _as_lane(builder, I64(bits), lane.type))
 
     offsets = _rotations()
     C = [reduce(builder.xor, A[x::5]) for x in range(5)]
@@ -77,20 +79,32 @@ def _round(builder: Builder, A: list[Value], constant: Value) -> list[Value]:
     return result
 
 
-@emitter()
-def _rounds(builder: Builder, state: Value) -> None:
+def _permuted(builder: Builder, lanes: list[Value], unrolled: int) -> list[Value]:
     constants = constant_table(builder, "mayo.keccak.iota", I64, _round_constants())
-    lanes = [_as_lane(builder, read(builder, I64, state, 8 * i)) for i in range(25)]
     slots = [cgutils.alloca_once_value(builder, lane) for lane in lanes]
-    with cgutils.for_range_slice(builder, I64(0), I64(24), I64(2)) as (index, _):
+    with cgutils.for_range_slice(builder, I64(0), I64(24), I64(unrolled)) as (index, _):
         lanes = [builder.load(slot) for slot in slots]
-        for step in range(2):
+        for step in range(unrolled):
             iota = builder.load(builder.gep(constants, [builder.add(index, I64(step))]))
-            lanes = _round(builder, lanes, _as_lane(builder, iota))
+            lanes = _round(builder, lanes, _as_lane(builder, iota, lanes[0].type))
         for lane, slot in zip(lanes, slots, strict=True):
             builder.store(lane, slot)
-    for i, lane in enumerate(map(builder.load, slots)):
-        write(builder, builder.extract_element(lane, I32(0)) if _IN_VECTORS else lane, state, 8 * i)
+    return [builder.load(slot) for slot in slots]
+
+
+@emitter()
+def _rounds(builder: Builder, state: Value) -> None:
+    lanes = [_as_lane(builder, read(builder, I64, state, 8 * i), _LANE) for i in range(25)]
+    for i, lane in enumerate(_permuted(builder, lanes, 2)):
+        word = lane if _LANE == I64 else builder.extract_element(lane, I32(0))
+        write(builder, word, state, 8 * i)
+
+
+@emitter()
+def _rounds_of_streams(builder: Builder, states: Value) -> None:
+    lanes = [read(builder, ir.VectorType(I64, STREAMS), states, WIDTH * i) for i in range(25)]
+    for i, lane in enumerate(_permuted(builder, lanes, 1)):
+        write(builder, lane, states, WIDTH * i)
 
 
 @kernel
@@ -147,3 +161,35 @@ def shake256(sponge: Address, out: Address, out_length: int, data: Address, leng
     absorb(sponge, data, length)
     finish(sponge)
     squeeze(sponge, out, out_length)
+
+
+@kernel
+def shake256_streams(
+    states: Address,
+    count: int,
+    out: Address,
+    out_stride: int,
+    out_length: int,
+    data: Address,
+    stride: int,
+    length: int,
+) -> None:
+    """Hash up to STREAMS inputs, each shorter than RATE, in the STREAMS_BYTES of ``states``.
+
+    It reads and writes whole words, so up to 8 bytes more. The caller wipes the states.
+    """
+    clear(states, STREAMS_BYTES)
+    whole, ending = length & -8, 8 * (length & 7)
+    for i in range(count):
+        for x in range(0, whole, 8):
+            store_word(states + x * STREAMS + 8 * i, load_word(data + i * stride + x))
+        tail = load_word(data + i * stride + whole) & (1 << ending) - 1
+        store_word(states + whole * STREAMS + 8 * i, tail | 0x1F << ending)
+        last = states + (RATE - 8) * STREAMS + 8 * i
+        store_word(last, load_word(last) ^ -(2**63))
+    for block in range(0, out_length, RATE):
+        _rounds_of_streams(states)
+        for x in range(0, min(RATE, out_length - block), 8):
+            for i in range(count):
+                word = load_word(states + x * STREAMS + 8 * i)
+                store_word(out + i * out_stride + block + x, word)

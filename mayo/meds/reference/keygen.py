@@ -73,7 +73,7 @@ def expand_sk(p: Params, sk: bytes) -> ExpandedSecretKey:
     sk = exact_bytes(sk, p.secret_key_bytes, "secret key")
     matrices = decompress_squares(p, sk[2 * p.seed_bytes :])
     if not all(map(is_invertible, matrices)):
-        raise InvalidValue(f"this {p.name} secret key is damaged: it holds a singular matrix")
+        raise InvalidValue(f"this {p.name} secret key is damaged: a matrix in it is singular")
     G0 = expand_syst_mat(p, sk[p.seed_bytes : 2 * p.seed_bytes])
     return ExpandedSecretKey(G0, matrices[: p.s - 1], matrices[p.s - 1 :])
 

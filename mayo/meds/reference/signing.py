@@ -1,11 +1,12 @@
 """Signing and verification: the paper's Algorithms 1 and 2."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from Crypto.Hash import SHAKE256
 
 from mayo._bytes import as_bytes, exact_bytes
+from mayo._inputs import Message
 from mayo.errors import InvalidValue
 from mayo.meds.params import Params
 from mayo.meds.reference.algebra import Array, is_invertible, pi, systematic_form
@@ -58,11 +59,14 @@ def commit(p: Params, G0: Array, salt: bytes, leaf: bytes, i: int) -> Round:
         retries += 1
 
 
-def _digest(p: Params, commitments: Iterable[bytes], message: bytes) -> bytes:
-    return SHAKE256.new(b"".join(commitments) + as_bytes(message, "message")).read(p.digest_bytes)
+def _digest(p: Params, commitments: Iterable[bytes], message: Message) -> bytes:
+    sponge = SHAKE256.new(b"".join(commitments))
+    for piece in message if isinstance(message, Iterator) else [as_bytes(message, "message")]:
+        sponge.update(piece)
+    return sponge.read(p.digest_bytes)
 
 
-def trace_sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomness: bytes) -> Trace:
+def trace_sign(p: Params, esk: ExpandedSecretKey, message: Message, randomness: bytes) -> Trace:
     """Sign, and keep every intermediate value."""
     delta = exact_bytes(randomness, p.seed_bytes, "randomness")
     root, salt = xof(delta, p.tree_seed_bytes, p.salt_bytes)
@@ -79,7 +83,7 @@ def trace_sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomness: by
     return Trace(root, salt, leaves, rounds, d, h, signature)
 
 
-def sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomness: bytes) -> bytes:
+def sign(p: Params, esk: ExpandedSecretKey, message: Message, randomness: bytes) -> bytes:
     """Algorithm 1. Departures: the caller draws the randomness, and no message is appended.
 
     Two signatures that share their randomness reveal the key.
@@ -87,7 +91,7 @@ def sign(p: Params, esk: ExpandedSecretKey, message: bytes, randomness: bytes) -
     return trace_sign(p, esk, message, randomness).signature
 
 
-def verify(p: Params, epk: ExpandedPublicKey, signature: bytes, message: bytes) -> bool:
+def verify(p: Params, epk: ExpandedPublicKey, signature: bytes, message: Message) -> bool:
     """Algorithm 2. Departures: a round with h_i = 0 retries as the signer's did, and a wrong
     length, an entry of q or more and padding that is set are rejected.
     """

@@ -1,0 +1,6 @@
+"""MEDS with numba: one compilation serves every parameter set. Nothing here is public.
+
+A matrix is its rows of signed 16-bit words, one after another, each word a residue between -q
+and q. Kernels store whole vectors, so they run past the end of what they write, into slack that
+the workspace leaves for it.
+"""

@@ -1,0 +1,109 @@
+"""The kernels, as a back end."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from mayo._batch import run_in_order
+from mayo._inputs import Message
+from mayo.errors import InvalidValue
+from mayo.meds.kernels import entries
+from mayo.meds.kernels.workspace import Layout, Memory, SecretMemory, Workspace
+from mayo.meds.params import Params
+from mayo.primitives.keccak import STREAMS
+
+_TASK_BYTES = 1 << 17
+"""About how much of the commitments a thread makes at a time, for the caller to hash."""
+_PIECE_BYTES = 1 << 24
+"""How much of a message is hashed between two chances for Ctrl-C."""
+
+
+class NumbaBackend:
+    def __init__(self, params: Params) -> None:
+        self.params, self.layout = params, Layout(params)
+        self.idle: list[Workspace] = []  # threads may pop and append without a lock
+
+    @contextmanager
+    def _workspace(self, *, secret: bool, up_to: str | None = None) -> Iterator[int]:
+        """Lend a workspace's address. If it held secrets, wipe the areas that were used."""
+        try:
+            workspace = self.idle.pop()
+        except IndexError:
+            workspace = Workspace(self.layout)
+        try:
+            yield workspace.address
+        finally:
+            if secret:
+                workspace.wipe(up_to)
+            self.idle.append(workspace)
+
+    def key_pair(self, seed: bytes) -> tuple[bytes, bytes]:
+        pk, sk = bytearray(self.params.public_key_bytes), bytearray(self.params.secret_key_bytes)
+        with self._workspace(secret=True, up_to="transcript") as w:
+            entries.generate_meds_key.call(w, seed, pk, sk)
+        pair = bytes(pk), bytes(sk)
+        sk[:] = bytes(len(sk))
+        return pair
+
+    def expand_secret(self, secret_key: bytes) -> Any:
+        key = SecretMemory(self.layout.secret_key_bytes)
+        with self._workspace(secret=True, up_to="A") as w:
+            if not entries.expand_secret_key.call(w, key.address, secret_key):
+                name = self.params.name
+                raise InvalidValue(f"this {name} secret key is damaged: a matrix in it is singular")
+        return key
+
+    def expand_public(self, public_key: bytes) -> Any:
+        key = Memory(self.layout.public_key_bytes)
+        with self._workspace(secret=False) as w:
+            entries.expand_public_key.call(w, key.address, public_key)
+        return key
+
+    def sign(self, expanded: Any, message: Message, randomness: bytes, threads: int) -> bytes:
+        signature = bytearray(self.params.signature_bytes)
+        with self._workspace(secret=True) as run:
+            entries.begin_signing.call(run, randomness)
+            self._hash_commitments(run, expanded, threads)
+            _hash_message(run, message)
+            entries.finish_signing.call(run, expanded.address, signature)
+        return bytes(signature)
+
+    def verify(self, expanded: Any, signature: bytes, message: Message, threads: int) -> bool:
+        d = bytearray(self.params.digest_bytes)
+        with self._workspace(secret=False) as run:
+            if not entries.begin_verifying.call(run, signature):
+                return False
+            if not self._hash_commitments(run, expanded, threads):
+                return False
+            _hash_message(run, message)
+            entries.finish_verifying.call(run, d)
+        return signature[: -self.params.salt_bytes].endswith(d)
+
+    def _hash_commitments(self, run: int, key: Memory, threads: int) -> bool:
+        """Return False if a response gives none. The hash is serial, so it stays in this thread."""
+        t, length = self.params.t, self.params.commitment_bytes
+        if threads == 1:
+            return entries.make_commitments.call(run, run, key.address, 0, t, bytearray())
+
+        def make(start: int, stop: int) -> list[bytes | None]:
+            out = bytearray((stop - start) * length)
+            with self._workspace(secret=isinstance(key, SecretMemory), up_to="A") as w:
+                made = entries.make_commitments.call(w, run, key.address, start, stop, out)
+            return [bytes(out) if made else None]
+
+        step = STREAMS * max(1, min(_TASK_BYTES // length, t // (4 * threads)) // STREAMS)
+        tasks = [(start, min(start + step, t)) for start in range(0, t, step)]
+        # Closing waits for the threads, which must be done with ``run`` before it is given back.
+        results: Any = run_in_order(make, tasks, threads)
+        with closing(results):
+            for commitments in results:
+                if commitments is None:
+                    return False
+                entries.hash_more.call(run, commitments)
+        return True
+
+
+def _hash_message(run: int, message: Message) -> None:
+    for part in [message] if isinstance(message, bytes) else message:
+        for start in range(0, len(part), _PIECE_BYTES):
+            entries.hash_more.call(run, part[start : start + _PIECE_BYTES])

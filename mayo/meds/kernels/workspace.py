@@ -1,0 +1,199 @@
+"""The memory in which the kernels work, and the record of sizes and addresses at its start."""
+
+import math
+from dataclasses import astuple, dataclass, fields
+from itertools import accumulate
+
+import numba
+import numpy as np
+from llvmlite import ir
+
+from mayo.meds.kernels.field import Field, spread
+from mayo.meds.params import Params
+from mayo.primitives import keccak
+from mayo.primitives.jit import I8, Address, Builder, Value, emitter, inlined
+from mayo.primitives.vector import WIDTH
+
+SEED_BYTES, SALT_BYTES = Params.seed_bytes, Params.salt_bytes
+NODE_BYTES = 72  # the salt, the longest tree seed, and a word for the number
+ROW_BYTES = 128  # a row of (M | I), or a plane of a paired square matrix, for the largest n
+TILE_ROWS = 5  # with two sums a row, AVX2's 16 registers suffice; 14 and 30 rows waste little
+_SLACK = 4 * WIDTH
+
+
+@dataclass(frozen=True)
+class Fields:
+    """What a kernel sees as ``w``."""
+
+    q: int
+    n: int
+    s: int
+    t: int
+    w: int
+    tree_seed_bytes: int
+    digest_bytes: int
+    matrix_bytes: int
+    public_code_entries: int
+    public_code_bytes: int
+    bits: int
+    height: int
+    challenge_bits: int
+    q_inverse: int  # 1/q mod R
+    r: int  # R mod q, and R^2 mod q, between -q/2 and q/2
+    r_squared: int
+    pairs: int  # n/2, rounded up
+    R_width: int  # the columns of a code after its identity block
+    code_width: int
+    code_plane: int
+    code_stride: int
+    image_plane: int
+    matrix_stride: int
+    stream_bytes: int  # enough, nearly always, for one matrix
+
+    # Scratch for one thread.
+    sponge: Address
+    states: Address
+    seeds: Address
+    node: Address
+    words: Address
+    streams: Address
+    rows: Address
+    factors: Address
+    chosen: Address
+    paired: Address
+    L: Address
+    square: Address
+    halfway: Address
+    image: Address
+    R: Address
+    packed: Address
+    # Key generation.
+    A: Address
+    B: Address
+    A_inv: Address
+    B_inv: Address
+    G0: Address
+    paired_R: Address
+    # One signing or verification, which other threads may help with.
+    transcript: Address
+    h: Address
+    slots: Address
+    nodes: Address
+    matrices: Address
+
+
+_RECORD = numba.from_dtype(np.dtype([(x.name, "i8") for x in fields(Fields)]))
+
+
+@emitter(_RECORD)
+def fields_at(builder: Builder, workspace: Value) -> Value:
+    return builder.inttoptr(workspace, ir.ArrayType(I8, _RECORD.size).as_pointer())
+
+
+@inlined
+def field_of(w: Fields) -> Field:
+    return spread(w.q), spread(w.q_inverse)
+
+
+def _multiple(step: int, least: float) -> int:
+    return math.ceil(least / step) * step
+
+
+def _numbers(p: Params) -> dict[str, int]:
+    copied = "q n s t w tree_seed_bytes digest_bytes matrix_bytes"
+    copied += " public_code_entries public_code_bytes"
+    even_n, half_q = _multiple(2, p.n), p.q // 2
+    code_plane = _multiple(64, 4 * even_n**2)
+    kept = p.q / 2**p.element_bits
+    words = (p.n**2 + 3 * p.n * math.sqrt(1 - kept)) / kept  # the mean, and three deviations
+    return {name: getattr(p, name) for name in copied.split()} | {
+        "bits": p.element_bits,
+        "height": p.tree_height,
+        "challenge_bits": (p.s - 1).bit_length(),
+        "q_inverse": pow(p.q, -1, 2**16),
+        "r": (2**16 + half_q) % p.q - half_q,
+        "r_squared": (2**32 + half_q) % p.q - half_q,
+        "pairs": even_n // 2,
+        "R_width": p.n * (p.n - 1),
+        "code_width": even_n**2,
+        "code_plane": code_plane,
+        "code_stride": code_plane * even_n // 2,
+        # An odd number of cache lines, so that the planes do not meet in one cache set.
+        "image_plane": _multiple(64, 4 * p.n * _multiple(TILE_ROWS, p.n) + 2 * WIDTH) | 64,
+        "matrix_stride": _multiple(16, 2 * p.n**2 + WIDTH),
+        "stream_bytes": _multiple(keccak.RATE, 2 * words),
+    }
+
+
+class Memory:
+    """Zeroed bytes at an address that is fixed and a multiple of 64, with slack after them."""
+
+    def __init__(self, length: int) -> None:
+        owner = np.zeros(length + 64, np.uint8)
+        base = owner.__array_interface__["data"][0]
+        self.address: Address = base + -base % 64
+        self.bytes = owner[self.address - base :][:length]
+
+
+class SecretMemory(Memory):
+    def __del__(self) -> None:
+        self.bytes.fill(0)
+
+
+class Layout:
+    """The sizes for one parameter set, from which workspaces and expanded keys are made."""
+
+    def __init__(self, p: Params) -> None:
+        x = self.numbers = _numbers(p)
+        rows = _multiple(TILE_ROWS, p.n)  # products read and write whole tiles
+        square, planes = 2 * p.n * rows, x["pairs"] * x["image_plane"]
+        lengths = {
+            "sponge": keccak.SPONGE_BYTES,
+            "states": keccak.STREAMS_BYTES,
+            "seeds": keccak.STREAMS * 3 * SEED_BYTES,
+            "node": NODE_BYTES,
+            "words": x["stream_bytes"],
+            "streams": keccak.STREAMS * 2 * x["stream_bytes"],
+            "rows": p.n * ROW_BYTES,
+            "factors": 2 * p.n,
+            "chosen": 2 * p.n,
+            "paired": x["pairs"] * ROW_BYTES,
+            "L": 2 * x["pairs"] * ROW_BYTES,
+            "square": square,
+            "halfway": rows * 2 * x["code_width"],
+            "image": planes,
+            "R": rows * 2 * x["R_width"],
+            "packed": p.commitment_bytes,
+            "A": 2 * square,  # a tile may start at its last row
+            "B": square,
+            "A_inv": square,
+            "B_inv": square,
+            "G0": x["code_stride"],
+            "paired_R": planes,
+            "transcript": keccak.SPONGE_BYTES,
+            "h": p.t,
+            "slots": 4 << p.tree_height,
+            "nodes": (2 << p.tree_height) * NODE_BYTES,
+            "matrices": 2 * p.t * x["matrix_stride"] + square,
+        }
+        padded = [_multiple(64, length + _SLACK) for length in [_RECORD.size, *lengths.values()]]
+        *offsets, self.workspace_bytes = accumulate(padded)
+        self.offsets = dict(zip(lengths, offsets, strict=True))
+        self.public_key_bytes = p.s * x["code_stride"] + _SLACK
+        matrices = 2 * (p.s - 1) * x["matrix_stride"]
+        self.secret_key_bytes = x["code_stride"] + matrices + square + _SLACK
+
+
+class Workspace(Memory):
+    """One thread uses it at a time."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout.workspace_bytes)
+        self._offsets = layout.offsets
+        addresses = {name: self.address + offset for name, offset in layout.offsets.items()}
+        record = astuple(Fields(**layout.numbers, **addresses))
+        self.bytes[: _RECORD.size].view(np.int64)[:] = record
+
+    def wipe(self, up_to: str | None = None) -> None:
+        """Zero every area, or those before the one named."""
+        self.bytes[_RECORD.size : self._offsets[up_to] if up_to else None].fill(0)

@@ -1,0 +1,1 @@
+"""MEDS's key classes."""
