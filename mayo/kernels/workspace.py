@@ -148,6 +148,10 @@ class Layout:
         self.sizes |= {name: offset for name, offset in key.items() if name != "P"}
         self.areas = self._workspace_areas()
 
+    def fields(self, workspace: Address) -> Fields:
+        addresses = {name: workspace + x for name, x in self.areas.items() if name != "fields"}
+        return Fields(**self.sizes, **addresses)
+
     def _sizes(self) -> dict[str, int]:
         p = self.params
         copied = "n m o k v m_bytes v_bytes r_bytes O_bytes P1_bytes P2_bytes P3_bytes linear_term"
@@ -229,9 +233,7 @@ class Layout:
 class Workspace(Block):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout.areas.size)
-        addresses = {name: self.address + offset for name, offset in layout.areas.items()}
-        del addresses["fields"]
-        w = self.fields = Fields(**layout.sizes, **addresses)
+        w = self.fields = layout.fields(self.address)
         self._fill(self.address, astuple(w), np.int64)
         self._fill(w.schedule, layout.params.schedule, np.int64)
         self._fill(w.f_exponents, [exponent for exponent, _ in layout.tail], np.int64)

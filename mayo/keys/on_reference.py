@@ -5,10 +5,6 @@ from mayo._backend import Backend, Key
 from mayo._inputs import Message
 
 
-def _whole(message: Message) -> bytes:
-    return message if isinstance(message, bytes) else b"".join(message)
-
-
 class ReferenceBackend(Backend):
     name = "reference"
 
@@ -29,8 +25,8 @@ class ReferenceBackend(Backend):
 
     def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
         esk = self.expand_secret(key) if isinstance(key, bytes) else key
-        return reference.sign(self.params, esk, _whole(message), randomizer)
+        return reference.sign(self.params, esk, message, randomizer)
 
     def verify(self, key: Key, signature: bytes, message: Message) -> bool:
         epk = self.expand_public(key) if isinstance(key, bytes) else key
-        return reference.verify(self.params, epk, signature, _whole(message))
+        return reference.verify(self.params, epk, signature, message)

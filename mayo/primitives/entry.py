@@ -51,10 +51,13 @@ class Entry:
         self._compiled: Any = None
         self._sources = _sources(function)
 
+    def argument_types(self) -> tuple[Any, ...]:
+        annotations = self.function.__annotations__
+        return tuple(_ARGUMENT_TYPES[x] for name, x in annotations.items() if name != "return")
+
     def compile(self) -> Any:
         """Return numba's CompileResult, made afresh."""
-        annotations = self.function.__annotations__
-        kinds = tuple(_ARGUMENT_TYPES[x] for name, x in annotations.items() if name != "return")
+        kinds = self.argument_types()
         dispatcher = numba.njit(**_OPTIONS)(self.function)
         dispatcher.compile(kinds)
         self._dispatcher = dispatcher  # it owns the code

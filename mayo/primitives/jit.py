@@ -52,18 +52,25 @@ def _register(function: F, typer: Callable[[Sequence[Any]], Any], lower: Callabl
     return function
 
 
+def lowered(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+    """Return numba's CompileResult for a function, as LLVM IR that has yet to be optimised."""
+    context, flags = cpu_target.target_context, compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.nrt, flags.error_model = False, "numpy"  # kernels neither allocate nor raise
+    part = _Part(context.codegen(), function.__qualname__)
+    return compiler.compile_extra(
+        context.typing_context, context, function, args, None, flags, {}, library=part
+    )
+
+
 def _jitted(function: F, attributes: Sequence[str]) -> F:
     @cache
     def compiled(args: tuple[Any, ...]) -> Any:
-        context, flags = cpu_target.target_context, compiler.Flags()
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.nrt, flags.error_model = False, "numpy"  # kernels neither allocate nor raise
-        part = _Part(context.codegen(), function.__qualname__)
-        result = compiler.compile_extra(
-            context.typing_context, context, function, args, None, flags, {}, library=part
-        )
+        result = lowered(function, args)
         for attribute in attributes:
-            part.get_function(result.fndesc.mangled_name).add_function_attribute(attribute)
+            result.library.get_function(result.fndesc.mangled_name).add_function_attribute(
+                attribute
+            )
         return result
 
     def typer(args: Sequence[Any]) -> Any:

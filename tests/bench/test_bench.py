@@ -1,0 +1,156 @@
+"""What the measurements report. Nothing here asserts a speed."""
+
+import ctypes.util
+import json
+import os
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from commandline import run_mayo
+
+import mayo
+from mayo import bench
+from mayo.bench import leaks, race
+
+SMALL = "custom-24-16-4-5-r2"
+OPERATIONS = ["keygen", "sign", "verify", "sign_expanded", "verify_expanded"]
+
+
+def test_entrants_take_turns_and_get_their_own_medians(monkeypatch):
+    now, calls = [0], []
+
+    def entrant(name, nanoseconds):
+        def call(i):
+            calls.append(name)
+            now[0] += nanoseconds if i else 10**6  # an outlier, which a median ignores
+
+        return call
+
+    monkeypatch.setattr(race.time, "perf_counter_ns", lambda: now[0])
+    heats = [{"a": entrant("a", 3000), "b": entrant("b", 5000)}, {"c": entrant("c", 500)}]
+    assert race.median_microseconds(heats, 1e-9, burst=3) == {"a": 3, "b": 5, "c": 0.5}
+    assert "".join(calls) == "abc" + "abababccc" * 3
+
+
+@pytest.mark.parametrize("backend", ["numba", "reference"])
+def test_timings_are_plain_values(backend):
+    (timing,) = bench.timings(mayo.Params.named(SMALL), backend=backend, seconds=0.01)
+    assert json.loads(json.dumps(asdict(timing))) == asdict(timing)
+    assert (timing.set, timing.backend, timing.ratios) == (SMALL, backend, None)
+    assert list(timing.microseconds) == OPERATIONS
+    assert min(timing.microseconds.values()) > 0
+
+
+def test_bench_prints_the_table_with_the_cpu_and_the_path():
+    machine = bench.machine()
+    text = run_mayo("bench", "--set", SMALL, "mayo1-r3", "--seconds", 0.01).out
+    for words in machine.cpu, machine.path, "ExpandSK + Sign", "ExpandPK + Verify", SMALL, "r3":
+        assert words in text
+    assert "cycles" in run_mayo("bench", "--set", SMALL, "--seconds", 0.01, "--cycles").out
+    result = run_mayo("bench", "--seconds", 0.01, "--json").json
+    assert (result["format"], result["version"]) == ("mayo-bench", 1)
+    assert [x["set"] for x in result["timings"]] == [f"mayo{level}-r2" for level in "1235"]
+
+
+def test_bench_times_every_batch_method():
+    arguments = "bench", "--set", SMALL, "--batch", 50, "--threads", 3, "--seconds", 0.01
+    batches = run_mayo(*arguments, "--json").json["batches"]
+    assert len({x["operation"] for x in batches}) == 5
+    for x in batches:
+        assert x["speedup"] == pytest.approx(x["rate"] / x["rate_on_one_thread"])
+    assert "3 threads" in run_mayo(*arguments).out
+
+
+@pytest.mark.parametrize("name", ["mayo1-r1", "mayo2-r3"])
+def test_a_profile_has_the_stages_that_each_operation_runs(name):
+    keygen, sign, verify = bench.profile(mayo.Params.named(name), seconds=0.01)
+    assert ["solver" in x.stages for x in (keygen, sign, verify)] == [False, True, False]
+    assert ["wiping" in x.stages for x in (keygen, sign, verify)] == [True, True, False]
+    for x, products in (keygen, 2), (sign, 4), (verify, 2):
+        assert {"AES expansion", "hashing"} <= set(x.stages)
+        assert ("bitsliced to packed" in x.stages) == name.endswith("r1")
+        assert sum(stage.startswith("product") for stage in x.stages) == products
+        assert min(*x.stages.values(), x.aes_floor) > 0
+
+
+def test_profile_quotes_the_gpu_paper_for_its_own_set_only():
+    text = run_mayo("profile", "--seconds", 0.01).out
+    assert "floor: AES alone" in text
+    assert "61.4%" in text.partition("Quoted")[2]
+    assert "Quoted" not in run_mayo("profile", "--set", SMALL, "--seconds", 0.01).out
+    profiles = run_mayo("profile", "--seconds", 0.01, "--json").json["profiles"]
+    assert [x["operation"] for x in profiles] == OPERATIONS[:3]
+
+
+def test_welchs_t_is_the_textbooks():
+    # Means 2 and 6, variances 1 and 10: t = -4 / sqrt(1/3 + 10/5).
+    a, b = np.array([1, 2, 3]), np.array([2, 4, 6, 8, 10])
+    assert leaks.welch_t(a, b) == pytest.approx(-2.6186, abs=1e-4)
+
+
+@pytest.mark.parametrize(("shift", "found"), [(0, False), (0.1, True)])
+def test_a_small_shift_is_found_under_a_long_tail(shift, found):
+    rng = np.random.default_rng(0)
+    fixed = rng.random(50_000) < 0.5
+    times = rng.normal(size=len(fixed)) + shift * fixed + 1e4 * (rng.random(len(fixed)) < 0.02)
+    assert (abs(leaks.largest_t(times, fixed)) > leaks.THRESHOLD) == found
+
+
+@pytest.mark.parametrize(
+    ("ts", "status", "words"),
+    [((1, -2, 0, 30), 0, "as it should be"), ((1, -9, 0, 30), 1, "LEAKS"), ((0,) * 4, 1, "MISSED")],
+)
+def test_the_leakage_test_fails_on_a_leak_and_on_a_missed_control(monkeypatch, ts, status, words):
+    values = iter(ts)
+    monkeypatch.setattr(leaks, "largest_t", lambda times, fixed: next(values))
+    outcome = run_mayo("bench", "--leakage", 200, "--set", SMALL)
+    assert outcome.status == status
+    assert words in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--liboqs", "no-such-library.so"], "cannot load liboqs"),
+        (["--liboqs", __file__], "cannot load liboqs"),
+        (["--seconds", "nan"], "positive"),
+        (["--batch", 0], "at least 1"),
+        (["--leakage", 5], "at least 100"),
+        (["--threads", 2], "goes with --batch"),
+        (["--leakage", "--on", "reference"], "numba back end"),
+        (["--set", "mayo1"], "mayo1-r2"),
+    ],
+)
+def test_bad_options_exit_with_2_and_the_cause(arguments, words):
+    outcome = run_mayo("bench", *arguments)
+    assert outcome.status == 2
+    assert words in outcome.err
+
+
+@pytest.mark.skipif(not ctypes.util.find_library("m"), reason="no C library to mistake for liboqs")
+def test_another_library_is_not_taken_for_liboqs():
+    assert "not liboqs" in run_mayo("bench", "--liboqs", ctypes.util.find_library("m")).err
+
+
+needs_liboqs = pytest.mark.skipif(
+    "MAYO_LIBOQS" not in os.environ, reason="set MAYO_LIBOQS to a liboqs with round 2 of MAYO"
+)
+
+
+@needs_liboqs
+def test_liboqs_is_compared_on_its_own_revision_only():
+    sets = [mayo.Params.named(name) for name in ("mayo3-r2", "mayo3-r3", "mayo1-r1", SMALL)]
+    same, *others = bench.timings(sets, liboqs=os.environ["MAYO_LIBOQS"], seconds=0.01)
+    assert same.ratios["sign"] == same.microseconds["sign"] / same.liboqs_microseconds["sign"]
+    assert [x.ratios for x in others] == [None] * 3
+    with pytest.raises(mayo.InvalidValue, match="implements none"):
+        bench.timings(sets[1:], liboqs=os.environ["MAYO_LIBOQS"])
+
+
+@needs_liboqs
+def test_the_cross_check_fails_if_our_signatures_are_wrong(monkeypatch):
+    monkeypatch.setattr(mayo.PrivateKey, "sign", lambda key, _: bytes(key.params.signature_bytes))
+    outcome = run_mayo("bench", "--liboqs", os.environ["MAYO_LIBOQS"])
+    assert outcome.status == 1
+    assert "do not pass each other's checks" in outcome.err

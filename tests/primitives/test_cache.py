@@ -1,0 +1,98 @@
+"""Whatever happens to the cache of compiled kernels, results stay right."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from kernels.subprocesses import output_of, run_python, start_python
+
+MAIN = """
+import sys
+from callee import scaled
+from mayo.primitives.entry import Entry
+
+@Entry
+def first(x: int) -> int:
+    return scaled(x)
+
+@Entry
+def second(x: int) -> int:
+    return scaled(x) + 1
+
+compiled, compile = [], Entry.compile
+Entry.compile = lambda self: compiled.append(self) or compile(self)
+print(first.call(7), second.call(7), len(compiled))
+"""
+
+CALLEE = """
+from mayo.primitives.jit import kernel
+
+@kernel
+def scaled(x):
+    return {} * x
+"""
+
+
+@pytest.fixture
+def script(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAYO_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    (tmp_path / "callee.py").write_text(CALLEE.format(2))
+    (tmp_path / "main.py").write_text(MAIN)
+    return tmp_path / "main.py"
+
+
+def cached(script):
+    return sorted((script.parent / "cache" / "kernels").iterdir())
+
+
+def test_code_is_reused_until_a_callee_in_another_file_or_the_target_changes(script):
+    assert run_python(script) == "14 15 2"
+    assert run_python(script) == "14 15 0"
+    (script.parent / "callee.py").write_text(CALLEE.format(3))
+    assert run_python(script) == "21 22 2"
+    assert run_python(script, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES=",") == "21 22 2"
+
+
+def test_damaged_and_exchanged_files_are_replaced(script):
+    run_python(script)
+    one, other = cached(script)
+    good, flipped = one.read_bytes(), bytearray(other.read_bytes())
+    flipped[len(flipped) // 3] ^= 1
+    for contents in (good[: len(good) // 2], flipped), (b"", good):
+        one.write_bytes(contents[0])
+        other.write_bytes(contents[1])
+        assert run_python(script) == "14 15 2"
+    assert run_python(script) == "14 15 0"
+
+
+def test_processes_that_start_together_leave_a_whole_cache(script):
+    processes = [start_python(script) for _ in range(3)]
+    assert [output_of(process)[:5] for process in processes] == ["14 15"] * 3
+    assert len(cached(script)) == 2
+    assert run_python(script) == "14 15 0"
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(script):
+    # Not even root can make a folder inside a file.
+    assert run_python(script, MAYO_CACHE_DIR=script / "cache") == "14 15 2"
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="this system has no pseudo-terminals")
+def test_only_a_terminal_is_told_of_a_compilation(script):
+    def shown():
+        screen, terminal = os.openpty()
+        subprocess.run([sys.executable, script], stderr=terminal, check=True)
+        os.write(terminal, b"end")
+        text = b""
+        while not text.endswith(b"end"):
+            text += os.read(screen, 1000)
+        os.close(screen)
+        os.close(terminal)
+        return text
+
+    assert b"compiling 'first'" in shown()
+    assert shown() == b"end"
+    piped = start_python(script, MAYO_CACHE_DIR=script.parent / "other")
+    assert piped.communicate() == ("14 15 2\n", "")
