@@ -18,13 +18,12 @@ prepare() {
     if [ "$(cat "$stamp" 2>/dev/null)" = "$state" ] && [ -x .venv/bin/python ]; then
         return
     fi
-    if ! .venv/bin/python -m pip --version >/dev/null 2>&1 ||
-        ! grep -qF "$(pwd)/.venv" .venv/bin/activate; then
+    if ! .venv/bin/python -m pip --version >/dev/null 2>&1; then
         find_python
         echo "Making .venv with $python" >&2
         # Debian's Python has no ensurepip until python3-venv is installed, which needs root.
-        "$python" -m venv --clear .venv >/dev/null 2>&1 || {
-            "$python" -m venv --clear --without-pip .venv &&
+        "$python" -m venv .venv >/dev/null 2>&1 || {
+            "$python" -m venv --without-pip .venv &&
                 "$python" -m pip --python .venv/bin/python install --quiet pip
         } || {
             echo "$python cannot make a virtual environment: install its venv or pip package" >&2
