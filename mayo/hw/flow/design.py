@@ -49,6 +49,22 @@ def source_hash(*paths: Path) -> str:
     return digest.hexdigest()
 
 
+def cached(kind: str, inputs: object, make: Callable[[Path], object]) -> Path:
+    """Return the folder that ``make`` fills for these inputs. Only a finished one is ever seen."""
+    folder = cache_dir() / "hw" / f"{kind}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:24]}"
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.is_dir():
+                draft = Path(tempfile.mkdtemp(prefix="draft-", dir=folder.parent))
+                try:
+                    make(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+    return folder
+
+
 @dataclass(frozen=True)
 class Design:
     """``build`` makes a component with the ports ``s_axis``, ``m_axis`` and ``phase``.
@@ -61,21 +77,14 @@ class Design:
     build: Callable[[], Any]
 
     def product(self, kind: str, inputs: object, make: Callable[[Path], object]) -> Path:
-        """Return the cached folder that ``make`` fills. Only a finished one is ever seen."""
-        require_extra()
-        key = repr((self.identity, metadata.version("amaranth"), inputs))
-        folder = cache_dir() / "hw" / f"{kind}-{hashlib.sha256(key.encode()).hexdigest()[:24]}"
-        if not folder.is_dir():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")):
-                if not folder.is_dir():
-                    draft = Path(tempfile.mkdtemp(prefix="draft-", dir=folder.parent))
-                    try:
-                        make(draft)
-                        draft.rename(folder)
-                    finally:
-                        shutil.rmtree(draft, ignore_errors=True)
-        return folder
+        """Return the folder that ``make`` fills from its ``core.v``, cached by that text."""
+        text = self.verilog("core")
+
+        def make_from_verilog(folder: Path) -> None:
+            (folder / "core.v").write_text(text)
+            make(folder)
+
+        return cached(kind, (hashlib.sha256(text.encode()).digest(), inputs), make_from_verilog)
 
     def verilog(self, name: str) -> str:
         if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z]\w{0,63}", name, re.ASCII):
@@ -88,5 +97,9 @@ class Design:
 
             (folder / "core.v").write_text(convert(self.build(), name))
 
-        inputs = name, source_hash(Path(__file__).with_name("verilog.py"))
-        return (self.product("verilog", inputs, make) / "core.v").read_text()
+        require_extra()
+        converter = (
+            metadata.version("amaranth"),
+            source_hash(Path(__file__).with_name("verilog.py")),
+        )
+        return (cached("verilog", (self.identity, name, converter), make) / "core.v").read_text()

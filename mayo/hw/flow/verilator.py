@@ -15,21 +15,21 @@ _HUNG = 3
 
 
 def executable(design: Design, verilator: Tool, *, trace: bool) -> Path:
+    arguments = ["--cc", "--exe", "--build", "-j", "0", *LANGUAGE_FLAGS, *["--trace"] * trace]
+    arguments += ["-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-o", "simulate"]
+
     def make(folder: Path) -> None:
         notice(f"building the simulator of {design.label}; it will be cached")
         # make cannot work in a folder with a space in its path, as a home folder may have.
         with tempfile.TemporaryDirectory(prefix="mayo-verilator-") as scratch:
             work = Path(scratch)
-            (work / "core.v").write_text(design.verilog("core"))
+            shutil.move(folder / "core.v", work)
             shutil.copy(HARNESS, work)
-            arguments = ["--cc", "--exe", "--build", "-j", "0", *LANGUAGE_FLAGS]
-            arguments += ["-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-o", "simulate"]
-            arguments += ["--trace"] * trace
             verilator.run([*arguments, "--top-module", "core", "core.v", HARNESS.name], work)
             shutil.copy(work / "obj_dir" / "simulate", folder)
 
-    sources = source_hash(HARNESS, Path(__file__), Path(__file__).with_name("verilog.py"))
-    return design.product("verilator", (verilator, trace, sources), make) / "simulate"
+    inputs = verilator, arguments, source_hash(HARNESS)
+    return design.product("verilator", inputs, make) / "simulate"
 
 
 def exchange(

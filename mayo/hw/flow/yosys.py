@@ -10,7 +10,7 @@ from typing import Any
 
 from mayo._html import html_table
 from mayo.hw.flow import tools
-from mayo.hw.flow.design import Design, source_hash
+from mayo.hw.flow.design import Design
 
 _SCRIPT = """
 read_verilog -sv core.v
@@ -105,13 +105,11 @@ def synthesize(design: Design, blocks: Mapping[str, str]) -> Synthesis:
     yosys = tools.find("yosys")
 
     def make(folder: Path) -> None:
-        (folder / "core.v").write_text(design.verilog("core"))
         (folder / "core.ys").write_text(_SCRIPT)
         tools.notice(f"synthesising {design.label}, which takes minutes; it will be cached")
         yosys.run(["-q", "core.ys"], folder)
 
-    sources = source_hash(Path(__file__).with_name("verilog.py"))
-    folder = design.product("yosys", (yosys, _SCRIPT, sources), make)
+    folder = design.product("yosys", (yosys, _SCRIPT), make)
     timing = (folder / "timing.txt").read_text()
     latest = re.search(r"Latest arrival time in 'core' is (\d+)", timing)
     if not latest:

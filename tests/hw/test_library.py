@@ -1,0 +1,115 @@
+"""The scheme-independent circuits, against hashlib and PyCryptodome."""
+
+import hashlib
+import random
+
+import pytest
+from Crypto.Cipher import AES
+from hypothesis import given
+from hypothesis import strategies as st
+from streams import exchange, simulate
+
+from mayo.hw.lib import timing
+from mayo.hw.lib.aes import CounterMode
+from mayo.hw.lib.axis import PacketWriter
+from mayo.hw.lib.gearbox import Gearbox
+from mayo.hw.lib.keccak import Shake256
+
+
+def number(data):
+    return int.from_bytes(data, "little")
+
+
+def words(data, size):
+    return [number(data[i : i + size]) for i in range(0, len(data) - size + 1, size)]
+
+
+@pytest.mark.parametrize("stall_rate", [0.0, 0.4])
+def test_shake256_matches_hashlib_around_the_rate(stall_rate):
+    dut, rng = Shake256(), random.Random(1)
+
+    async def testbench(ctx):
+        for length, count in [(0, 1), (1, 17), (128, 18), (135, 4), (136, 35), (137, 2), (300, 3)]:
+            message, tail = rng.randbytes(length), length % 8
+            inputs = [{"data": x} for x in words(message, 8)]
+            junk = number(message[length - tail :] + b"\xff" * (8 - tail))
+            inputs.append({"data": junk, "bytes": tail, "last": 1})
+
+            def stop_at_last(taken, count=count):
+                ctx.set(dut.stop, taken == count - 1)
+
+            run = await exchange(
+                ctx, dut.i, dut.o, inputs, count, stall_rate=stall_rate, before=stop_at_last
+            )
+            assert run.outputs == words(hashlib.shake_256(message).digest(8 * count), 8)
+            if not stall_rate:
+                assert run.times[-1] + 1 == timing.shake256_cycles(length, 8 * count)
+
+    simulate(dut, testbench)
+
+
+@pytest.mark.parametrize(("pipelined", "period"), [(True, 1), (False, 10)])
+def test_counter_mode_matches_pycryptodome_across_restarts(pipelined, period):
+    dut, rng = CounterMode(cores=2, blocks=300, pipelined=pipelined), random.Random(2)
+
+    async def testbench(ctx):
+        for count, stall_rate in [(3, 0.0), (20, 0.6), (140 // period, 0.0)]:
+            key, iv = rng.randbytes(16), rng.randbytes(16)
+            ctx.set(dut.key, number(key))
+            ctx.set(dut.iv, number(iv))
+            ctx.set(dut.start, 1)
+            await ctx.tick()
+            ctx.set(dut.start, 0)
+            ctx.set(dut.key, 0)
+            run = await exchange(ctx, None, dut.o, [], count, stall_rate=stall_rate)
+            blocks = b"".join((int.from_bytes(iv) ^ j).to_bytes(16) for j in range(2 * count))
+            assert run.outputs == words(AES.new(key, AES.MODE_ECB).encrypt(blocks), 32)
+            if not stall_rate:
+                first = timing.aes_start_cycles(pipelined=pipelined)
+                assert run.times == [first + period * i for i in range(count)]
+
+    simulate(dut, testbench)
+
+
+@given(st.sampled_from([8, 16, 48, 80]), st.integers(1, 80), st.sampled_from([0.0, 0.5]))
+def test_a_gearbox_regroups_bytes_at_the_narrower_side_s_full_rate(size_in, size_out, stall_rate):
+    dut, data = Gearbox(size_in, size_out), random.Random(3).randbytes(20 * size_in)
+    expected = words(data, size_out)
+
+    async def testbench(ctx):
+        inputs = words(data, size_in)
+        run = await exchange(ctx, dut.i, dut.o, inputs, len(expected), stall_rate=stall_rate)
+        assert run.outputs == expected
+        assert stall_rate or run.times[-1] < max(len(inputs), len(expected))
+
+    simulate(dut, testbench)
+
+
+@given(st.lists(st.lists(st.integers(1, 40), min_size=1, max_size=5), min_size=1, max_size=3))
+def test_the_packet_writer_joins_nibbles_into_packets(packets):
+    dut, rng = PacketWriter(160), random.Random(4)
+    fields, expected, received = [], [], [b""]
+    for lengths in packets:
+        lengths, value, total = lengths + [1] * (sum(lengths) % 2), 0, 0
+        for i, length in enumerate(lengths, start=1):
+            fields.append({"data": rng.getrandbits(4 * length), "nibbles": length})
+            fields[-1]["last"] = i == len(lengths)
+            value, total = value | fields[-1]["data"] << 4 * total, total + length
+        expected.append(value.to_bytes(total // 2, "little"))
+
+    async def testbench(ctx):
+        for _ in range(300):
+            ctx.set(dut.i.valid, bool(fields))
+            ctx.set(dut.i.payload, fields[0] if fields else {})
+            ctx.set(dut.o.tready, rng.random() < 0.6)
+            if fields and ctx.get(dut.i.ready):
+                fields.pop(0)
+            if ctx.get(dut.o.tvalid & dut.o.tready):
+                keep, last = ctx.get(dut.o.tkeep), ctx.get(dut.o.tlast)
+                assert keep == 0xFF or (last and keep and not keep & keep + 1)
+                received[-1] += ctx.get(dut.o.tdata).to_bytes(8, "little")[: keep.bit_length()]
+                received.extend([b""] * last)
+            await ctx.tick()
+
+    simulate(dut, testbench)
+    assert received == [*expected, b""]

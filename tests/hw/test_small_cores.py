@@ -1,0 +1,215 @@
+"""Whole cores for small sets, in Amaranth's simulator, against the reference."""
+
+import copy
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from amaranth import Fragment, ResetInserter, Signal, Value
+from amaranth.hdl import MemoryInstance
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from streams import simulate
+
+import mayo
+from mayo import Params, hw, reference
+from mayo.hw.flow.pysim import drive
+from mayo.hw.mayo import protocol
+from mayo.hw.mayo.ablation import ablation
+from mayo.hw.mayo.circuit.alu import Alu
+from mayo.hw.mayo.isa import Addend, Phase
+from mayo.hw.mayo.protocol import Command
+from mayo.reference.field import GF16
+
+TOY = Params(n=9, m=6, o=2, k=3, revision="r2")
+LIMIT = 50_000
+
+
+def test_the_alu_multiplies_like_galois():
+    dut = Alu(16, 16, f_tail=(1,))
+
+    async def testbench(ctx):
+        ctx.set(dut.bus, 0xFEDCBA9876543210)
+        ctx.set(dut.acc, 0x1111111111111111)
+        ctx.set(dut.addend, Addend.ACC)
+        for scalar in range(16):
+            ctx.set(dut.scalar, scalar)
+            result = [ctx.get(dut.result) >> 4 * j & 15 for j in range(16)]
+            assert result == list(GF16(scalar) * GF16.elements + GF16(1))
+
+    simulate(dut, testbench)
+
+
+def random_core(seed):
+    """Return a core of any revision, level and options. ko is near m, so that it may restart."""
+    rng = random.Random(seed)
+    while True:
+        k, o = rng.randint(1, 5), rng.randint(1, 9)
+        try:
+            p = Params(
+                n=o + rng.randint(2, 12),
+                m=max(2, k * o - rng.choice([0, 0, 1, 2, 6])),
+                o=o,
+                k=k,
+                revision=rng.choice(["r1", "r2", "r3"]),
+                level=rng.choice([1, 3, 5]),
+                strict=rng.random() < 0.7,
+            )
+            break
+        except mayo.InvalidParameters:
+            continue
+    transposer = rng.choice(["none", "none", "shift", "element"])
+    return hw.Accelerator(
+        p,
+        aes=rng.choice(["pipelined", "iterative"]),
+        alus=rng.randint(1, max(k, o)),
+        schedule=rng.choice(["fast", "paper"]),
+        transposer=transposer,
+        tau=rng.randint(1, p.m) if transposer == "shift" else None,
+        **{name: rng.random() < 0.6 for name in ("on_the_fly", "banked", "unrolled")},
+    )
+
+
+def check_core(core, seed):
+    p, circuit, rng = core.params, core.component(), random.Random(seed)
+    sk, randomizer = rng.randbytes(p.salt_bytes), rng.randbytes(p.salt_bytes)
+    message = rng.randbytes(rng.choice([0, 5, 135, 136, 137, 700]))
+    pk, _ = reference.compact_key_gen(p, sk)
+    trace = reference.trace_sign(p, reference.expand_sk(p, sk), message, randomizer)
+    forged = bytes([trace.signature[0] ^ 1]) + trace.signature[1:]
+    verdict = not reference.verify(p, reference.expand_pk(p, pk), forged, message)
+
+    async def testbench(ctx):
+        for command, fields, expected in [
+            (Command.KEYGEN, [sk], (0, 1, 0, pk)),
+            (Command.SIGN, [sk, randomizer], (0, 2, len(trace.attempts) - 1, trace.signature)),
+            (Command.VERIFY, [forged, pk], (verdict, 3, 0, b"")),
+            (Command.VERIFY, [trace.signature, pk], (0, 3, 0, b"")),
+        ]:
+            body = b"" if command == Command.KEYGEN else message
+            run = await drive(
+                ctx, circuit, protocol.request(p, command, *fields, message=body), LIMIT
+            )
+            assert protocol.response(run.packet) == expected
+            phases = Counter()
+            for phase, cycles in run.phases.items():
+                phases[Phase(phase).label.replace("wipe", "output")] += cycles
+            operation, restarts = command.name.lower(), expected[2]
+            assert (
+                phases == core.predict(operation, message_bytes=len(body), restarts=restarts).phases
+            )
+
+    simulate(circuit, testbench)
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(x, marks=pytest.mark.full if x >= 8 else ()) for x in range(60)]
+)
+def test_a_random_core_gives_the_reference_s_bytes_in_exactly_the_predicted_cycles(seed):
+    check_core(random_core(seed), seed)
+
+
+@pytest.mark.parametrize("step", ablation(TOY, simulate=False).steps, ids=lambda x: x.name)
+def test_every_step_of_the_ablation_is_a_working_circuit(step):
+    check_core(hw.Accelerator(TOY, **step.options), seed=1)
+
+
+def pivot_trouble(A):
+    """Whether a column is dependent on earlier ones, and whether a pivot is off the diagonal."""
+    m = len(A)
+    dependent = np.linalg.matrix_rank(A[:, :m]) < m
+    return dependent, any(np.linalg.det(A[:j, :j]) == 0 for j in range(1, m))
+
+
+@pytest.mark.parametrize("transposer", ["none", "shift"])
+def test_cycles_are_the_same_for_every_secret_even_where_pivots_must_be_sought(transposer):
+    p, secrets = Params(n=9, m=4, o=3, k=2, revision="r2"), {}
+    for number in range(500):
+        sk = number.to_bytes(24, "little")
+        trace = reference.trace_sign(p, reference.expand_sk(p, sk), b"", bytes(24))
+        if len(trace.attempts) == 1:
+            secrets.setdefault(pivot_trouble(trace.attempts[0].A), (sk, trace.signature))
+        if len(secrets) == 4:
+            break
+    assert len(secrets) == 4
+    circuit, timings = hw.Accelerator(p, transposer=transposer).component(), set()
+
+    async def testbench(ctx):
+        for sk, signature in secrets.values():
+            keygen = await drive(ctx, circuit, protocol.request(p, Command.KEYGEN, sk), LIMIT)
+            sign = await drive(
+                ctx, circuit, protocol.request(p, Command.SIGN, sk, bytes(24)), LIMIT
+            )
+            assert sign.packet[8:] == signature
+            timings.add(repr((keygen[1:], sign[1:])))
+
+    simulate(circuit, testbench)
+    assert len(timings) == 1
+
+
+def storage(fragment, path=()):
+    """Yield every register and memory word of a design, with its place."""
+    if isinstance(fragment, MemoryInstance):
+        yield from ((path, fragment._data[i]) for i in range(fragment._data.depth))
+        yield from ((path, x._data) for x in fragment._read_ports if x._domain != "comb")
+    for statement in fragment.statements.get("sync", []):
+        yield from (((*path, signal.name), signal) for signal in statement._lhs_signals())
+    for child, name, _ in fragment.subfragments:
+        yield from storage(child, (*path, name))
+
+
+@pytest.mark.parametrize("options", [{}, {"schedule": "paper", "alus": 2}], ids=str)
+def test_nothing_that_depends_on_a_secret_is_left_behind(options):
+    circuit, reset = hw.Accelerator(TOY, **options).component(), Signal()
+    design = Fragment.get(ResetInserter(reset)(circuit), None)
+    # The output queue holds the end of the last response, which is public.
+    places = [(path, x) for path, x in storage(design) if path[:2] != ("output", "queue")]
+
+    async def state(ctx, command, secret, interrupt_at):
+        fields = [bytes([secret]) * 24] * (1 if command == Command.KEYGEN else 2)
+        packet = protocol.request(TOY, command, *fields)
+        if interrupt_at:
+            with pytest.raises(hw.SimulationHung):
+                await drive(ctx, circuit, packet, interrupt_at)
+            during = [ctx.get(Value.cast(x)) for _, x in places]
+            ctx.set(reset, 1)
+            await ctx.tick()
+            ctx.set(reset, 0)
+            await ctx.tick().until(circuit.s_axis.tready)
+        else:
+            during = await drive(ctx, circuit, packet, LIMIT)
+        ctx.set(circuit.s_axis.tvalid, 0)
+        await ctx.tick().repeat(2)
+        return during, [ctx.get(Value.cast(x)) for _, x in places]
+
+    def differences(a, b):
+        return {path for (path, _), x, y in zip(places, a, b, strict=True) if x != y}
+
+    async def testbench(ctx):
+        for command, interrupt_at in [(Command.KEYGEN, 0), (Command.SIGN, 0), (Command.SIGN, 380)]:
+            during_1, after_1 = await state(ctx, command, 1, interrupt_at)
+            during_2, after_2 = await state(ctx, command, 2, interrupt_at)
+            assert differences(after_1, after_2) == set()
+        exposed = {path[1] for path in differences(during_1, during_2)}
+        assert exposed >= {"intake", "scalars", "banks", "alus"}
+
+    simulate(design, testbench)
+
+
+@pytest.mark.full
+def test_signing_that_fails_256_times_raises():
+    p = copy.copy(TOY)
+    vars(p).update(o=1)  # ko < m, which Params refuses: no system has full rank
+    with pytest.raises(mayo.SigningFailed):
+        hw.Accelerator(p).sign(bytes(24), b"", bytes(24))
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6), st.integers(0, 10**5))
+def test_a_prediction_never_falls_as_the_message_or_the_restarts_grow(seed, length):
+    core = random_core(seed)
+    for operation in ("sign", "verify"):
+        longer = core.predict(operation, message_bytes=length + 136)
+        assert core.predict(operation, message_bytes=length) <= longer
+    assert core.predict("sign") < core.predict("sign", restarts=1) < 2 * core.predict("sign")
