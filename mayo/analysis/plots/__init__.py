@@ -1,0 +1,1 @@
+"""Plots, each a function that returns a matplotlib figure."""

@@ -1,0 +1,68 @@
+"""The look that all plots share. Our figures are solid, and quoted ones hollow or hatched."""
+
+from typing import Any
+
+from mayo.errors import BackendUnavailable
+
+try:
+    from matplotlib.figure import Figure as _Figure
+    from matplotlib.ticker import FuncFormatter
+except ImportError:
+    raise BackendUnavailable(
+        'plots need matplotlib: pip install "mayo-toolkit[notebooks]"'
+    ) from None
+
+# Okabe and Ito's colours, which stay apart under every common colour blindness.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555")
+MARKERS = "os^DvPX*"
+QUOTED_BAR: dict[str, Any] = {"facecolor": "white", "edgecolor": "black", "hatch": "////"}
+QUOTED_MARKER: dict[str, Any] = {"facecolors": "none", "edgecolors": "black"}
+
+
+class Figure(_Figure):
+    """A figure that shows itself in Jupyter, with no need of pyplot and its global state."""
+
+    def _repr_png_(self) -> bytes:
+        from io import BytesIO
+
+        image = BytesIO()
+        self.savefig(image, format="png", dpi=96, metadata={"Software": None})
+        return image.getvalue()
+
+
+def figure(
+    columns: int = 1, *, title: str = "", width: float = 9.5, height: float = 3.8, **options: Any
+) -> tuple[Figure, list[Any]]:
+    """Return a figure and its axes, side by side."""
+    canvas = Figure(figsize=(width, height), layout="constrained")
+    axes = list(canvas.subplots(1, columns, squeeze=False, **options)[0])
+    if title:
+        canvas.suptitle(title, fontsize=11)
+    for ax in axes:
+        ax.set_prop_cycle(color=COLOURS)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.grid(color="#e6e6e6")
+        ax.set_axisbelow(True)
+        ax.tick_params(labelsize=9)
+        ax.title.set_fontsize(10)
+    return canvas, axes
+
+
+def thousands(axis: Any) -> None:
+    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:,.0f}"))
+
+
+def legend_below(canvas: Figure, columns: int = 4) -> None:
+    """One legend for all axes, with each label once."""
+    entries = {}
+    for ax in canvas.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries.update(zip(labels, handles, strict=True))
+    canvas.legend(
+        entries.values(),
+        entries,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+    )
