@@ -120,7 +120,7 @@ class Constraints:
         if not self.ignore_claw and shape.m < LEAST_OFFICIAL_M[shape.level]:
             broken.append(f"the claw bound (m >= {LEAST_OFFICIAL_M[shape.level]})")
         if self.avoid_minrank and shape.v < shape.m:
-            broken.append("no rectangular MinRank (n - o >= m)")
+            broken.append("n - o >= m")
         if shape.m % self.m_multiple:
             broken.append(f"m a multiple of {self.m_multiple}")
         if self.max_public_key_bytes and shape.public_key_bytes > self.max_public_key_bytes:

@@ -22,6 +22,8 @@ def cross_check(p: Params) -> dict[str, float]:
 
     It takes seconds to minutes. Expect its claw figure to be about 1 bit higher, and its
     reconciliation figure to be lower when n - o > m, since it skips the guessing of the excess.
+    Its direct figure can be a bit or two lower, since it admits equality in Hashimoto's
+    conditions and takes the largest of the three terms for their sum.
     """
     require_params(p)
     try:

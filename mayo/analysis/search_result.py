@@ -27,7 +27,7 @@ class Placement(NamedTuple):
             return "on the front"
         place = f"dominated by {self.dominated_by.name}" if self.dominated_by else "not dominated"
         if self.fails:
-            return f"{place}; fails {' and '.join(self.fails)}"
+            return f"{place}; fails: {', '.join(self.fails)}"
         return place if self.dominated_by else f"{place}; outside the ranges or the revision"
 
 

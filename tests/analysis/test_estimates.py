@@ -161,9 +161,11 @@ def test_a_missing_extra_is_reported_with_its_command(monkeypatch):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("name", ["mayo2-r2", "custom-70-64-9-8-r2"])
-def test_cryptographic_estimators_agrees(name):
+@pytest.mark.parametrize(("name", "direct_gap"), [("mayo2-r2", 0), ("custom-70-64-9-8-r2", 1.5)])
+def test_cryptographic_estimators_agrees(name, direct_gap):
+    # In the second set nk equals Hashimoto's bound for a = l = 17, which only they admit.
     pytest.importorskip("cryptographic_estimators")
     theirs, ours = analysis.cross_check(Params.named(name)), bits(name)
     assert theirs.pop("claw") == pytest.approx(ours.pop("claw") + 1, abs=0.5)
+    assert theirs.pop("direct") == pytest.approx(ours.pop("direct") - direct_gap, abs=0.1)
     assert theirs == pytest.approx(ours, abs=0.1)

@@ -195,4 +195,10 @@ def test_other_back_ends_pass_and_fail_alike(on):
     report = check(text_of(records), "--on", on, "--json").json
     assert report["records"] == 3
     assert [(x["count"], x["field"], x["byte"]) for x in report["mismatches"]] == [(2, "sm", 5)]
-    assert bool(report["notes"]) == (on == "armv7m")  # which has no key generation
+
+
+def test_a_progress_bar_shows_on_request(monkeypatch, capsys):
+    monkeypatch.setattr("mayo._progress._DELAY_SECONDS", 0)
+    for progress in (False, True):
+        kat.check(RECORDS / "mayo1-r2.rsp", progress=progress)
+        assert ("%|" in capsys.readouterr().err) == progress

@@ -1,4 +1,5 @@
 import base64
+import hashlib
 import traceback
 from pathlib import Path
 
@@ -147,7 +148,8 @@ REFUSED = [
     ("this is a public key", PUBLIC),
     ("this is a public key", spki(PUBLIC)),
     ("format version 2", NATIVE.replace("version = 1", "version = 2\nnew = 1")),
-    ("for MEDS, not for MAYO", NATIVE.replace("scheme = mayo", "scheme = meds")),
+    ("unknown field; a MEDS key has", NATIVE.replace("scheme = mayo", "scheme = meds")),
+    ("for another scheme", NATIVE.replace("scheme = mayo", "scheme = uov")),
     ("set is mayo1-r2, but the parameters", NATIVE.replace("n = 86", "n = 87")),
     ("checksum does not match", NATIVE[:-3] + "00\n"),
     ("no key line", NATIVE[: NATIVE.index("key =")]),
@@ -208,3 +210,9 @@ def test_a_damaged_file_is_refused_or_gives_the_same_key(data):
 def test_junk_is_refused_with_our_own_error(data):
     with pytest.raises(InvalidValue):
         keyfiles.decode_public_key(data, params=P)
+
+
+def test_the_checksum_is_the_documented_one():
+    lines = NATIVE.splitlines(keepends=True)
+    covered = "".join(x for x in lines if not x.startswith(("#", "set =", "checksum =")))
+    assert f"checksum = {hashlib.sha256(covered.encode()).hexdigest()[:8].upper()}\n" in lines
