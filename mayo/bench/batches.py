@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from mayo._batch import thread_count, whole_number
+from mayo._schemes import AnyParams, scheme_of
 from mayo.bench.race import checked_seconds, median_microseconds
 from mayo.bench.single import MESSAGE_BYTES
-from mayo.keys import PrivateKey, sign_many, verify_many
-from mayo.params import Params
 
 
 @dataclass(frozen=True)
@@ -29,20 +28,23 @@ class BatchTiming:
 
 
 def batch_timings(
-    params: Params, *, items: int = 10_000, threads: int | None = None, seconds: float = 1.0
+    params: AnyParams, *, items: int = 10_000, threads: int | None = None, seconds: float = 1.0
 ) -> list[BatchTiming]:
     """Time each batch method on one thread and on ``threads``, by turns, three times or more."""
     items, threads = whole_number(items, "items", least=1), thread_count(threads)
     seconds = checked_seconds(seconds)
     messages = [os.urandom(MESSAGE_BYTES) for _ in range(items)]
-    keys = PrivateKey.generate_batch(params, items)
+    scheme = scheme_of(params)
+    keys = scheme.PrivateKey.generate_batch(params, items)
     publics = [key.public_key() for key in keys]
     methods: dict[str, Callable[..., object]] = {
-        "generate_batch": partial(PrivateKey.generate_batch, params, items),
+        "generate_batch": partial(scheme.PrivateKey.generate_batch, params, items),
         "sign_batch": partial(keys[0].sign_batch, messages),
         "verify_batch": partial(publics[0].verify_batch, keys[0].sign_batch(messages), messages),
-        "sign_many": partial(sign_many, keys, messages),
-        "verify_many": partial(verify_many, publics, sign_many(keys, messages), messages),
+        "sign_many": partial(scheme.sign_many, keys, messages),
+        "verify_many": partial(
+            scheme.verify_many, publics, scheme.sign_many(keys, messages), messages
+        ),
     }
     results = []
     for name, method in methods.items():

@@ -21,7 +21,10 @@ def checked_seconds(seconds: float) -> float:
 
 
 def median_microseconds(
-    heats: Sequence[Mapping[K, Callable[[int], object]]], seconds: float, burst: int = INPUTS
+    heats: Sequence[Mapping[K, Callable[[int], object]]],
+    seconds: float,
+    burst: int = INPUTS,
+    clock: Callable[[], int] = time.perf_counter_ns,
 ) -> dict[K, float]:
     """Return each entrant's median time for a call, whose argument is the number of an input.
 
@@ -32,7 +35,7 @@ def median_microseconds(
     for heat in heats:
         for function in heat.values():
             function(0)  # compiles, and allocates
-    clock, deadline, rounds = time.perf_counter_ns, time.monotonic() + seconds, 0
+    deadline, rounds = time.monotonic() + seconds, 0
     while rounds < 3 or time.monotonic() < deadline:
         for heat in heats:
             entrants = [(function, samples[name]) for name, function in heat.items()]

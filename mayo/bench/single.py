@@ -1,10 +1,15 @@
 """The time of one operation, through the public interface, beside liboqs's."""
 
+import hashlib
 import os
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from mayo import meds
+from mayo._batch import whole_number
+from mayo._schemes import AnyParams, scheme_of
 from mayo.bench.liboqs import Liboqs, Scheme
 from mayo.bench.race import INPUTS, checked_seconds, median_microseconds
 from mayo.errors import InvalidValue
@@ -18,11 +23,12 @@ Entrants = dict[str, Callable[[int], object]]
 
 @dataclass(frozen=True)
 class Timing:
-    """One set's median microseconds on one thread, by operation.
+    """One set's median microseconds, by operation.
 
     The operations are "keygen", "sign" and "verify" from compact key bytes, and "sign_expanded"
-    and "verify_expanded". The last three fields are None unless liboqs has the set. They mean
-    that each side has accepted the other's signature.
+    and "verify_expanded". MEDS also has "hash_commitments": hashlib's time for the bytes that
+    every signing and verification must hash. The liboqs fields and ``ratios`` are None unless
+    liboqs has the set. They mean that each side has accepted the other's signature.
     """
 
     set: str
@@ -32,21 +38,22 @@ class Timing:
     liboqs_microseconds: dict[str, float] | None = None
     ratios: dict[str, float] | None = None
     """Our time over liboqs's."""
+    threads: int = 1
 
 
 class _Inputs:
     """Key pairs with a signed message each, and the calls that are timed on them."""
 
-    def __init__(self, p: Params, backend: str, count: int) -> None:
+    def __init__(self, p: AnyParams, backend: str, count: int) -> None:
         self.params, self.backend = p, backend
-        self.keys = PrivateKey.generate_batch(p, count, backend=backend, threads=1)
+        self.keys = scheme_of(p).PrivateKey.generate_batch(p, count, backend=backend, threads=1)
         self.seeds = [key.to_bytes() for key in self.keys]
         self.publics = [key.public_key().to_bytes() for key in self.keys]
         self.messages = [os.urandom(MESSAGE_BYTES) for _ in self.keys]
         self.signatures = [key.sign(x) for key, x in zip(self.keys, self.messages, strict=True)]
 
-    def ours(self) -> Entrants:
-        p, on, seeds, publics = self.params, self.backend, self.seeds, self.publics
+    def ours(self, p: Params) -> Entrants:
+        on, seeds, publics = self.backend, self.seeds, self.publics
         messages, signatures = self.messages, self.signatures
         secret, public = self.keys[0].expand(), self.keys[0].public_key().expand()
         own = [secret.sign(message) for message in messages]
@@ -58,6 +65,29 @@ class _Inputs:
             ),
             "sign_expanded": lambda i: secret.sign(messages[i]),
             "verify_expanded": lambda i: public.verify(own[i], messages[i]),
+        }
+
+    def of_meds(self, p: meds.Params, threads: int) -> Entrants:
+        """The same operations with their rounds on ``threads``, and the yardstick."""
+        on, messages, commitments = self.backend, self.messages, bytes(p.t * p.commitment_bytes)
+        secret, public = self.keys[0].expand(), self.keys[0].public_key().expand()
+        own = [secret.sign(message) for message in messages]
+
+        def sign(i: int) -> bytes:
+            key = meds.PrivateKey.from_bytes(p, self.seeds[i], backend=on)
+            return key.sign(messages[i], threads=threads)
+
+        def verify(i: int) -> None:
+            key = meds.PublicKey.from_bytes(p, self.publics[i], backend=on)
+            key.verify(self.signatures[i], messages[i], threads=threads)
+
+        return {
+            "keygen": lambda i: meds.PrivateKey.generate(p, backend=on),
+            "sign": sign,
+            "verify": verify,
+            "sign_expanded": lambda i: secret.sign(messages[i], threads=threads),
+            "verify_expanded": lambda i: public.verify(own[i], messages[i], threads=threads),
+            "hash_commitments": lambda i: hashlib.shake_256(commitments).digest(p.digest_bytes),
         }
 
     def theirs(self, scheme: Scheme) -> Entrants:
@@ -72,32 +102,45 @@ class _Inputs:
 
 
 def timings(
-    sets: Params | Iterable[Params],
+    sets: AnyParams | Iterable[AnyParams],
     *,
     liboqs: str | os.PathLike[str] | None = None,
     backend: str = "numba",
     seconds: float = 1.0,
+    threads: int = 1,
 ) -> list[Timing]:
     """Time each set for about ``seconds``, by turns, so that the sets can be compared too.
 
     ``liboqs`` is the path of a liboqs shared library, which must have one of the sets.
+    ``threads`` is for the rounds of MEDS; a MAYO operation runs on one.
     """
-    chosen = [sets] if isinstance(sets, Params | str) else list(sets)
+    chosen = [sets] if isinstance(sets, Params | meds.Params | str) else list(sets)
     seconds = checked_seconds(seconds) * len(chosen)
     peer = None if liboqs is None else Liboqs(liboqs)
-    count = INPUTS if backend == "numba" else 1
+    threads = whole_number(threads, "threads", least=1)
+    quick = backend == "numba" and any(isinstance(p, Params) for p in chosen)
+    count = INPUTS if quick else 1
     inputs = [_Inputs(p, backend, count) for p in chosen]  # type: ignore[arg-type]
-    schemes = [peer.scheme(x.params, backend) if peer else None for x in inputs]
+    schemes = [
+        peer.scheme(x.params, backend) if peer and isinstance(x.params, Params) else None
+        for x in inputs
+    ]
     if peer and not any(schemes):
         names = ", ".join(x.params.name for x in inputs)
         raise InvalidValue(f"liboqs {peer.version} implements none of these sets: {names}")
 
     heats: list[dict[Any, Callable[[int], object]]] = []
     for i, (x, scheme) in enumerate(zip(inputs, schemes, strict=True)):
-        sides = {"ours": x.ours(), "theirs": x.theirs(scheme) if scheme else {}}
+        if isinstance(x.params, meds.Params):  # one heat, so that all alternate with the yardstick
+            heats.append({(i, "ours", name): f for name, f in x.of_meds(x.params, threads).items()})
+            continue
+        sides = {"ours": x.ours(x.params), "theirs": x.theirs(scheme) if scheme else {}}
         for name in sides["ours"]:
             heats.append({(i, side, name): f[name] for side, f in sides.items() if name in f})
-    medians = median_microseconds(heats, seconds, count)
+    # On a busy machine most MEDS operations are interrupted, which no median leaves out.
+    by_cpu = threads == 1 and os.name == "posix" and all(isinstance(p, meds.Params) for p in chosen)
+    clock = time.thread_time_ns if by_cpu else time.perf_counter_ns
+    medians = median_microseconds(heats, seconds, count, clock)
 
     results = []
     for i, x in enumerate(inputs):
@@ -106,6 +149,8 @@ def timings(
             for side in ("ours", "theirs")
         )
         ratios = {name: ours[name] / time for name, time in theirs.items()}
-        compared = (peer.version, theirs, ratios) if peer and theirs else (None, None, None)
-        results.append(Timing(x.params.name, backend, ours, *compared))
+        version = peer.version if peer and theirs else None
+        compared = version, theirs or None, ratios or None
+        spread = threads if isinstance(x.params, meds.Params) else 1
+        results.append(Timing(x.params.name, backend, ours, *compared, spread))
     return results

@@ -4,44 +4,60 @@ import argparse
 import json
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypeVar
 
 from mayo._files import Output, same_file, write_files
+from mayo._schemes import AnyParams, named
 from mayo.errors import InvalidParameters, InvalidValue
 from mayo.params import Params
 from mayo.params.shape import REVISIONS
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+P = TypeVar("P")
 
 _STANDARD_INPUT = {"-", "/dev/stdin", "/dev/fd/0"}
 
 
-def parameter_set(name: str) -> Params:
-    """An argparse ``type`` that keeps the cause of a refusal in the message."""
+def _looked_up(lookup: Callable[[str], P], name: str) -> P:
+    """Keep the cause of a refusal in argparse's message."""
     try:
-        return Params.named(name)
+        return lookup(name)
     except InvalidParameters as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
-def add_set_option(parser: argparse.ArgumentParser, default: str | None = None) -> None:
-    """Add ``--set NAME``, which gives ``args.params``."""
-    hint = f"default: {default}" if default else "such as mayo1-r2"
+def parameter_set(name: str) -> Params:
+    """An argparse ``type`` for a set of MAYO."""
+    return _looked_up(Params.named, name)
+
+
+def any_parameter_set(name: str) -> AnyParams:
+    """An argparse ``type`` for a set of MAYO or of MEDS."""
+    return _looked_up(named, name)
+
+
+def add_set_option(
+    parser: argparse.ArgumentParser, default: str | None = None, *, meds: bool = False
+) -> None:
+    """Add ``--set NAME``, which gives ``args.params``. With ``meds`` it takes either scheme."""
+    hint = f"default: {default}" if default else "such as mayo1-r2" + " or meds13220" * meds
     parser.add_argument(
         "--set",
         dest="params",
         metavar="NAME",
-        type=parameter_set,
+        type=any_parameter_set if meds else parameter_set,
         default=default,
         help=f"the parameter set ({hint})",
     )
 
 
-def add_custom_set_options(parser: argparse.ArgumentParser, *, short: bool = True) -> None:
+def add_custom_set_options(
+    parser: argparse.ArgumentParser, *, short: bool = True, meds: bool = False
+) -> None:
     """Add ``--set`` and the options that describe a set instead. ``chosen_set`` reads them."""
-    add_set_option(parser)
+    add_set_option(parser, meds=meds)
     group = parser.add_argument_group("a set of your own, instead of --set")
     meanings = {"n": "variables", "m": "equations", "o": "oil variables", "k": "whipping factor"}
     for name, meaning in meanings.items():

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from itertools import chain, islice
 from typing import Any
 
 from mayo._files import blaming
+from mayo._schemes import AnyParams, require_any_params
 from mayo.errors import InvalidValue
 from mayo.kat.detection import Detected, detect, require_sizes
 from mayo.kat.engines import Engine, check_engine_name, engine
@@ -14,8 +16,6 @@ from mayo.kat.parsing import Located
 from mayo.kat.published import published_digests, set_with_first_record
 from mayo.kat.reading import Source, read_located, source_name
 from mayo.kat.records import header
-from mayo.params import Params
-from mayo.params.params import require_params
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Mismatch:
 class Report:
     """The outcome of a check. ``official`` says that the records are the whole official file."""
 
-    params: Params
+    params: AnyParams
     detected: str
     on: str
     records: int
@@ -110,7 +110,7 @@ def _responses(records: Iterable[Located]) -> Iterator[Located]:
 def check(
     source: Source,
     *,
-    params: Params | None = None,
+    params: AnyParams | None = None,
     on: str = "numba",
     records: int | None = None,
     progress: bool = False,
@@ -122,11 +122,11 @@ def check(
     """
     check_engine_name(on)
     if params is not None:
-        require_params(params)
+        require_any_params(params)
     if records is not None and records < 1:
         raise InvalidValue(f"the number of records must be at least 1, not {records}")
-    with blaming(source_name(source)):
-        rest = islice(_responses(read_located(source, progress)), records)
+    with blaming(source_name(source)), closing(read_located(source, progress)) as located:
+        rest = islice(_responses(located), records)
         first = next(rest)
         taken: list[Located] = []
         if params is None:

@@ -6,22 +6,27 @@ from itertools import chain, islice
 from operator import eq
 from typing import NamedTuple
 
+from mayo import meds
 from mayo._files import blaming
+from mayo._schemes import AnyParams, named
 from mayo.errors import InvalidParameters, InvalidValue
 from mayo.kat.engines import Engine, engine
 from mayo.kat.parsing import Located
 from mayo.kat.published import set_with_first_record
 from mayo.kat.reading import Source, read_located, source_name
 from mayo.kat.records import Record
-from mayo.params import Params
 from mayo.params.names import NAMED, parse_name
 from mayo.params.shape import Shape
 
 _TRIAL_RECORDS = 4
+_NAMED: dict[str, Shape | meds.Params] = {
+    **NAMED,
+    **{name: meds.Params.named(name) for name in meds.Params.names()},
+}
 
 
 class Detected(NamedTuple):
-    params: Params
+    params: AnyParams
     how: str
 
 
@@ -29,7 +34,7 @@ def _sizes(record: Record) -> tuple[int, int, int]:
     return len(record.pk), len(record.sk), len(record.sm) - len(record.msg)
 
 
-def _agreeing_sizes(p: Shape, record: Record) -> int:
+def _agreeing_sizes(p: Shape | meds.Params, record: Record) -> int:
     expected = p.public_key_bytes, p.secret_key_bytes, p.signature_bytes
     return sum(map(eq, expected, _sizes(record)))
 
@@ -38,10 +43,10 @@ def _candidates(first: Located) -> list[str]:
     """Return the sets that have the record's three sizes or, as one may be at fault, two."""
     for word in first.header.split():
         with suppress(InvalidParameters):
-            shape = parse_name(word)[0]
-            if _agreeing_sizes(shape, first.record) == 3 and shape not in NAMED.values():
+            shape = meds.Params.named(word) if word.startswith("meds") else parse_name(word)[0]
+            if _agreeing_sizes(shape, first.record) == 3 and shape not in _NAMED.values():
                 return [word]
-    agreeing = {name: _agreeing_sizes(shape, first.record) for name, shape in NAMED.items()}
+    agreeing = {name: _agreeing_sizes(shape, first.record) for name, shape in _NAMED.items()}
     return [name for name, count in agreeing.items() if count == max(2, *agreeing.values())]
 
 
@@ -53,7 +58,7 @@ def _describe_sizes(first: Located) -> str:
     )
 
 
-def require_sizes(p: Params, first: Located) -> None:
+def require_sizes(p: AnyParams, first: Located) -> None:
     """Refuse a file that is plainly for another set than the one that was named."""
     if _agreeing_sizes(p, first.record) < 2:
         others = _candidates(first)
@@ -77,12 +82,12 @@ def _evidence(machine: Engine, record: Record) -> int:
 def detect(first: Located, rest: Iterator[Located], on: str) -> tuple[Detected, list[Located]]:
     """Return the set, and the records that were taken from ``rest`` to find it."""
     if name := set_with_first_record(first.record):
-        return Detected(Params.named(name), "by the published digest of its first record"), []
-    sets = [Params.named(name) for name in _candidates(first)]
+        return Detected(named(name), "by the published digest of its first record"), []
+    sets = [named(name) for name in _candidates(first)]
     if not sets:
         raise InvalidValue(f"{_describe_sizes(first)}, like no named set: give one with --set")
     if len(sets) == 1:
-        return Detected(sets[0], "by its sizes" if sets[0].name in NAMED else "by its header"), []
+        return Detected(sets[0], "by its sizes" if sets[0].name in _NAMED else "by its header"), []
     # No circuit or firmware is built for a guess.
     on = on if on == "numba" else "reference"
     tried, choices = [], " and ".join(p.name for p in sets)
@@ -95,7 +100,7 @@ def detect(first: Located, rest: Iterator[Located], on: str) -> tuple[Detected, 
     return Detected(sets[-1], f"as a guess: a trial did not tell {choices} apart"), tried[1:]
 
 
-def find_record(source: Source, count: int, params: Params | None) -> tuple[Params, Record]:
+def find_record(source: Source, count: int, params: AnyParams | None) -> tuple[AnyParams, Record]:
     """Return a file's set, unless it is given, and its record with this count."""
     with blaming(source_name(source)):
         rest = read_located(source)

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from mayo import meds
+from mayo._schemes import AnyParams
+from mayo.kat.meds_edge import edge_contents
 from mayo.params import Params
 from mayo.params.params import require_params
 
@@ -47,8 +50,14 @@ def _restart_name(attempts: list[Any]) -> str:
     return f"{name}, though the first system has a solution" if solvable else name
 
 
-def edge_vectors(p: Params) -> dict[str, Any]:
-    """Return what ``mayo kat generate --edge`` writes. Every verdict is the reference's."""
+def edge_vectors(p: AnyParams) -> dict[str, Any]:
+    """Return what ``mayo kat generate --edge`` writes."""
+    contents = edge_contents(p) if isinstance(p, meds.Params) else _mayo_contents(p)
+    return {"format": "mayo-kat-edge", "version": 1, "set": p.name, **contents}
+
+
+def _mayo_contents(p: Params) -> dict[str, Any]:
+    """Every verdict is the reference's."""
     from mayo import reference
     from mayo.kat.restarts import restarting_messages
 
@@ -89,9 +98,6 @@ def edge_vectors(p: Params) -> dict[str, Any]:
     add("message with a trailing zero byte", message + b"\0", signature, public_key)
     add("public seed changed", message, signature, _flipped(public_key, 0, 1))
     return {
-        "format": "mayo-kat-edge",
-        "version": 1,
-        "set": p.name,
         "about": _ABOUT,
         "secret_key": secret_key.hex(),
         "omitted": omitted,

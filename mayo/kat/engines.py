@@ -1,28 +1,33 @@
 """Every implementation behind the three operations that a known answer needs."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from mayo.errors import InvalidSignature, InvalidValue
+from mayo import meds
+from mayo._schemes import AnyParams, scheme_of
+from mayo.errors import BackendUnavailable, InvalidSignature, InvalidValue
 from mayo.kat.records import Record
-from mayo.keys import PrivateKey, PublicKey
-from mayo.params import Params
 
 
 class Engine(NamedTuple):
-    params: Params
+    params: AnyParams
     keygen: Callable[[bytes], bytes]  # secret key -> public key
     sign: Callable[[bytes, bytes, bytes], bytes]  # secret key, message, randomizer
     verify: Callable[[bytes, bytes, bytes], bool]  # public key, signature, message
     note: str = ""
+    backend: str = "numba"  # what makes a MEDS secret key from its seed
 
     def answer(self, request: Record) -> Record:
-        inputs = request.inputs(self.params)
-        return request.answered(self.params, self.keygen(inputs.secret_key), self.sign(*inputs))
+        inputs = request.inputs(self.params, backend=self.backend)
+        results = self.keygen(inputs.secret_key), self.sign(*inputs)
+        return request.answered(self.params, *results, backend=self.backend)
 
 
-def _software(p: Params, backend: str) -> Engine:
+def _software(p: AnyParams, backend: str) -> Engine:
+    PrivateKey, PublicKey = scheme_of(p).PrivateKey, scheme_of(p).PublicKey
+
     def keygen(secret_key: bytes) -> bytes:
         return PrivateKey.from_bytes(p, secret_key, backend=backend).public_key().to_bytes()
 
@@ -37,26 +42,32 @@ def _software(p: Params, backend: str) -> Engine:
             return False
         return True
 
-    return Engine(p, keygen, sign, verify)
+    return Engine(p, keygen, sign, verify, backend=backend)
 
 
 def _output_of(run: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: run(*arguments).output
 
 
-def _rtl(p: Params, name: str) -> Engine:
-    core = import_module("mayo.hw").Accelerator(p)
+def _rtl(p: AnyParams, name: str) -> Engine:
+    hw = import_module("mayo.hw")
+    if isinstance(p, meds.Params):
+        core = hw.MedsAccelerator([p])
+        sign, verify = _output_of(partial(core.sign, p)), _output_of(partial(core.verify, p))
+        note = "The circuit has no key generation, so the kernels made the keys."
+        return Engine(p, _software(p, "numba").keygen, sign, verify, note)
+    core = hw.Accelerator(p)
     return Engine(p, _output_of(core.keygen), _output_of(core.sign), _output_of(core.verify))
 
 
-def _armv7m(p: Params, name: str) -> Engine:
-    firmware = import_module("mayo.armv7m").Firmware(p)
-    keygen = _software(p, "reference").keygen
-    note = "The firmware has no key generation, so the reference made the public keys."
-    return Engine(p, keygen, _output_of(firmware.sign), _output_of(firmware.verify), note)
+def _armv7m(p: AnyParams, name: str) -> Engine:
+    if isinstance(p, meds.Params):
+        raise BackendUnavailable("the armv7m firmware is for MAYO only, and this set is MEDS's")
+    chip = import_module("mayo.armv7m").Firmware(p)
+    return Engine(p, _output_of(chip.keygen), _output_of(chip.sign), _output_of(chip.verify))
 
 
-ENGINES: dict[str, Callable[[Params, str], Engine]] = {
+ENGINES: dict[str, Callable[[AnyParams, str], Engine]] = {
     "reference": _software,
     "numba": _software,
     "cuda": _software,
@@ -70,6 +81,6 @@ def check_engine_name(on: str) -> None:
         raise InvalidValue(f"unknown back end {on!r}: choose from {', '.join(ENGINES)}")
 
 
-def engine(p: Params, on: str) -> Engine:
+def engine(p: AnyParams, on: str) -> Engine:
     check_engine_name(on)
     return ENGINES[on](p, on)

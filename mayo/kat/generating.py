@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 
+from mayo._schemes import AnyParams, require_any_params
 from mayo._text import MAX_LINE
 from mayo.errors import InvalidValue
 from mayo.kat.engines import engine
 from mayo.kat.records import Record, header, standard_requests
-from mayo.params import Params
-from mayo.params.params import require_params
 
 
 def generate(
-    p: Params, *, requests: Iterable[Record] | None = None, on: str = "numba"
+    p: AnyParams, *, requests: Iterable[Record] | None = None, on: str = "numba"
 ) -> Iterator[Record]:
     """Yield the response to each request, by default to NIST's hundred."""
-    require_params(p)
+    require_any_params(p)
     return map(engine(p, on).answer, standard_requests() if requests is None else requests)
 
 
-def response_text(p: Params, records: Iterable[Record]) -> Iterator[str]:
+def response_text(p: AnyParams, records: Iterable[Record]) -> Iterator[str]:
     """Yield a response file, a record at a time."""
     if len("pk = ") + 2 * p.public_key_bytes > MAX_LINE:
         raise InvalidValue(

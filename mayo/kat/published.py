@@ -5,9 +5,9 @@ import json
 from functools import cache
 from pathlib import Path
 
+from mayo._schemes import AnyParams
 from mayo.errors import InvalidValue
 from mayo.kat.records import Record, standard_request
-from mayo.params import Params
 
 
 @cache
@@ -20,7 +20,7 @@ def _digests() -> dict[str, dict[str, str]]:
     return json.loads(path.read_text(encoding="utf-8"))["sets"]
 
 
-def published_digests(p: Params) -> dict[str, str]:
+def published_digests(p: AnyParams) -> dict[str, str]:
     """Return the SHA-256 of the official "file" and its "first_record", as far as published."""
     return dict(_digests().get(p.name, {}))
 
@@ -31,7 +31,7 @@ def set_with_first_record(record: Record) -> str | None:
     return next((name for name, x in _digests().items() if x["first_record"] == digest), None)
 
 
-def matches_published(p: Params, public_key: bytes, signature: bytes) -> bool:
+def matches_published(p: AnyParams, public_key: bytes, signature: bytes) -> bool:
     """Whether these results for ``standard_inputs(p)`` make the official first record."""
     digest = published_digests(p).get("first_record")
     if digest is None:

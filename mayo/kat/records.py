@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from mayo import meds
+from mayo._schemes import AnyParams
 from mayo.errors import InvalidValue
 from mayo.kat.drbg import SEED_BYTES, Drbg
-from mayo.params import Params
 
 FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
 STANDARD_RECORDS = 100
@@ -40,15 +41,23 @@ class Record:
     def is_request(self) -> bool:
         return not (self.pk or self.sk or self.sm)
 
-    def inputs(self, p: Params) -> Inputs:
-        """Draw from the record's own generator: first for the key, then for the signature."""
+    def inputs(self, p: AnyParams, *, backend: str = "numba") -> Inputs:
+        """Draw from the record's own generator: first for the key, then for the signature.
+
+        A MEDS secret key is more than its seed, and ``backend`` computes it.
+        """
         rng = Drbg(self.seed)
+        if isinstance(p, meds.Params):
+            key = meds.PrivateKey.generate(p, rng=rng, backend=backend)
+            return Inputs(key.to_bytes(), self.msg, randomizer=rng(p.seed_bytes))
         secret_key = rng(p.secret_key_bytes)
         return Inputs(secret_key, self.msg, randomizer=rng(p.salt_bytes))
 
-    def answered(self, p: Params, public_key: bytes, signature: bytes) -> "Record":
+    def answered(
+        self, p: AnyParams, public_key: bytes, signature: bytes, *, backend: str = "numba"
+    ) -> "Record":
         """Return the response that holds these results."""
-        secret_key = self.inputs(p).secret_key
+        secret_key = self.inputs(p, backend=backend).secret_key
         return Record(self.count, self.seed, self.msg, public_key, secret_key, signature + self.msg)
 
     def to_text(self) -> str:
@@ -68,8 +77,10 @@ class Record:
             yield name, value.hex().upper() if isinstance(value, bytes) else value
 
 
-def header(p: Params) -> str:
+def header(p: AnyParams) -> str:
     """Return a response file's first two lines. The official ones do not name the revision."""
+    if p.name in meds.Params.names():
+        return "# toy\n\n" if p.name == "meds-toy" else f"# {p.name.upper()}\n\n"
     official = re.fullmatch(r"mayo(\d)-r\w+", p.name)
     return f"# MAYO_{official[1]}\n\n" if official else f"# {p.name}\n\n"
 
@@ -88,6 +99,6 @@ def standard_request(count: int) -> Record:
     return next(islice(standard_requests(), count, None))
 
 
-def standard_inputs(p: Params, count: int = 0) -> Inputs:
+def standard_inputs(p: AnyParams, count: int = 0) -> Inputs:
     """Return the secret key, message and randomizer of a record of the official file."""
     return standard_request(count).inputs(p)

@@ -3,18 +3,33 @@
 from collections.abc import Iterator
 from typing import Any
 
+from mayo import meds
 from mayo._bytes import as_bytes
+from mayo._schemes import AnyParams
 from mayo.params import Params
 from mayo.params.params import require_params
 
 _ORDER = "elements is row-major with one hex digit each; packed is the specification's encoding"
 
 
-def trace(p: Params, secret_key: bytes, message: bytes, randomizer: bytes) -> dict[str, Any]:
+def trace(p: AnyParams, secret_key: bytes, message: bytes, randomizer: bytes) -> dict[str, Any]:
     """Return what ``mayo kat trace --json`` prints: every value, in the order it is computed.
 
     It holds the secret key. It is for test keys.
     """
+    inputs = secret_key, as_bytes(message, "message"), as_bytes(randomizer, "randomizer")
+    if isinstance(p, meds.Params):
+        from mayo.kat.meds_tracing import trace_contents
+
+        contents = trace_contents(p, *inputs)
+    else:
+        contents = _mayo_contents(p, *inputs)
+    return {"format": "mayo-kat-trace", "version": 1, "set": p.name, **contents}
+
+
+def _mayo_contents(
+    p: Params, secret_key: bytes, message: bytes, randomizer: bytes
+) -> dict[str, Any]:
     import numpy as np
 
     from mayo import reference
@@ -34,14 +49,10 @@ def trace(p: Params, secret_key: bytes, message: bytes, randomizer: bytes) -> di
         return array(values, encode_matrices(p, values, triangular=triangular))
 
     require_params(p)
-    message, randomizer = as_bytes(message, "message"), as_bytes(randomizer, "randomizer")
     public_key, secret_key = reference.compact_key_gen(p, secret_key)
     esk, epk = reference.expand_sk(p, secret_key), reference.expand_pk(p, public_key)
     run = reference.trace_sign(p, esk, message, randomizer)
     return {
-        "format": "mayo-kat-trace",
-        "version": 1,
-        "set": p.name,
         "about": _ORDER,
         "values": {
             "secret_key": secret_key.hex(),

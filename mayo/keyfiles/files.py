@@ -4,10 +4,9 @@ import os
 import re
 
 from mayo._files import Output, PathLike, blaming, write_files
+from mayo._schemes import AnyParams, AnyPrivateKey, AnyPublicKey
 from mayo.errors import InvalidValue
 from mayo.keyfiles import formats
-from mayo.keys import PrivateKey, PublicKey
-from mayo.params import Params
 
 
 def _contents(path: PathLike) -> bytes:
@@ -25,8 +24,8 @@ def _refuse_contents_as_path(path: PathLike) -> None:
 
 
 def read_private_key(
-    path: PathLike, *, params: Params | None = None, backend: str = "numba"
-) -> PrivateKey:
+    path: PathLike, *, params: AnyParams | None = None, backend: str = "numba"
+) -> AnyPrivateKey:
     """``decode_private_key``, for a file."""
     _refuse_contents_as_path(path)
     with blaming(path):
@@ -34,15 +33,15 @@ def read_private_key(
 
 
 def read_public_key(
-    path: PathLike, *, params: Params | None = None, backend: str = "numba"
-) -> PublicKey:
+    path: PathLike, *, params: AnyParams | None = None, backend: str = "numba"
+) -> AnyPublicKey:
     """``decode_public_key``, for a file."""
     _refuse_contents_as_path(path)
     with blaming(path):
         return formats.decode_public_key(_contents(path), params=params, backend=backend)
 
 
-def read_signature(path: PathLike, params: Params) -> bytes:
+def read_signature(path: PathLike, params: AnyParams) -> bytes:
     """``decode_signature``, for a file."""
     _refuse_contents_as_path(path)
     with blaming(path):
@@ -50,7 +49,7 @@ def read_signature(path: PathLike, params: Params) -> bytes:
 
 
 def write_key(
-    key: PrivateKey | PublicKey,
+    key: AnyPrivateKey | AnyPublicKey,
     path: PathLike,
     *,
     public_path: PathLike | None = None,
@@ -64,9 +63,9 @@ def write_key(
     and stays whole if writing fails.
     """
     contents = formats.encode_key(key, format=format, seed_only=seed_only)
-    outputs = [Output(path, [contents], secret=isinstance(key, PrivateKey))]
+    outputs = [Output(path, [contents], secret=isinstance(key, AnyPrivateKey))]
     if public_path is not None:
-        if not isinstance(key, PrivateKey):
+        if not isinstance(key, AnyPrivateKey):
             raise InvalidValue("public_path goes with a private key, and this is a public key")
         # It goes first: should only one file be replaced, the old secret is the one to keep.
         outputs.insert(

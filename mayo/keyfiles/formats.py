@@ -3,15 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
+from mayo import meds
 from mayo._bytes import as_bytes
+from mayo._schemes import AnyParams, AnyPrivateKey, AnyPublicKey, require_any_params, scheme_of
 from mayo._text import decode
 from mayo.errors import InvalidValue
 from mayo.keyfiles import native, openssl
 from mayo.keyfiles.pasted import is_plain_text, parse_pasted_hex
 from mayo.keyfiles.stored import Stored, stored_secret
-from mayo.keys import PrivateKey, PublicKey
-from mayo.params import Params
-from mayo.params.params import require_params
 
 MAX_FILE_BYTES = 4 * 2**20
 FORMATS = ("mayo", "pem", "der", "raw", "hex")
@@ -24,13 +23,13 @@ def _within_limit(data: Any, what: str) -> bytes:
     return data
 
 
-def _bare(p: Params, data: bytes, private: bool) -> Stored:
+def _bare(p: AnyParams, data: bytes, private: bool) -> Stored:
     if private and len(data) == p.public_key_bytes != p.secret_key_bytes:
         return Stored(p, public_key=data)
     return stored_secret(p, data) if private else Stored(p, public_key=data)
 
 
-def _from_hex_or_raw(data: bytes, p: Params, private: bool) -> Stored:
+def _from_hex_or_raw(data: bytes, p: AnyParams, private: bool) -> Stored:
     raw_lengths = p.secret_key_bytes, p.public_key_bytes, p.secret_key_bytes + p.public_key_bytes
     plain = is_plain_text(data)
     if len(data) in raw_lengths and not plain:
@@ -44,10 +43,10 @@ def _from_hex_or_raw(data: bytes, p: Params, private: bool) -> Stored:
     return _bare(p, key if key or plain else data, private)
 
 
-def _stored(data: Any, params: Params | None, private: bool) -> Stored:
+def _stored(data: Any, params: AnyParams | None, private: bool) -> Stored:
     data = _within_limit(data, "key")
     if params is not None:
-        require_params(params)
+        require_any_params(params)
     text = decode(data)
     if not data or (not text.strip() and params is None):
         raise InvalidValue("the key file is empty")
@@ -71,36 +70,40 @@ def _stored(data: Any, params: Params | None, private: bool) -> Stored:
     return stored
 
 
-def _private_key(stored: Stored, backend: str) -> PrivateKey:
+def _private_key(stored: Stored, backend: str) -> AnyPrivateKey:
     if stored.secret_key is None:
         raise InvalidValue("this is a public key, where a private key is needed")
-    key = PrivateKey.from_bytes(stored.params, stored.secret_key, backend=backend)
+    p = stored.params
+    key = scheme_of(p).PrivateKey.from_bytes(p, stored.secret_key, backend=backend)
+    if isinstance(key, meds.PrivateKey):
+        key.public_key()  # raises if the matrices are not those of the seed
     if stored.public_key is not None and stored.public_key != key.public_key().to_bytes():
         raise InvalidValue("the public key inside this private key does not match its seed")
     return key
 
 
 def decode_private_key(
-    data: bytes, *, params: Params | None = None, backend: str = "numba"
-) -> PrivateKey:
+    data: bytes, *, params: AnyParams | None = None, backend: str = "numba"
+) -> AnyPrivateKey:
     """Read a private key in any format. A raw or hex key needs ``params``; others must match."""
     return _private_key(_stored(data, params, private=True), backend)
 
 
 def decode_public_key(
-    data: bytes, *, params: Params | None = None, backend: str = "numba"
-) -> PublicKey:
+    data: bytes, *, params: AnyParams | None = None, backend: str = "numba"
+) -> AnyPublicKey:
     """Read a public key in any format. A private key that says it is one gives its public key."""
     stored = _stored(data, params, private=False)
     if stored.secret_key is not None:
         return _private_key(stored, backend).public_key()
-    return PublicKey.from_bytes(stored.params, stored.public_key, backend=backend)
+    p = stored.params
+    return scheme_of(p).PublicKey.from_bytes(p, stored.public_key, backend=backend)
 
 
-def decode_signature(data: bytes, params: Params) -> bytes:
+def decode_signature(data: bytes, params: AnyParams) -> bytes:
     """Read a raw or hex signature. A wrong length is left for ``verify`` to reject."""
     data = _within_limit(data, "signature")
-    require_params(params)
+    require_any_params(params)
     if len(data) == params.signature_bytes:
         return data
     if is_plain_text(data):
@@ -111,21 +114,21 @@ def decode_signature(data: bytes, params: Params) -> bytes:
 
 
 def encode_key(
-    key: PrivateKey | PublicKey, *, format: str = "mayo", seed_only: bool = False
+    key: AnyPrivateKey | AnyPublicKey, *, format: str = "mayo", seed_only: bool = False
 ) -> bytes:
     """Return a key file's contents, in the format "mayo", "pem", "der", "raw" or "hex".
 
     In PEM and DER the public key follows a private key's seed, unless ``seed_only``.
     """
-    if not isinstance(key, PrivateKey | PublicKey):
+    if not isinstance(key, AnyPrivateKey | AnyPublicKey):
         raise TypeError(f"expected a mayo.PrivateKey or mayo.PublicKey, not {type(key).__name__}")
     if format not in FORMATS:
         raise InvalidValue(f"unknown key format {format!r}: choose from {', '.join(FORMATS)}")
     p, data = key.params, key.to_bytes()
-    stored = Stored(p, data) if isinstance(key, PrivateKey) else Stored(p, public_key=data)
+    stored = Stored(p, data) if isinstance(key, AnyPrivateKey) else Stored(p, public_key=data)
     if format in ("pem", "der"):
         openssl.require_identifier(p)
-        if isinstance(key, PrivateKey) and not seed_only:
+        if isinstance(key, AnyPrivateKey) and not seed_only:
             stored = Stored(p, data, key.public_key().to_bytes())
         return openssl.encode_pem(stored) if format == "pem" else openssl.encode_der(stored)
     if format == "mayo":

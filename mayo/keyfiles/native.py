@@ -6,6 +6,8 @@ No error here quotes the file: in a damaged one, any value may be part of the se
 import hashlib
 import re
 
+from mayo import meds
+from mayo._schemes import AnyParams, named
 from mayo._text import parse_hex, parse_number, split_field, without_comment
 from mayo.errors import InvalidValue
 from mayo.keyfiles.stored import Stored
@@ -14,11 +16,14 @@ from mayo.params.names import NAMED
 from mayo.params.shape import REVISIONS
 
 _VERSION = 1
-_FIELDS = (
-    *("format", "version", "scheme", "type", "set"),
-    *("n", "m", "o", "k", "revision", "level", "strict", "f_tail", "schedule"),
-    *("checksum", "key"),
-)
+_PARAMETERS = {
+    "mayo": ("n", "m", "o", "k", "revision", "level", "strict", "f_tail", "schedule"),
+    "meds": ("q", "n", "s", "t", "w", "tree_seed_bytes", "digest_bytes"),
+}
+_FIELDS = {
+    scheme: ("format", "version", "scheme", "type", "set", *parameters, "checksum", "key")
+    for scheme, parameters in _PARAMETERS.items()
+}
 _OPTIONAL = ("set", "checksum")
 _MARK = re.compile(r"^[^\S\n]*(?:format|scheme|f_tail)[^\S\n]*=", re.IGNORECASE | re.MULTILINE)
 
@@ -29,8 +34,21 @@ def is_native(text: str) -> bool:
 
 def _checksum(values: dict[str, object]) -> bytes:
     """Any bytes are a well-formed key, so only this shows that one was mistyped."""
-    covered = "".join(f"{name} = {values[name]}\n" for name in _FIELDS if name not in _OPTIONAL)
+    names = _FIELDS[str(values["scheme"])]
+    covered = "".join(f"{name} = {values[name]}\n" for name in names if name not in _OPTIONAL)
     return hashlib.sha256(covered.encode()).digest()[:4]
+
+
+def _parameter_values(p: AnyParams) -> dict[str, object]:
+    if isinstance(p, meds.Params):
+        return {"scheme": "meds", **{name: getattr(p, name) for name in _PARAMETERS["meds"]}}
+    return {
+        "scheme": "mayo",
+        **{name: getattr(p, name) for name in ("n", "m", "o", "k", "revision", "level")},
+        "strict": "false" if p.departures else "true",
+        "f_tail": " ".join(map(str, p.f_tail)),
+        "schedule": " ".join(str(e) for row in p.schedule for e in row),
+    }
 
 
 def _values(stored: Stored) -> dict[str, object]:
@@ -38,13 +56,9 @@ def _values(stored: Stored) -> dict[str, object]:
     values: dict[str, object] = {
         "format": "mayo-key",
         "version": _VERSION,
-        "scheme": "mayo",
         "type": "public" if stored.secret_key is None else "private",
         "set": p.name,
-        **{name: getattr(p, name) for name in ("n", "m", "o", "k", "revision", "level")},
-        "strict": "false" if p.departures else "true",
-        "f_tail": " ".join(map(str, p.f_tail)),
-        "schedule": " ".join(str(e) for row in p.schedule for e in row),
+        **_parameter_values(p),
         "key": (stored.secret_key or stored.public_key or b"").hex().upper(),
     }
     return values | {"checksum": _checksum(values).hex().upper()}
@@ -53,7 +67,8 @@ def _values(stored: Stored) -> dict[str, object]:
 def encode(stored: Stored) -> bytes:
     values = _values(stored)
     title = "public key" if stored.secret_key is None else "private key. Keep it secret."
-    lines = [f"# MAYO {title}", *(f"{name} = {values[name]}" for name in _FIELDS)]
+    scheme = str(values["scheme"])
+    lines = [f"# {scheme.upper()} {title}", *(f"{x} = {values[x]}" for x in _FIELDS[scheme])]
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -96,9 +111,9 @@ class _Fields:
         return parse_hex(self.text(name), self.at(name))
 
 
-def _params(fields: _Fields) -> Params:
+def _mayo_params(fields: _Fields) -> Params:
     k, schedule = fields.number("k"), fields.numbers("schedule")
-    p = Params(
+    return Params(
         n=fields.number("n"),
         m=fields.number("m"),
         o=fields.number("o"),
@@ -109,8 +124,16 @@ def _params(fields: _Fields) -> Params:
         f_tail=fields.numbers("f_tail"),
         schedule=[schedule[start : start + k] for start in range(0, len(schedule), k or 1)],
     )
+
+
+def _params(fields: _Fields, scheme: str) -> AnyParams:
+    p: AnyParams
+    if scheme == "meds":
+        p = meds.Params(**{name: fields.number(name) for name in _PARAMETERS["meds"]})
+    else:
+        p = _mayo_params(fields)
     name = fields.values.get("set", "")
-    if name in NAMED and Params.named(name) != p:
+    if name in (*NAMED, *meds.Params.names()) and named(name) != p:
         raise InvalidValue(
             f"{fields.at('set')} is {name}, but the parameters are those of {p.name}"
         )
@@ -125,14 +148,16 @@ def decode(text: str) -> Stored:
             f"this key file is in format version {version}, and this release reads version "
             f"{_VERSION}: a newer mayo-toolkit may read it"
         )
-    if (scheme := fields.text("scheme")) != "mayo":
-        other = "MEDS" if scheme == "meds" else "another scheme"
-        raise InvalidValue(f"{fields.at('scheme')} says that this key is for {other}, not for MAYO")
+    if (scheme := fields.text("scheme")) not in _FIELDS:
+        raise InvalidValue(
+            f"{fields.at('scheme')} says that this key is for another scheme, not for MAYO or MEDS"
+        )
     for name, number in fields.lines.items():
-        if name not in _FIELDS:
-            raise InvalidValue(f"line {number}: unknown field; a key has {', '.join(_FIELDS)}")
+        if name not in _FIELDS[scheme]:
+            known = ", ".join(_FIELDS[scheme])
+            raise InvalidValue(f"line {number}: unknown field; a {scheme.upper()} key has {known}")
     private, key = fields.choice("type", "private", "public") == "private", fields.hex("key")
-    p = _params(fields)
+    p = _params(fields, scheme)
     stored = Stored(p, secret_key=key) if private else Stored(p, public_key=key)
     if "checksum" in fields.values and fields.hex("checksum") != _checksum(_values(stored)):
         raise InvalidValue(

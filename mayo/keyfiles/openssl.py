@@ -7,6 +7,7 @@ from typing import Any
 from pyasn1.codec.der import decoder, encoder
 from pyasn1.type import namedtype, univ
 
+from mayo._schemes import AnyParams
 from mayo.errors import InvalidValue
 from mayo.keyfiles.stored import Stored, stored_secret
 from mayo.params import Params
@@ -45,7 +46,7 @@ def _private_key_info() -> Any:
     return _sequence(version=univ.Integer(), algorithm=_algorithm(), key=univ.OctetString())
 
 
-def require_identifier(p: Params) -> None:
+def require_identifier(p: AnyParams) -> None:
     if p.name not in _OIDS:
         raise InvalidValue(
             f"PEM and DER have no identifier for {p.name}, only for {', '.join(_OIDS)}: "

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 
+from mayo._schemes import AnyParams
 from mayo.errors import InvalidValue
-from mayo.params import Params
 
 
 @dataclass(frozen=True)
 class Stored:
     """The contents of a key file: a secret key, a public key or both. Lengths are checked."""
 
-    params: Params
+    params: AnyParams
     secret_key: bytes | None = field(default=None, repr=False)
     public_key: bytes | None = field(default=None, repr=False)
 
@@ -26,7 +26,7 @@ class Stored:
                 )
 
 
-def stored_secret(p: Params, data: bytes) -> Stored:
+def stored_secret(p: AnyParams, data: bytes) -> Stored:
     """Read a seed, with or without the public key after it."""
     size = p.secret_key_bytes
     if len(data) == size + p.public_key_bytes:

@@ -89,6 +89,8 @@ class Params:
         else:
             key = key.replace("meds-", "meds", 1)
             values = _NAMED.get(_ALIASES.get(key, key), ())
+        if key.startswith("mayo"):
+            raise InvalidParameters(f"{name[:80]!r} names a set of MAYO, not of MEDS")
         if not values:
             raise InvalidParameters(
                 f"unknown MEDS parameter set {name[:80]!r}: the names are {', '.join(_NAMED)} "
@@ -178,6 +180,17 @@ class Params:
 
     def _repr_html_(self) -> str:
         return html_table(self.name, ["parameter", "value"], summary(self))
+
+
+def standing(p: Params | None = None) -> str:
+    """Return what a user should know of a set's security, or of all the sets'."""
+    history = (
+        "MEDS left the NIST process after round 1, and later attacks led its team to the larger "
+        "parameters of May 2024. "
+    )
+    if p is None or p.level:
+        return f"{history}Do not rely on a round-1 set for its claimed level."
+    return f"{history}{p.name} is not a submitted set, and claims no security."
 
 
 def require_params(p: object) -> None:

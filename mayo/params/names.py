@@ -53,6 +53,8 @@ def parse_name(name: str) -> tuple[Shape, bool]:
     if f"{key}-r1" in NAMED:
         choices = ", ".join(f"{key}-{revision}" for revision in REVISIONS)
         raise InvalidParameters(f"{name!r} does not say which revision: choose one of {choices}")
+    if key.startswith("meds"):
+        raise InvalidParameters(f"{name[:80]!r} names a set of MEDS, where one of MAYO is needed")
     custom = _CUSTOM.fullmatch(key)
     if custom is None:
         raise InvalidParameters(

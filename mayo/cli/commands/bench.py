@@ -4,7 +4,9 @@ import argparse
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from mayo.cli.common import Subparsers, add_json_option, parameter_set, print_json, print_table
+from mayo import meds
+from mayo._schemes import AnyParams
+from mayo.cli.common import Subparsers, add_json_option, any_parameter_set, print_json, print_table
 from mayo.errors import InvalidValue
 from mayo.params import Params
 
@@ -30,7 +32,7 @@ def register(subparsers: Subparsers) -> None:
         "--set",
         dest="sets",
         metavar="NAME",
-        type=parameter_set,
+        type=any_parameter_set,
         action="extend",
         nargs="+",
         help="the parameter sets (default: the four of round 2, or mayo1-r2 with --batch or "
@@ -55,8 +57,8 @@ def register(subparsers: Subparsers) -> None:
         metavar="ITEMS",
         type=int,
         nargs="?",
-        const=10_000,
-        help="time batches on one thread and on several (default: 10000 items)",
+        const=True,
+        help="time batches on one thread and on several (default: 10000 items, or 32 of MEDS)",
     )
     mode.add_argument(
         "--leakage",
@@ -66,14 +68,23 @@ def register(subparsers: Subparsers) -> None:
         const=50_000,
         help="run the fixed-against-random timing test (default: 50000 samples)",
     )
-    parser.add_argument("--threads", type=int, help="for --batch (default: one for each core)")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        help="for --batch (default: one for each core), or for the rounds of MEDS (default: 1)",
+    )
     add_json_option(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.threads is not None and args.batch is None:
-        raise InvalidValue("--threads goes with --batch: single operations run on one thread")
+    of_meds = [isinstance(p, meds.Params) for p in args.sets or [None]]
+    if args.threads is not None and args.batch is None and not all(of_meds):
+        raise InvalidValue("--threads goes with --batch: a MAYO operation runs on one thread")
+    if args.leakage is not None and any(of_meds):
+        raise InvalidValue("--leakage tests the kernels of MAYO, not those of MEDS")
+    if args.batch is True:
+        args.batch = 32 if any(of_meds) else 10_000
     if args.batch is None and args.leakage is None:
         return _single(args, args.sets or [Params.named(f"mayo{x}-r2") for x in "1235"])
     if args.on != "numba":
@@ -90,10 +101,12 @@ def describe(machine: "Machine") -> str:
     )
 
 
-def _single(args: argparse.Namespace, sets: list[Params]) -> int:
+def _single(args: argparse.Namespace, sets: list[AnyParams]) -> int:
     from mayo import bench
 
-    results = bench.timings(sets, liboqs=args.liboqs, backend=args.on, seconds=args.seconds)
+    threads = 1 if args.threads is None else args.threads
+    options = {"backend": args.on, "seconds": args.seconds, "threads": threads}
+    results = bench.timings(sets, liboqs=args.liboqs, **options)
     machine = bench.machine()
     if args.json:
         print_json("bench", {"machine": asdict(machine), "timings": list(map(asdict, results))})
@@ -106,6 +119,10 @@ def _single(args: argparse.Namespace, sets: list[Params]) -> int:
     rows = []
     for x in results:
         rows.append([x.set, *(time(x.microseconds[name]) for name in _COLUMNS)])
+        if floor := x.microseconds.get("hash_commitments"):
+            ratios = [f"{x.microseconds[name] / floor:.2f}" for name in list(_COLUMNS)[1:]]
+            rows.append(["  hashlib, commitments alone", "", *[time(floor)] * len(ratios)])
+            rows.append(["  ours / hashlib", "", *ratios])
         if x.liboqs_microseconds and x.ratios:
             theirs = map(time, x.liboqs_microseconds.values())
             rows.append([f"  liboqs {x.liboqs_version}", *theirs, "", ""])
@@ -113,7 +130,8 @@ def _single(args: argparse.Namespace, sets: list[Params]) -> int:
     print(describe(machine))
     print_table(["set", *_COLUMNS.values()], rows)
     unit = "cycles (time x the measured clock)" if args.cycles else "microseconds"
-    print(f"\nMedian {unit} on {args.on}, one thread, Python included.")
+    spread = "one thread" if threads == 1 else f"{threads} threads"
+    print(f"\nMedian {unit} on {args.on}, {spread}, Python included.")
     print("The last two columns use an expanded key.")
     if args.liboqs:
         print("Cross-check with liboqs passed: each side accepts the other's signatures.")

@@ -38,7 +38,7 @@ def register(subparsers: common.Subparsers) -> None:
     generate.add_argument(
         "requests", metavar="FILE", nargs="?", help="a request file to answer (default: NIST's)"
     )
-    common.add_set_option(generate, default="mayo1-r3")
+    common.add_set_option(generate, default="mayo1-r3", meds=True)
     common.add_backend_option(generate, _BACKENDS)
     generate.add_argument("--records", type=_positive, metavar="N", help="only the first N")
     generate.add_argument(
@@ -49,7 +49,7 @@ def register(subparsers: common.Subparsers) -> None:
 
     check = actions.add_parser("check", help="check a response file")
     check.add_argument("file", metavar="FILE", help="the response file, or - for standard input")
-    common.add_set_option(check)
+    common.add_set_option(check, meds=True)
     common.add_backend_option(check, _BACKENDS)
     check.add_argument("--records", type=_positive, metavar="N", help="only the first N")
     common.add_json_option(check)
@@ -59,7 +59,7 @@ def register(subparsers: common.Subparsers) -> None:
     trace.add_argument(
         "file", metavar="FILE", nargs="?", help="a request or response file (default: NIST's)"
     )
-    common.add_set_option(trace)
+    common.add_set_option(trace, meds=True)
     trace.add_argument("--count", type=int, default=0, help="the record's count (default: 0)")
     for name in ("secret-key", "message", "randomizer"):
         trace.add_argument(f"--{name}", metavar="HEX", help="in place of the record's")
@@ -103,7 +103,7 @@ def _generate(args: argparse.Namespace) -> int:
     pieces: Iterable[bytes]
     if args.edge:
         if args.requests or args.records or args.on not in ("numba", "reference"):
-            raise InvalidValue("--edge makes its own cases on the reference: give it only --set")
+            raise InvalidValue("--edge makes its own cases in software: give it only --set")
         pieces = [_json_bytes(kat.edge_vectors(p))]
     else:
         records = kat.generate(p, requests=_requests(args), on=args.on)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from mayo._schemes import AnyParams, scheme_of
 from mayo.cli import common
 from mayo.errors import InvalidValue
 
@@ -12,7 +13,7 @@ def register(subparsers: common.Subparsers) -> None:
     parser = subparsers.add_parser(
         "keygen", help="make a key pair", description=f"The default set is {_DEFAULT_SET}."
     )
-    common.add_set_option(parser)
+    common.add_set_option(parser, meds=True)
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", default="mayo.key", help="the private key (mayo.key)")
     add("--public", metavar="FILE", help="the public key (the private key's name, and .pub)")
@@ -25,8 +26,26 @@ def register(subparsers: common.Subparsers) -> None:
     parser.set_defaults(run=_run)
 
 
+def _warn_about(p: AnyParams) -> bool:
+    """Return whether the set is known to be below its level."""
+    from mayo import analysis, meds
+    from mayo.meds.params import standing
+
+    if isinstance(p, meds.Params):
+        common.warn(standing(p))
+        return True
+    estimate = analysis.estimate(p)
+    if estimate.margin < 0:
+        common.warn(estimate.verdict)
+    if p.departures:
+        common.warn(
+            f"{p.name} is outside the specification: it breaks {' and '.join(p.departures)}"
+        )
+    return estimate.margin < 0
+
+
 def _run(args: argparse.Namespace) -> int:
-    from mayo import Params, PrivateKey, analysis, keyfiles
+    from mayo import Params, keyfiles
     from mayo._files import check_writable
 
     public = f"{args.output}.pub" if args.public is None else args.public
@@ -36,16 +55,11 @@ def _run(args: argparse.Namespace) -> int:
         check_writable(path, force=args.force)
     common.refuse_to_replace_input(public, args.source)
     if args.source is None:
-        key = PrivateKey.generate(args.params or Params.named(_DEFAULT_SET), backend=args.on)
+        p = args.params or Params.named(_DEFAULT_SET)
+        key = scheme_of(p).PrivateKey.generate(p, backend=args.on)
     else:
         key = keyfiles.read_private_key(args.source, params=args.params, backend=args.on)
-    p, estimate = key.params, analysis.estimate(key.params)
-    if estimate.margin < 0:
-        common.warn(estimate.verdict)
-    if p.departures:
-        common.warn(
-            f"{p.name} is outside the specification: it breaks {' and '.join(p.departures)}"
-        )
+    p, below_level = key.params, _warn_about(key.params)
     keyfiles.write_key(
         key,
         args.output,
@@ -56,7 +70,7 @@ def _run(args: argparse.Namespace) -> int:
     )
     if args.json:
         files = {"private_key_file": args.output, "public_key_file": public}
-        common.print_json("keygen", {"set": p.name, **files, "below_level": estimate.margin < 0})
+        common.print_json("keygen", {"set": p.name, **files, "below_level": below_level})
     else:
         print(f"Wrote a {p.name} private key to {args.output}, and its public key to {public}.")
     return 0

@@ -2,14 +2,15 @@
 
 import argparse
 
-from mayo.cli import common
+from mayo import meds
+from mayo.cli import common, meds_params
 from mayo.errors import InvalidValue
 from mayo.params import Params
 
 
 def register(subparsers: common.Subparsers) -> None:
     parser = subparsers.add_parser("params", help="list the named sets, or show one set")
-    common.add_custom_set_options(parser)
+    common.add_custom_set_options(parser, meds=True)
     parser.add_argument(
         "--check-schedule",
         action="store_true",
@@ -20,7 +21,10 @@ def register(subparsers: common.Subparsers) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    if p := common.chosen_set(args):
+    p = common.chosen_set(args)
+    if isinstance(p, meds.Params):
+        return meds_params.show(p, args)
+    if p:
         return _show(p, args)
     if args.check_schedule:
         raise InvalidValue("--check-schedule needs one set: give --set")
@@ -41,7 +45,8 @@ def _list(args: argparse.Namespace) -> int:
 
     sets = [Params.named(name) for name in Params.names()]
     if args.json:
-        common.print_json("params", {"sets": [_entry(p) for p in sets]})
+        entries = [_entry(p) for p in sets] + meds_params.entries()
+        common.print_json("params", {"sets": entries, "quoted": meds_params.quoted()})
         return 0
     rows = []
     for p in sets:
@@ -60,6 +65,7 @@ def _list(args: argparse.Namespace) -> int:
         + CLAW_CAVEAT
     )
     common.print_list("Not modelled:", not_modelled("round2"))
+    meds_params.print_all()
     return 0
 
 

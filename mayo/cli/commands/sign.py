@@ -12,10 +12,10 @@ def register(subparsers: common.Subparsers) -> None:
     add = parser.add_argument
     add("message", metavar="MESSAGE_FILE", nargs="?", default="-", help="default: standard input")
     add("--key", metavar="FILE", required=True, help="the private key")
-    common.add_set_option(parser)
+    common.add_set_option(parser, meds=True)
     add("-o", "--output", metavar="SIGNATURE", help="for the raw bytes (default: print hex)")
     add("--hex", action="store_true", help="write hex to the output file")
-    add("--deterministic", action="store_true", help="use an all-zero randomizer")
+    add("--deterministic", action="store_true", help="use an all-zero randomizer (MAYO only)")
     common.add_backend_option(parser)
     common.add_force_option(parser)
     common.add_json_option(parser)

@@ -63,8 +63,6 @@ def transform(w: Fields, A: Address, B: Address, code: Address) -> bool:
     SF is L^-1 pi(G), one more product. L is a multiple of B, so success shows B invertible too.
     """
     pi(w, A, B, code)
-    if not invert(w, w.square, w.L, ROW_BYTES):
-        return False
-    rest = w.image + 4 * w.n
+    exists, rest = invert(w, w.square, w.L, ROW_BYTES), w.image + 4 * w.n
     multiply(w, w.R, 2 * w.R_width, w.square, w.n, rest, w.image_plane, w.R_width)
-    return True
+    return exists

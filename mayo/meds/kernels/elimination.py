@@ -66,13 +66,12 @@ def is_invertible(w: Fields, M: Address) -> bool:
 
 @kernel
 def invert(w: Fields, out: Address, M: Address, stride: int) -> bool:
-    """Write the inverse, with entries below 4q/7 + 1 in size, or return False if there is none."""
+    """Return whether M has an inverse, and if so write it, with entries up to 4q/7 + 1."""
     F, n, rows, factors = field_of(w), w.n, w.rows, w.factors
     _load(w, M, stride, 4 * n)
     for i in range(n):
         store_entry(rows + i * ROW_BYTES + 2 * (n + i), 1)
-    if not _eliminate(w, 4 * n, 1):
-        return False
+    invertible = _eliminate(w, 4 * n, 1)
     for i in range(n):
         store_entry(factors + 2 * i, load_entry(rows + i * ROW_BYTES + 2 * i))
     for at in range(factors, factors + 2 * n, WIDTH):
@@ -81,4 +80,4 @@ def invert(w: Fields, out: Address, M: Address, stride: int) -> bool:
         right, scale = rows + i * ROW_BYTES + 2 * n, spread(load_entry(factors + 2 * i))
         for x in range(0, 2 * n, WIDTH):
             store(out + 2 * n * i + x, times(F, load(right + x), scale))
-    return True
+    return invertible

@@ -27,11 +27,12 @@ WORDS = WIDTH // 2
 _WORDS = ir.VectorType(I16, WORDS)
 SUMS = ir.VectorType(I32, WORDS // 2)
 _PAIR = types.UniTuple(vector, 2)
-_PMADDWD = {
-    "avx512": "llvm.x86.avx512.pmaddw.d.512",
-    "avx2": "llvm.x86.avx2.pmadd.wd",
-    "ssse3": "llvm.x86.sse2.pmadd.wd",
-}.get(PATH.name)
+# LLVM finds these by itself too, but loses them when it hoists an operand out of a loop.
+_PMADDWD, _PMULHW = {
+    "avx512": ("llvm.x86.avx512.pmaddw.d.512", "llvm.x86.avx512.pmulh.w.512"),
+    "avx2": ("llvm.x86.avx2.pmadd.wd", "llvm.x86.avx2.pmulh.w"),
+    "ssse3": ("llvm.x86.sse2.pmadd.wd", "llvm.x86.sse2.pmulh.w"),
+}.get(PATH.name, (None, None))
 
 Field: TypeAlias = Any  # q and 1/q mod R, each in every word of a vector
 
@@ -45,6 +46,9 @@ def _wide_products(builder: Builder, a: Value, b: Value) -> Value:
 
 
 def _high_products(builder: Builder, a: Value, b: Value) -> Value:
+    if _PMULHW:
+        words = (builder.bitcast(x, _WORDS) for x in (a, b))
+        return builder.bitcast(call(builder, _PMULHW, _WORDS, *words), BYTES)
     products = _wide_products(builder, a, b)
     high = builder.lshr(products, products.type([16] * WORDS))
     return builder.bitcast(builder.trunc(high, _WORDS), BYTES)

@@ -10,7 +10,7 @@ from mayo.primitives.vector import load, store
 
 @kernel
 def keep_elements(w: Fields, out: Address, wanted: int, words: Address, length: int) -> int:
-    """Take field elements from ``length`` bytes. Return how many are missing, if any, or less."""
+    """Take field elements from ``length`` bytes. Return how many are still wanted, or <= 0."""
     F, low_bits, end = field_of(w), spread((1 << w.bits) - 1), words + length
     while wanted > 0 and words < end:
         candidates = load(words) & low_bits

@@ -116,9 +116,11 @@ def map_rows(
     work: Callable[..., T],
     prepare: Callable[..., tuple[Any, ...]],
     threads: int | None,
+    at_a_time: int = 4,
+    /,
     **columns: Iterable[Any],
 ) -> Iterator[T]:
     """Yield ``work(*prepare(*row))`` for each row. Rows are prepared in order, in this thread."""
     threads = thread_count(threads)
-    tasks = (prepare(*(item for (item,) in row)) for row in chunks(1, threads, **columns))
-    return run_in_order(lambda *arguments: [work(*arguments)], tasks, threads)
+    tasks = (list(map(prepare, *chunk)) for chunk in chunks(at_a_time, threads, **columns))
+    return run_in_order(lambda *rows: [work(*row) for row in rows], tasks, threads)

@@ -12,6 +12,8 @@ from mayo.meds.keys.base import BaseKey, map_rows
 from mayo.meds.keys.public import PublicKey
 from mayo.meds.params import Params
 
+_KEYS_A_TASK = 32  # a key takes about as long as handing a task to a thread
+
 
 class PrivateKey(BaseKey):
     """A MEDS private key. It is immutable, so threads can share it, and it can be pickled."""
@@ -57,7 +59,7 @@ class PrivateKey(BaseKey):
             return params, backend, draw(rng, params.seed_bytes)
 
         keys = range(whole_number(count, "count", least=0))
-        return list(map_rows(cls._from_seed, prepare, threads, keys=keys))
+        return list(map_rows(cls._from_seed, prepare, threads, _KEYS_A_TASK, keys=keys))
 
     def public_key(self) -> PublicKey:
         """Return the public key, or raise InvalidValue if this key is not what its seed gives."""
