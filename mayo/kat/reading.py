@@ -1,7 +1,7 @@
 """Opening a request or response file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from typing import IO, TypeAlias
 
@@ -27,7 +27,7 @@ def _size(file: IO[bytes]) -> int | None:
         return None
 
 
-def read_located(source: Source, progress: bool = False) -> Iterator[Located]:
+def read_located(source: Source, progress: bool = False) -> Generator[Located, None, None]:
     with ExitStack() as stack:
         if isinstance(source, str | os.PathLike):
             source = stack.enter_context(open(source, "rb"))
