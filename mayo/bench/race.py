@@ -24,7 +24,7 @@ def median_microseconds(
     heats: Sequence[Mapping[K, Callable[[int], object]]],
     seconds: float,
     burst: int = INPUTS,
-    clock: Callable[[], int] = time.perf_counter_ns,
+    cpu_time: bool = False,
 ) -> dict[K, float]:
     """Return each entrant's median time for a call, whose argument is the number of an input.
 
@@ -35,6 +35,7 @@ def median_microseconds(
     for heat in heats:
         for function in heat.values():
             function(0)  # compiles, and allocates
+    clock = time.thread_time_ns if cpu_time else time.perf_counter_ns
     deadline, rounds = time.monotonic() + seconds, 0
     while rounds < 3 or time.monotonic() < deadline:
         for heat in heats:

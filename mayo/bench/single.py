@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -139,8 +138,7 @@ def timings(
             heats.append({(i, side, name): f[name] for side, f in sides.items() if name in f})
     # On a busy machine most MEDS operations are interrupted, which no median leaves out.
     by_cpu = threads == 1 and os.name == "posix" and all(isinstance(p, meds.Params) for p in chosen)
-    clock = time.thread_time_ns if by_cpu else time.perf_counter_ns
-    medians = median_microseconds(heats, seconds, count, clock)
+    medians = median_microseconds(heats, seconds, count, cpu_time=by_cpu)
 
     results = []
     for i, x in enumerate(inputs):
