@@ -21,21 +21,24 @@ _PIECE_BYTES = 1 << 24
 class NumbaBackend:
     def __init__(self, params: Params) -> None:
         self.params, self.layout = params, Layout(params)
-        self.idle: list[Workspace] = []  # threads may pop and append without a lock
+        # By ``only_rounds``. Threads may pop and append without a lock.
+        self.idle: dict[bool, list[Workspace]] = {False: [], True: []}
 
     @contextmanager
-    def _workspace(self, *, secret: bool, up_to: str | None = None) -> Iterator[int]:
+    def _workspace(
+        self, *, secret: bool, only_rounds: bool = False, up_to: str | None = None
+    ) -> Iterator[int]:
         """Lend a workspace's address. If it held secrets, wipe the areas that were used."""
         try:
-            workspace = self.idle.pop()
+            workspace = self.idle[only_rounds].pop()
         except IndexError:
-            workspace = Workspace(self.layout)
+            workspace = Workspace(self.layout, only_rounds=only_rounds)
         try:
             yield workspace.address
         finally:
             if secret:
                 workspace.wipe(up_to)
-            self.idle.append(workspace)
+            self.idle[only_rounds].append(workspace)
 
     def key_pair(self, seed: bytes) -> tuple[bytes, bytes]:
         pk, sk = bytearray(self.params.public_key_bytes), bytearray(self.params.secret_key_bytes)
@@ -87,7 +90,7 @@ class NumbaBackend:
 
         def make(start: int, stop: int) -> list[bytes | None]:
             out = bytearray((stop - start) * length)
-            with self._workspace(secret=isinstance(key, SecretMemory), up_to="A") as w:
+            with self._workspace(secret=isinstance(key, SecretMemory), only_rounds=True) as w:
                 made = entries.make_commitments.call(w, run, key.address, start, stop, out)
             return [bytes(out) if made else None]
 

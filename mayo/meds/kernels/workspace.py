@@ -126,7 +126,7 @@ def _numbers(p: Params) -> dict[str, int]:
 
 
 class Memory:
-    """Zeroed bytes at an address that is fixed and a multiple of 64, with slack after them."""
+    """Zeroed bytes at an address that is fixed and a multiple of 64."""
 
     def __init__(self, length: int) -> None:
         owner = np.zeros(length + 64, np.uint8)
@@ -185,10 +185,10 @@ class Layout:
 
 
 class Workspace(Memory):
-    """One thread uses it at a time."""
+    """One thread uses it at a time. One that only helps with rounds has just their scratch."""
 
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout.workspace_bytes)
+    def __init__(self, layout: Layout, *, only_rounds: bool = False) -> None:
+        super().__init__(layout.offsets["A"] if only_rounds else layout.workspace_bytes)
         self._offsets = layout.offsets
         addresses = {name: self.address + offset for name, offset in layout.offsets.items()}
         record = astuple(Fields(**layout.numbers, **addresses))
