@@ -1,20 +1,20 @@
 """The exhaustive search over (n, m, o, k)."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 from dataclasses import asdict
-from itertools import product
 from math import prod
 
-from mayo._progress import progress_bar
+from mayo._executors import Workers
+from mayo._files import PathLike
 from mayo.analysis.candidates import OPERATIONS, Candidate, Constraints, candidate, weakest_attack
 from mayo.analysis.estimates import check_model
 from mayo.analysis.pareto import dominates, pareto_front
+from mayo.analysis.search_parts import Space, broken_rules, examine
 from mayo.analysis.search_result import Placement, SearchResult
 from mayo.errors import InvalidValue
 from mayo.params.names import NAMED
-from mayo.params.schedules import MAX_SEARCHED_K
-from mayo.params.shape import LIMITS, REVISIONS, Shape, check_revision_and_level, integer
+from mayo.params.shape import LIMITS, check_revision_and_level, integer
 
 Values = int | Iterable[int] | None
 
@@ -37,13 +37,6 @@ def _values(name: str, given: Values, level: int) -> list[int]:
     if not values:
         raise InvalidValue(f"the range of {name} is empty")
     return sorted(values)
-
-
-def _broken_rules(shape: Shape, strict: bool) -> list[str]:
-    rules = [c.rule for c in shape.broken_conditions() if strict or not c.waivable]
-    if shape.k > MAX_SEARCHED_K and not REVISIONS[shape.revision].standard_schedule:
-        rules.append(f"k <= {MAX_SEARCHED_K}, for a round-3 schedule")
-    return rules
 
 
 def _place(point: Candidate, fails: list[str], front: Sequence[Candidate]) -> Placement:
@@ -70,6 +63,10 @@ def search(
     strict: bool = True,
     model: str = "round2",
     operation: str = "sign",
+    journal: PathLike | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
 ) -> SearchResult:
     """Try every (n, m, o, k), and return the Pareto front of those that meet the constraints.
@@ -78,6 +75,7 @@ def search(
     level's official sets. ``margin`` is in bits above the level. Unless ``ignore_claw``, m must
     be at least the smallest official m of the level. ``avoid_minrank`` asks for n - o >= m,
     since the attack that applies otherwise is not modelled. Cycles are those of ``operation``.
+    ``journal``, ``jobs``, ``executor`` and ``scheduler`` are as in ``sweep``.
     """
     level = integer(level, "level")
     check_revision_and_level(revision, level)
@@ -94,41 +92,27 @@ def search(
         ignore_claw,
     )
     ranges = {x: _values(x, given, level) for x, given in zip("nmok", (n, m, o, k), strict=True)}
-    examined, valid = prod(map(len, ranges.values())), 0
-    invalid: Counter[str] = Counter()
-    removed: Counter[str] = Counter()
-    feasible = []
-    with progress_bar(progress, total=examined, unit=" sets") as bar:
-        for dimensions in product(*ranges.values()):
-            bar.update()
-            shape = Shape(*dimensions, revision, level)  # type: ignore[call-arg,arg-type]
-            if rules := _broken_rules(shape, strict):
-                invalid.update(rules)
-                continue
-            valid += 1
-            weakest, bits = weakest_attack(shape, model)
-            if fails := constraints.broken_by(shape, bits):
-                removed.update(fails)
-            else:
-                feasible.append(candidate(shape, weakest, bits, operation))
-    front = pareto_front(feasible, lambda point: point.costs)
+    space = Space(tuple(ranges.values()), revision, level, constraints, strict, model, operation)
+    found = examine(space, Workers(jobs, executor, scheduler), journal, progress)
+    front = pareto_front(found.feasible, lambda point: point.costs)
 
     named = []
     for shape in NAMED.values():
         if shape.level == level:
             weakest, bits = weakest_attack(shape, model)
-            fails = _broken_rules(shape, strict) + constraints.broken_by(shape, bits)
+            fails = broken_rules(shape, strict) + constraints.broken_by(shape, bits)
             named.append(_place(candidate(shape, weakest, bits, operation), fails, front))
 
     settings = {**ranges, "revision": revision, "level": level, **asdict(constraints)}
     settings |= {"strict": strict, "model": model, "operation": operation}
     return SearchResult(
         settings,
-        examined,
-        valid,
-        dict(invalid.most_common()),
-        dict(removed.most_common()),
-        tuple(feasible),
+        space.size,
+        found.valid,
+        dict(found.invalid.most_common()),
+        dict(found.removed.most_common()),
+        tuple(found.feasible),
         tuple(front),
         tuple(named),
+        found.failed,
     )

@@ -38,6 +38,7 @@ class SearchResult:
     ``invalid`` counts the candidates that break each of the specification's conditions.
     ``removed`` counts, among the ``valid`` others, those that fail each constraint. A candidate
     counts once for everything that it fails, so neither depends on the order of the checks.
+    ``failed`` holds the error of whatever could not be evaluated, which is in no other count.
     """
 
     settings: dict[str, Any]
@@ -48,6 +49,7 @@ class SearchResult:
     feasible: tuple[Candidate, ...]
     front: tuple[Candidate, ...]
     named: tuple[Placement, ...]
+    failed: dict[str, str]
 
     @property
     def not_modelled(self) -> tuple[str, ...]:
@@ -57,12 +59,16 @@ class SearchResult:
     def summary(self) -> str:
         """The counts in words. With no result, it names the constraint that removed the most."""
         counts = f"Of {self.examined:,} candidates, {self.valid:,} meet the specification"
+        if self.failed:
+            counts = f"The search is incomplete (failures: {len(self.failed):,}). {counts}"
         if self.front:
             return (
                 f"{counts}, {len(self.feasible):,} also meet the constraints, "
                 f"and {len(self.front):,} are on the front."
             )
         removed = self.removed if self.valid else self.invalid
+        if not removed:
+            return f"{counts}."
         worst = max(removed, key=removed.__getitem__)
         return f"No set found. {counts}. The most ({removed[worst]:,}) were removed by: {worst}."
 
@@ -96,6 +102,7 @@ class SearchResult:
             "feasible": len(self.feasible),
             "invalid": self.invalid,
             "removed": self.removed,
+            "failed": self.failed,
             "front": [candidate._asdict() for candidate in self.front],
             "named": named,
             "not_modelled": list(self.not_modelled),

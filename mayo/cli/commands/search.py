@@ -2,43 +2,26 @@
 
 import argparse
 import json
-import re
 import sys
 from typing import TYPE_CHECKING
 
 from mayo._files import check_writable
-from mayo.cli import common
+from mayo.cli import common, grids
 from mayo.errors import InvalidValue
 from mayo.params.shape import REVISIONS
 
 if TYPE_CHECKING:
     from mayo.analysis import SearchResult
 
-_RANGE = re.compile(r"(\d{1,4})(?:(?::|-|\.\.)(\d{1,4})(?::([1-9]\d{0,3}))?)?", re.ASCII)
-
-
-def _values(text: str) -> list[int]:
-    values: list[int] = []
-    for part in text.replace(" ", "").split(","):
-        match = _RANGE.fullmatch(part)
-        if match is None:
-            raise argparse.ArgumentTypeError(f"{part!r} is not like 64, 60:90 or 64:128:32")
-        first, last, step = int(match[1]), int(match[2] or match[1]), int(match[3] or 1)
-        if last < first:
-            raise argparse.ArgumentTypeError(f"the range {part} is empty")
-        values += range(first, last + 1, step)
-    return values
-
 
 def register(subparsers: common.Subparsers) -> None:
     parser = subparsers.add_parser(
         "search",
         help="search for parameter sets",
-        description="A RANGE is 64, 60:90 (both ends included), 64:128:32, or several with commas. "
-        "The default ranges lie about the level's official sets.",
+        description=f"{grids.RANGE_HELP} The default ranges lie about the level's official sets.",
     )
     for name in "nmok":
-        parser.add_argument(f"--{name}", f"-{name}", type=_values, metavar="RANGE")
+        parser.add_argument(f"--{name}", f"-{name}", type=grids.integer_range, metavar="RANGE")
     add = parser.add_argument
     add("--revision", choices=list(REVISIONS), default="r3", help="default: r3")
     add("--model", choices=["round2", "arm"], default="round2", help="of attack costs")
@@ -58,6 +41,7 @@ def register(subparsers: common.Subparsers) -> None:
     add("--avoid-minrank", action="store_true", help="ask for n - o >= m")
     add("--ignore-claw", action="store_true", help="admit m below the level's official sets'")
     add("--nonstrict", action="store_true", help="admit odd m and k(k+1)/2 > m")
+    grids.add_running_options(parser)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--csv", action="store_true", help="print the front as CSV")
     output.add_argument("--json", action="store_true", help="print the results as JSON")
@@ -104,7 +88,7 @@ def _run(args: argparse.Namespace) -> int:
         strict=not args.nonstrict,
         model=args.model,
         operation=args.operation,
-        progress=common.show_progress(),
+        **grids.running_options(args, args.output),
     )
     if args.csv or args.json:
         text = result.to_csv() if args.csv else json.dumps(result.to_dict(), indent=2) + "\n"
@@ -113,4 +97,6 @@ def _run(args: argparse.Namespace) -> int:
             print(result.summary, file=sys.stderr)
     else:
         _print_tables(result)
-    return 0
+    for where, error in result.failed.items():
+        common.warn(f"{where} failed: {error}")
+    return 1 if result.failed else 0

@@ -1,0 +1,105 @@
+"""A search's candidates, examined in parts that can run anywhere and be resumed."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any, NamedTuple
+
+from mayo._executors import Workers
+from mayo._files import PathLike
+from mayo.analysis.candidates import Candidate, Constraints, candidate, weakest_attack
+from mayo.analysis.grids import Work, describe, run_grid
+from mayo.params.names import custom_name
+from mayo.params.schedules import MAX_SEARCHED_K
+from mayo.params.shape import REVISIONS, Shape
+
+_PART = 4096  # candidates, which take a fraction of a second
+
+
+class Space(NamedTuple):
+    ranges: tuple[list[int], ...]  # of n, m, o and k
+    revision: str
+    level: int
+    constraints: Constraints
+    strict: bool
+    model: str
+    operation: str
+
+    @property
+    def size(self) -> int:
+        return prod(map(len, self.ranges))
+
+    def shape(self, index: int) -> Shape:
+        """Count as ``itertools.product`` does, with k the fastest."""
+        dimensions = []
+        for values in reversed(self.ranges):
+            index, place = divmod(index, len(values))
+            dimensions.append(values[place])
+        k, o, m, n = dimensions
+        return Shape(n, m, o, k, self.revision, self.level)
+
+
+@dataclass
+class Findings:
+    valid: int = 0
+    invalid: Counter[str] = field(default_factory=Counter)
+    removed: Counter[str] = field(default_factory=Counter)
+    feasible: list[Candidate] = field(default_factory=list)
+    failed: dict[str, str] = field(default_factory=dict)
+
+    def examine(self, space: Space, shape: Shape) -> None:
+        if rules := broken_rules(shape, space.strict):
+            self.invalid.update(rules)
+            return
+        weakest, bits = weakest_attack(shape, space.model)
+        if fails := space.constraints.broken_by(shape, bits):
+            self.removed.update(fails)
+        else:
+            self.feasible.append(candidate(shape, weakest, bits, space.operation))
+        self.valid += 1
+
+    def merge(self, part: dict[str, Any]) -> None:
+        self.valid += part["valid"]
+        self.invalid.update(part["invalid"])
+        self.removed.update(part["removed"])
+        self.feasible += map(Candidate._make, part["feasible"])
+        self.failed |= part["failed"]
+
+
+def broken_rules(shape: Shape, strict: bool) -> list[str]:
+    rules = [c.rule for c in shape.broken_conditions() if strict or not c.waivable]
+    if shape.k > MAX_SEARCHED_K and not REVISIONS[shape.revision].standard_schedule:
+        rules.append(f"k <= {MAX_SEARCHED_K}, for a round-3 schedule")
+    return rules
+
+
+def _examine_part(task: tuple[Space, range]) -> dict[str, Any]:
+    space, indices = task
+    found = Findings()
+    for shape in map(space.shape, indices):
+        try:
+            found.examine(space, shape)
+        except Exception as error:
+            found.failed[custom_name(shape)] = describe(error)
+    return vars(found)
+
+
+_MODULES = "attacks", "candidates", "estimates", "search_parts", "xl"
+_SOURCES = (*(f"analysis/{name}.py" for name in _MODULES), "hw/lib", "hw/mayo", "params")
+_WORK = Work(_examine_part, _SOURCES, " sets", short=True)
+
+
+def examine(space: Space, workers: Workers, journal: PathLike | None, progress: bool) -> Findings:
+    parts = [range(x, min(x + _PART, space.size)) for x in range(0, space.size, _PART)]
+    tasks, sizes = [(space, part) for part in parts], [len(part) for part in parts]
+    outcomes = run_grid(
+        _WORK, tasks, workers=workers, journal=journal, progress=progress, sizes=sizes
+    )
+    found = Findings()
+    for part, outcome in zip(parts, outcomes, strict=True):
+        if outcome.error is None:
+            found.merge(outcome.result)
+        else:
+            first, last = (custom_name(space.shape(index)) for index in (part[0], part[-1]))
+            found.failed[f"{first} to {last}"] = outcome.error
+    return found

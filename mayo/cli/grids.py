@@ -1,0 +1,44 @@
+"""The options that ``mayo search`` and ``mayo hw sweep`` share."""
+
+import argparse
+import re
+from typing import Any
+
+from mayo._files import same_file
+from mayo.cli.common import show_progress
+from mayo.errors import InvalidValue
+
+RANGE_HELP = "A RANGE is 64, 60:90 (both ends included), 64:128:32, or several with commas."
+_RANGE = re.compile(r"(\d{1,4})(?:(?::|-|\.\.)(\d{1,4})(?::([1-9]\d{0,3}))?)?", re.ASCII)
+
+
+def integer_range(text: str) -> list[int]:
+    """An argparse ``type`` for a RANGE."""
+    values: list[int] = []
+    for part in text.replace(" ", "").split(","):
+        match = _RANGE.fullmatch(part)
+        if match is None:
+            raise argparse.ArgumentTypeError(f"{part!r} is not like 64, 60:90 or 64:128:32")
+        first, last, step = int(match[1]), int(match[2] or match[1]), int(match[3] or 1)
+        if last < first:
+            raise argparse.ArgumentTypeError(f"the range {part} is empty")
+        values += range(first, last + 1, step)
+    return values
+
+
+def add_running_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("running", "The same command resumes an interrupted run.")
+    group.add_argument(
+        "--journal", metavar="FILE", help="keep finished points here (default: in the cache)"
+    )
+    where = group.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=int, metavar="N", help="processes (default: one a core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def running_options(args: argparse.Namespace, *outputs: str | None) -> dict[str, Any]:
+    """Return the keyword arguments of those options. No output may replace the journal."""
+    if args.journal and any(path and same_file(path, args.journal) for path in outputs):
+        raise InvalidValue(f"{args.journal} cannot be both the journal and an output")
+    chosen = {name: getattr(args, name) for name in ("journal", "jobs", "scheduler")}
+    return chosen | {"progress": show_progress()}
