@@ -8,11 +8,13 @@ from mayo.hw.flow.tools import ToolFailed
 from mayo.hw.flow.yosys import Synthesis
 from mayo.hw.mayo.ablation import Ablation, ablation
 from mayo.hw.mayo.accelerator import Accelerator
+from mayo.hw.meds.accelerator import MedsAccelerator
 from mayo.hw.results import Prediction, Run
 
 __all__ = [
     "Ablation",
     "Accelerator",
+    "MedsAccelerator",
     "Prediction",
     "Run",
     "SimulationHung",

@@ -1,0 +1,1 @@
+"""The MEDS core: its configuration, latency formulas and circuits."""

@@ -1,0 +1,43 @@
+"""The arithmetic and matrix blocks of the MEDS core, synthesised without the rest of it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from mayo.hw.flow import tools, yosys
+from mayo.hw.meds import latency
+from mayo.hw.meds.config import Config, configure
+from mayo.hw.meds.design import design
+from mayo.meds.params import Params
+
+BLOCKS = ("addition", "multiplication", "inverse", "matmul", "systemizer", "pi")
+PI_WIDTH = 4  # that of the paper's Table 6
+
+
+def _configs(sets: Sequence[Params], width: int) -> dict[str, Config]:
+    plain = configure(sets, operations="sign", s2=width, s3=width, s_mat=1)
+    pi = configure(sets, operations="sign", s2=PI_WIDTH, s_mat=width)
+    return dict.fromkeys(BLOCKS, plain) | {"pi": pi}
+
+
+def _build(configs: dict[str, Config]) -> Any:
+    tools.require_extra()
+    from mayo.hw.meds.circuit.bench import Bench
+
+    return Bench(configs)
+
+
+def block_areas(sets: Sequence[Params], width: int) -> yosys.Synthesis:
+    """``width`` is the multiplier's S2, the systemizer's S3 and pi's S_mat."""
+    configs = _configs(sets, width)
+    options = [(name, [p.name for p in x.sets], x.widths) for name, x in configs.items()]
+    blocks = design("the MEDS blocks", options, partial(_build, configs))
+    return yosys.synthesize(blocks, {name: name for name in BLOCKS})
+
+
+def block_cycles(sets: Sequence[Params], width: int, p: Params) -> dict[str, int]:
+    configs = _configs(sets, width)
+    plain = configs["matmul"]
+    matrices = latency.multiplier(plain, p), latency.systemizer(plain, p, square=False)
+    cycles = 1, plain.multiply_latency, 2, *matrices, latency.pi(configs["pi"], p)
+    return dict(zip(BLOCKS, cycles, strict=True))

@@ -1,0 +1,1 @@
+"""The circuits of the MEDS core, in Amaranth."""

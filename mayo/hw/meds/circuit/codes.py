@@ -1,0 +1,115 @@
+"""ExpandSystMat and the unpacking of keys, into the memory that pi reads.
+
+Row i of a code is an n x n matrix in bank i mod S_mat, stored transposed. G_0 comes first, then
+the public codes. A signer has the secret matrices there instead, in bank 0: every A^-1,
+transposed, then every B^-1 as it is.
+"""
+
+from enum import IntEnum
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import data
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.meds.circuit.parts import Block, count, elements, index, job, take
+from mayo.hw.meds.config import Config
+from mayo.meds.params import Params
+
+
+class Source(IntEnum):
+    SEED = 0
+    PUBLIC_KEY = 1
+    SECRET_KEY = 2
+
+
+def code_start(config: Config, p: Params, h: int) -> int:
+    return min(h, p.s) * config.groups(p) * p.n**2
+
+
+def secret_start(config: Config, p: Params, h: int) -> int:
+    """Where A_h^-1 lies."""
+    return (config.groups(p) + min(h, p.s) - 1) * p.n**2
+
+
+def code_words(config: Config, bank: int) -> int:
+    def needed(p: Params) -> int:
+        secrets = 2 * (p.s - 1) * p.n**2 * (config.signs and bank == 0)
+        return max(code_start(config, p, 1) + secrets, code_start(config, p, p.s) * config.verifies)
+
+    return config.most(needed)
+
+
+def code_entry(config: Config) -> data.StructLayout:
+    place = {"address": index(code_words(config, 0)), "bank": index(config.widths.s_mat)}
+    return data.StructLayout({"value": config.bits, **place, "valid": 1})
+
+
+class CodeLoader(Block):
+    """Write G_0 from ``sampled``, or a key's matrices from ``unpacked``, to ``o``.
+
+    An entry takes a cycle. Those that the form of a code implies take nothing from the stream.
+    """
+
+    def __init__(self, config: Config) -> None:
+        streams = {"sampled": In(elements(config)), "unpacked": In(elements(config))}
+        super().__init__(
+            config, {"job": In(job(source=Source)), **streams, "o": Out(code_entry(config))}
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config = self.config
+        last, n = self.constant(m, lambda p: p.n - 1), self.constant(m, lambda p: p.n)
+        # `plain` is a matrix that is not transposed.
+        running, public, secret, plain = (
+            Signal(name=name) for name in ("running", "public", "secret", "plain")
+        )
+        i, row, column = (Signal(index(config.n), name=name) for name in ("i", "row", "column"))
+        bank, address = Signal.like(self.o.bank), Signal.like(self.o.address)
+        base, row_start = Signal.like(address), Signal.like(address)
+        code = Signal(index(config.most(lambda p: p.s)))
+
+        identity = public & (i == 0)
+        shift = public & (i == 1) & (row != last)
+        one = Mux(identity, column == row, Mux(shift, column == row + 1, column == i))
+        implied = wire(m, ~secret & ((row == 0) | identity | shift), "implied")
+        value, taken = take(m, self, public | secret, running & ~implied)
+        moving = wire(m, running & implied | taken, "moving")
+        matrix_ends = wire(m, (column == last) & (row == last), "matrix_ends")
+        code_ends = wire(m, matrix_ends & (secret | (i == last)), "code_ends")
+        last_code = wire(m, code == self.constant(m, lambda p: p.s - 2), "last_code")
+        m.d.comb += self.unpacked.closing.eq(running & code_ends)
+        m.d.sync += self.o.eq(Cat(Mux(implied, one, value), address, bank, moving))
+
+        with m.If(moving):
+            count(m, column, column == last)
+            m.d.sync += address.eq(address + Mux(plain, 1, n))
+            with m.If(column == last):
+                count(m, row, row == last)
+                following = wire(m, row_start + Mux(plain, n, 1), "following")
+                m.d.sync += [row_start.eq(following), address.eq(following)]
+            with m.If(matrix_ends):
+                wraps = wire(m, code_ends | (bank == config.widths.s_mat - 1), "wraps")
+                count(m, i, code_ends)
+                count(m, bank, wraps)
+                start = wire(m, Mux(wraps, address + 1, base), "start")  # the corner is last
+                m.d.sync += [x.eq(start) for x in (base, row_start, address)]
+            with m.If(code_ends):
+                count(m, code, last_code)
+                with m.If(secret & last_code & ~plain):
+                    m.d.sync += plain.eq(1)
+                with m.Elif(last_code | ~public & ~secret):
+                    m.d.comb += self.job.ready.eq(1)
+                    m.d.sync += running.eq(0)
+
+        after_G0 = self.constant(m, lambda p: code_start(config, p, 1))
+        with m.If(self.job.valid & ~running):
+            source = self.job.payload.source
+            start = Mux(source == Source.SEED, 0, after_G0)
+            m.d.sync += [x.eq(start) for x in (base, row_start, address)]
+            m.d.sync += [running.eq(1), plain.eq(0), code.eq(0)]
+            m.d.sync += public.eq((source == Source.PUBLIC_KEY) & config.verifies)
+            m.d.sync += secret.eq((source == Source.SECRET_KEY) & config.signs)
+        return m

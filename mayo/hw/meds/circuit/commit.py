@@ -1,0 +1,98 @@
+"""Stage 4: compress each code into the hash that gives the digest."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import select, times_constant, wire
+from mayo.hw.lib.keccak import Shake256
+from mayo.hw.lib.timing import ceil_div
+from mayo.hw.meds.circuit.packing import BitPacker, pieces
+from mayo.hw.meds.circuit.parts import Block, clocked, count, index, job
+from mayo.hw.meds.circuit.systematic import code_reader
+from mayo.hw.meds.config import Config
+
+
+class CompressHash(Block):
+    """Each job absorbs the columns of ``code`` from k on, ``Config.piece`` entries a cycle.
+
+    Between jobs it absorbs ``message``, whose ``last`` piece makes ``digest`` flow. ``clear``
+    begins a new hash. Everything waits during a permutation; ``latency.compress`` has the cycles.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(
+            config,
+            {
+                "job": In(job()),
+                "code": Out(code_reader(config)),
+                "message": In(pieces(64)),
+                "digest": Out(stream.Signature(64)),
+                "clear": In(1),
+            },
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, code, bits = self.config, self.code, self.config.bits
+        size, width = config.piece, config.widths.s3
+        parts = ceil_div(width, size)
+        m.submodules.packer = packer = BitPacker(64)
+        keccak = clocked(m, platform, "keccak", Shake256, clear=self.clear)
+        wiring.connect(m, packer.o, keccak.i)
+        wiring.connect(m, keccak.o, wiring.flipped(self.digest))
+        advance = packer.i.ready
+
+        first_block = self.constant(m, config.left_blocks)
+        row_entries = self.constant(m, lambda p: p.n**2 - p.k)
+        last_row = self.constant(m, lambda p: p.k - 1)
+        part, left = Signal(index(parts)), Signal(range(config.n**2))
+        reading, aligning = Signal(), Signal()
+        word_ends = wire(m, part == parts - 1, "word_ends")
+        room = wire(m, Mux(word_ends, width - (parts - 1) * size, size), "room")
+        row_ends = wire(m, left <= room, "row_ends")
+
+        # Three registers follow the address: the word, the entries chosen, and the joined piece.
+        late_part = Signal.like(part)
+        counts = [Signal(range(size + 1), name=f"count{i}") for i in range(2)]
+        aligns = Signal(2)
+        chosen, piece = Signal(size * bits), Signal.like(packer.i.payload)
+        kept = [Mux(counts[1] > i, chosen.word_select(i, bits), 0) for i in range(size)]
+        joined = self.by_set(m, lambda p: p.element_bits, lambda b: Cat(x[:b] for x in kept))
+        length = self.by_set(m, lambda p: p.element_bits, lambda b: times_constant(counts[1], b))
+        slices = [code.word[i * size * bits :][: size * bits] for i in range(parts)]
+        m.d.comb += code.en.eq(advance)
+        with m.If(advance):
+            m.d.sync += [
+                late_part.eq(part),
+                counts[0].eq(Mux(reading, Mux(row_ends, left, room), 0)),
+                counts[1].eq(counts[0]),
+                aligns.eq(Cat(aligning, aligns)),
+                aligning.eq(0),
+                chosen.eq(select(slices, late_part)),
+                piece.data.eq(joined),
+                piece.bits.eq(length),
+                piece.align.eq(aligns[1]),
+            ]
+        with m.If(advance & reading):
+            count(m, part, word_ends | row_ends)
+            m.d.sync += [left.eq(left - room), code.block.eq(code.block + word_ends)]
+            with m.If(row_ends):
+                m.d.sync += [left.eq(row_entries), code.block.eq(first_block)]
+                count(m, code.row, code.row == last_row)
+                with m.If(code.row == last_row):
+                    m.d.sync += [reading.eq(0), aligning.eq(1)]
+
+        running = Signal()
+        with m.If(running):
+            m.d.comb += [packer.i.valid.eq(1), packer.i.payload.eq(piece)]
+            m.d.comb += self.job.ready.eq(advance & piece.align)
+            m.d.sync += running.eq(~self.job.ready)
+        with m.Else():
+            m.d.comb += [packer.i.valid.eq(self.message.valid), self.message.ready.eq(advance)]
+            m.d.comb += packer.i.payload.eq(self.message.payload)
+            m.d.sync += [running.eq(self.job.valid), reading.eq(self.job.valid)]
+            m.d.sync += [left.eq(row_entries), code.block.eq(first_block)]
+        return m

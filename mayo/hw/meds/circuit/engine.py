@@ -1,0 +1,255 @@
+"""Signing and verification, each as a list of steps for the datapath."""
+
+from collections.abc import Callable
+from itertools import chain
+from typing import Any, NamedTuple
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, stream
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.timing import BEAT_BYTES, beats
+from mayo.hw.meds.circuit import xof
+from mayo.hw.meds.circuit.codes import Source
+from mayo.hw.meds.circuit.datapath import Datapath
+from mayo.hw.meds.circuit.packing import BitPacker
+from mayo.hw.meds.circuit.parts import Block, order
+from mayo.hw.meds.circuit.tree import Walk
+from mayo.hw.meds.circuit.xof import Kind
+from mayo.hw.meds.config import Config
+from mayo.hw.meds.protocol import PHASE_BITS, STAGES, Command, Phase, Status, field_beats
+from mayo.meds.params import Params
+
+# A beat of the request, with zeros above its `bytes`; and a field for the packet writer.
+BEAT = data.StructLayout({"data": 64, "bytes": range(BEAT_BYTES + 1)})
+FIELD = data.StructLayout({"data": 64, "nibbles": range(2 * BEAT_BYTES + 1), "last": 1})
+
+
+class Step(NamedTuple):
+    """``run`` drives the blocks, and returns the condition on which the step ends."""
+
+    phase: Phase
+    run: Callable[[], Value]
+
+
+class _Steps:
+    """The steps of both operations. Those that are the same in both are built once."""
+
+    def __init__(self, m: Module, engine: "Engine", blocks: Datapath) -> None:
+        self.m, self.engine, self.blocks = m, engine, blocks
+        self.bad_key, self.invalid, self.exporting = Signal(), Signal(), Signal()
+        self.digest_words = engine.constant(m, lambda p: beats(p.digest_bytes))
+
+        self.load_G0 = [
+            self.move(Phase.LOAD, Kind.IMPORT, target=xof.SIGMA_G, count=xof.SEED_WORDS),
+            self.fed(Phase.EXPAND, blocks.loader.job, Kind.SAMPLE, xof.SIGMA_G, xof.SEED_WORDS),
+        ]
+        self.clear = self.job(Phase.CHALLENGE, blocks.challenge.job, clear=1)
+        self.parse = self.fed(
+            Phase.CHALLENGE, blocks.challenge.job, Kind.STREAM, xof.DIGEST, self.digest_words
+        )
+        self.commit = [
+            self.job(Phase.ROUNDS, blocks.pipeline.job),
+            Step(Phase.MESSAGE, self.absorb_message),
+            self.job(Phase.MESSAGE, blocks.hash.message, last=1),
+        ]
+
+    def job(self, phase: Phase, port: Any, **fields: Any) -> Step:
+        """A field may be a function of the set."""
+        values = {
+            name: self.engine.constant(self.m, x) if callable(x) else x
+            for name, x in fields.items()
+        }
+
+        def run() -> Value:
+            order(self.m, port, **values)
+            return port.ready
+
+        return Step(phase, run)
+
+    def move(self, phase: Phase, kind: Kind, **fields: Any) -> Step:
+        return self.job(phase, self.blocks.xof_job, kind=kind, **fields)
+
+    def seek(self, phase: Phase, byte: Callable[[Params], int]) -> Step:
+        return self.job(phase, self.blocks.seek, offset=lambda p: byte(p) // 2)
+
+    def fed(self, phase: Phase, port: Any, kind: Kind, source: int, words: Any) -> Step:
+        """A job that reads the XOF's output for a seed."""
+        feeder, reader = self.move(phase, kind, source=source, words=words), self.job(phase, port)
+
+        def run() -> Value:
+            feeder.run()
+            return reader.run()
+
+        return Step(phase, run)
+
+    def raising(self, flag: Signal, step: Step) -> Step:
+        def run() -> Value:
+            self.m.d.comb += flag.eq(1)
+            return step.run()
+
+        return Step(step.phase, run)
+
+    def absorb_message(self) -> Value:
+        request, message = self.engine.request, self.blocks.hash.message
+        self.m.d.comb += [
+            message.valid.eq(request.valid),
+            message.payload.data.eq(request.payload.data),
+            message.payload.bits.eq(request.payload.bytes << 3),
+            request.ready.eq(message.ready),
+        ]
+        return self.engine.received
+
+    def compare_digest(self) -> Value:
+        m, claimed, digest = self.m, self.blocks.xof.exported, self.blocks.hash.digest
+        order(m, self.blocks.xof_job, kind=Kind.EXPORT, source=xof.DIGEST, words=self.digest_words)
+        m.d.comb += [claimed.ready.eq(digest.valid), digest.ready.eq(claimed.valid)]
+        with m.If(claimed.valid & digest.valid & (claimed.payload != digest.payload)):
+            m.d.sync += self.invalid.eq(1)
+        return self.blocks.xof_job.ready
+
+    def header(self, command: Command) -> Step:
+        """The response ends here unless a signature follows."""
+        status = Mux(self.bad_key, Status.BAD_KEY, Mux(self.invalid, Status.INVALID_SIGNATURE, 0))
+        word = Cat((status | Const(0, 8))[:8], Const(command, 8), self.blocks.pipeline.restarts)
+        last = self.bad_key if command is Command.SIGN else 1
+        return self.job(Phase.OUTPUT, self.engine.response, data=word, nibbles=16, last=last)
+
+    def signing(self, closing: Signal) -> list[Step]:
+        blocks, words = self.blocks, xof.SEED_WORDS
+        root = {
+            "target": lambda p: xof.SALT - xof.tree_seed_words(p),
+            "count": lambda p: xof.tree_seed_words(p) + words,
+        }
+        digest = self.move(Phase.MESSAGE, Kind.IMPORT, target=xof.DIGEST, count=self.digest_words)
+        tail = [
+            self.job(Phase.OUTPUT, blocks.tree.job, walk=Walk.REVEAL),
+            self.move(Phase.OUTPUT, Kind.EXPORT, source=xof.DIGEST, words=self.digest_words),
+            self.raising(
+                closing, self.move(Phase.OUTPUT, Kind.EXPORT, source=xof.SALT, words=words)
+            ),
+        ]
+        return [
+            self.job(Phase.LOAD, blocks.store.load, words=lambda p: field_beats(p, Command.SIGN)),
+            self.seek(Phase.LOAD, lambda p: p.seed_bytes),
+            *self.load_G0,
+            self.job(Phase.UNPACK, blocks.loader.job, source=Source.SECRET_KEY),
+            self.seek(Phase.LOAD, lambda p: BEAT_BYTES * beats(p.secret_key_bytes)),
+            self.move(Phase.LOAD, Kind.IMPORT, target=xof.DELTA, count=words),
+            self.clear,
+            self.move(Phase.TREE, Kind.HASH, source=xof.DELTA, words=words, **root),
+            self.job(Phase.TREE, blocks.tree.job, walk=Walk.GROW),
+            *self.commit,
+            self.raising(blocks.import_digest, digest),
+            self.parse,
+            self.header(Command.SIGN),
+            self.job(Phase.RESPONSES, blocks.pipeline.job, respond=1),
+            *(self.raising(self.exporting, step) for step in tail),
+        ]
+
+    def verification(self) -> list[Step]:
+        blocks, load = self.blocks, self.blocks.store.load
+        return [
+            self.job(Phase.LOAD, load, words=lambda p: beats(p.public_key_bytes)),
+            self.seek(Phase.LOAD, lambda p: 0),
+            *self.load_G0,
+            self.job(Phase.UNPACK, blocks.loader.job, source=Source.PUBLIC_KEY),
+            self.job(Phase.LOAD, load, words=lambda p: beats(p.signature_bytes)),
+            self.seek(Phase.LOAD, lambda p: 2 * p.w * p.matrix_bytes + p.path_bytes),
+            self.move(Phase.LOAD, Kind.IMPORT, target=xof.DIGEST, count=self.digest_words),
+            self.move(Phase.LOAD, Kind.IMPORT, target=xof.SALT, count=xof.SEED_WORDS),
+            self.clear,
+            self.parse,
+            self.seek(Phase.TREE, lambda p: 2 * p.w * p.matrix_bytes),
+            self.job(Phase.TREE, blocks.tree.job, walk=Walk.REGROW),
+            *self.commit,
+            Step(Phase.MESSAGE, self.compare_digest),
+            self.header(Command.VERIFY),
+        ]
+
+
+class Engine(Block):
+    """Run one operation after a reset, which must last until ``set`` and ``verify`` are steady.
+
+    ``request`` brings the beats after the header, and ``received`` rises after the last. The
+    operation is over when ``response`` takes a ``last`` field. A key or signature that proves
+    malformed cuts the rounds short, but the request is always read to its end.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(
+            config,
+            {
+                "verify": In(1),
+                "request": In(stream.Signature(BEAT)),
+                "received": In(1),
+                "response": Out(stream.Signature(FIELD)),
+                "phase": Out(PHASE_BITS + len(STAGES)),
+            },
+        )
+
+    def _send_signature(
+        self, m: Module, blocks: Datapath, exporting: Value, closing: Value
+    ) -> None:
+        m.submodules.packer = packer = BitPacker(self.config.bits)
+        entries, word, seeds = blocks.pi.response, packer.o.payload, blocks.xof.exported
+        m.d.comb += [packer.i.valid.eq(entries.valid), packer.i.payload.eq(entries.payload)]
+        m.d.comb += [entries.ready.eq(packer.i.ready), packer.o.ready.eq(self.response.ready)]
+        with m.If(packer.o.valid):
+            order(m, self.response, data=word.data, nibbles=Mux(word.last, word.bytes << 1, 16))
+        with m.Elif(exporting & seeds.valid):
+            m.d.comb += seeds.ready.eq(self.response.ready)
+            order(
+                m,
+                self.response,
+                data=seeds.payload,
+                nibbles=16,
+                last=closing & blocks.xof_job.ready,
+            )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, blocks = self.config, Datapath(m, self)
+        steps, programs = _Steps(m, self, blocks), {}
+        if config.signs:
+            closing = Signal()
+            programs[0] = steps.signing(closing)
+            self._send_signature(m, blocks, steps.exporting, closing)
+        if config.verifies:
+            programs[1] = steps.verification()
+        states = {
+            step: f"STEP{i}" for i, step in enumerate(dict.fromkeys(chain(*programs.values())))
+        }
+
+        store, pipeline = blocks.store, blocks.pipeline
+        m.d.comb += [
+            store.i.payload.eq(self.request.payload.data),
+            store.i.valid.eq(self.request.valid),
+            self.request.ready.eq(store.i.ready),
+            pipeline.abandon.eq(steps.bad_key | steps.invalid),
+            self.phase[PHASE_BITS:].eq(Cat(stage.valid for stage in pipeline.stages)),
+        ]
+        with m.If(store.malformed & ~pipeline.job.valid):
+            m.d.sync += steps.bad_key.eq(1)
+        with m.If(store.malformed & pipeline.job.valid | blocks.expand.singular | pipeline.invalid):
+            m.d.sync += steps.invalid.eq(1)
+
+        def follow(step: Step | None) -> None:
+            for verify, program in programs.items():
+                for here, following in zip([None, *program], [*program, None], strict=True):
+                    if here is step:
+                        with m.If(self.verify == verify if len(programs) > 1 else 1):
+                            m.next = states[following] if following else "DONE"
+
+        with m.FSM():
+            with m.State("START"):
+                m.d.comb += blocks.hash.clear.eq(1)
+                follow(None)
+            for step, state in states.items():
+                with m.State(state):
+                    m.d.comb += self.phase[:PHASE_BITS].eq(step.phase)
+                    with m.If(step.run()):
+                        follow(step)
+            with m.State("DONE"):
+                m.d.comb += self.phase[:PHASE_BITS].eq(Phase.OUTPUT)
+        return m

@@ -1,0 +1,154 @@
+"""Stage 1: a round's two invertible matrices, by ExpandInvMat or from a signature."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import data, stream
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.lib.timing import ceil_div
+from mayo.hw.meds.circuit import xof
+from mayo.hw.meds.circuit.parts import (
+    Block,
+    count,
+    divided,
+    elements,
+    index,
+    order,
+    ram,
+    take,
+    write,
+)
+from mayo.hw.meds.circuit.pi import operand_entry
+from mayo.hw.meds.circuit.store import offset_bits, seek_job
+from mayo.hw.meds.circuit.systemizer import Systemizer
+from mayo.hw.meds.config import Config
+
+
+def round_layout(config: Config) -> data.StructLayout:
+    """A round after ``retries`` failures. If it is ``given``, its response lies at ``offset``."""
+    return data.StructLayout(
+        {
+            "number": range(config.most(lambda p: p.t) + 1),
+            "challenge": index(config.most(lambda p: p.s)),
+            "given": 1,
+            "offset": offset_bits(config),
+            "retries": 8,
+        }
+    )
+
+
+class Invertible(Block):
+    """Send a round's A and B to ``o``, row by row, each followed by a test of its rank.
+
+    A sampled matrix that is singular is drawn again from the same stream, and overwrites the
+    first. A given one makes ``singular`` pulse. ``latency.expand`` gives the cycles.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(
+            config,
+            {
+                "job": In(stream.Signature(round_layout(config))),
+                "xof": Out(xof.xof_job(config)),
+                "sampled": In(elements(config)),
+                "seek": Out(seek_job(config)),
+                "unpacked": In(elements(config)),
+                "o": Out(operand_entry(config)),
+                "singular": Out(1),
+            },
+        )
+
+    def _checker(self, m: Module) -> Systemizer:
+        """A systemizer on a copy of what ``o`` sends."""
+        config, entry, width = self.config, self.o, self.config.widths.s1
+        checker = self.add(m, "systemizer", Systemizer(config, width, square=True))
+        read, back = checker.read, checker.write
+        block, lane = divided(m, entry.column, width)
+        address = wire(m, Mux(back.valid, Cat(back.row, back.block), Cat(entry.row, block)), "at")
+        for i in range(width):
+            depth = ceil_div(config.n, width) << len(read.row)
+            store, load = ram(m, f"copy{i}", config.bits, depth)
+            value = Mux(back.valid, checker.result.word_select(i, config.bits), entry.value)
+            write(m, store, back.valid | entry.valid & (lane == i), address, value)
+            m.d.comb += load.addr.eq(Cat(read.row, read.block))
+            m.d.comb += checker.word.word_select(i, config.bits).eq(load.data)
+        return checker
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, asked, checker = self.config, self.job.payload, self._checker(m)
+        given = asked.given if config.verifies else Const(0)
+        last = self.constant(m, lambda p: p.n - 1)
+        seed_words = self.constant(m, xof.tree_seed_words)
+        first_leaf = self.constant(m, lambda p: 1 << p.tree_height)
+        leaf = xof.node_address(m, self, wire(m, first_leaf | asked.number, "leaf"))
+
+        row, column = Signal.like(self.o.row), Signal.like(self.o.row)
+        second, filling, attempt = Signal(), Signal(), Signal.like(asked.retries)
+        value, moving = take(m, self, given, filling)
+        corner = wire(m, (row == last) & (column == last), "corner")
+        m.d.comb += self.unpacked.closing.eq(corner)
+        m.d.sync += self.o.eq(Cat(value, row, column, second, moving))
+        with m.If(moving):
+            count(m, column, column == last)
+            with m.If(column == last):
+                count(m, row, row == last)
+
+        def sample() -> None:
+            with m.If(~given):
+                sigma = Mux(second, xof.SIGMA_B, xof.SIGMA_A)
+                order(m, self.xof, kind=xof.Kind.SAMPLE, source=sigma, words=xof.SEED_WORDS)
+
+        with m.FSM():
+            with m.State("IDLE"):
+                m.d.sync += [attempt.eq(0), second.eq(0)]
+                with m.If(self.job.valid & given):
+                    order(m, self.seek, offset=asked.offset)
+                    m.next = "FILL"
+                with m.Elif(self.job.valid):
+                    m.next = "DERIVE"
+
+            # Leaves stay as the tree made them, for the path. A retry hashes its way forward.
+            with m.State("DERIVE"):
+                order(
+                    m,
+                    self.xof,
+                    kind=xof.Kind.HASH,
+                    salted=1,
+                    source=Mux(attempt == 0, leaf, xof.NEXT_SEED),
+                    words=seed_words,
+                    counter=asked.number,
+                    target=xof.SIGMA_A,
+                    count=2 * xof.SEED_WORDS + seed_words,
+                )
+                with m.If(self.xof.ready):
+                    m.d.sync += attempt.eq(attempt + 1)
+                    with m.If(attempt == asked.retries):
+                        m.next = "FILL"
+
+            with m.State("FILL"):
+                sample()
+                m.d.comb += filling.eq(1)
+                with m.If(moving & corner):
+                    m.next = "CHECK"
+
+            with m.State("CHECK"):
+                sample()
+                order(m, checker.job)
+                with m.If(checker.job.ready):
+                    m.d.comb += self.singular.eq(checker.singular & given)
+                    with m.If(checker.singular & ~given):
+                        m.next = "FILL"
+                    with m.Else():
+                        m.next = "RELEASE"
+
+            with m.State("RELEASE"):
+                m.d.sync += second.eq(1)
+                m.d.comb += self.job.ready.eq(second)
+                with m.If(second):
+                    m.next = "IDLE"
+                with m.Else():
+                    m.next = "FILL"
+        return m

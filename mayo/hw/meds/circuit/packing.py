@@ -1,0 +1,44 @@
+"""Compress: entries of b bits, joined into 64-bit words."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.lib.keccak import INPUT_WORD
+
+
+def pieces(width: int) -> stream.Signature:
+    """``data`` is zero above its ``bits``. A piece that is ``align`` or ``last`` has none."""
+    fields = {"data": width, "bits": range(width + 1), "align": 1, "last": 1}
+    return stream.Signature(data.StructLayout(fields))
+
+
+class BitPacker(wiring.Component):
+    """Join pieces of up to ``width`` <= 64 bits into words, low bits first, a piece a cycle.
+
+    ``align`` pads with zeros to a byte. ``last``, at a byte's boundary, sends what is left as a
+    short word, as Keccak takes it. ``i.ready`` is ``o.ready``. Latency: 1.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__({"i": In(pieces(width)), "o": Out(stream.Signature(INPUT_WORD))})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        piece = self.i.payload
+        kept, fill = Signal(64), Signal(6)
+        merged = wire(m, kept | piece.data << fill, "merged")
+        rounded = Cat(Const(0, 3), fill[3:] + fill[:3].any())
+        total = wire(m, Mux(piece.align, rounded, fill + piece.bits)[:7], "total")
+        sending = wire(m, total[6] | piece.last, "sending")
+        m.d.comb += self.i.ready.eq(self.o.ready)
+        with m.If(self.o.ready):
+            m.d.sync += self.o.valid.eq(self.i.valid & sending)
+            m.d.sync += self.o.payload.eq(Cat(merged[:64], fill[3:], piece.last))
+            with m.If(self.i.valid):
+                m.d.sync += kept.eq(Mux(sending, merged[64:], merged))
+                m.d.sync += fill.eq(Mux(piece.last, 0, total))
+        return m

@@ -1,0 +1,185 @@
+"""Stage 2: the isometry pi, and on the same multipliers a signature's responses."""
+
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib import data
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.meds.circuit.codes import code_entry, code_start, code_words, secret_start
+from mayo.hw.meds.circuit.matmul import MatrixMultiplier, product_entries
+from mayo.hw.meds.circuit.packing import pieces
+from mayo.hw.meds.circuit.parts import Block, count, delayed, divided, index, job, ram, write
+from mayo.hw.meds.config import Config
+
+
+def operand_entry(config: Config) -> data.StructLayout:
+    """An entry of A, or with ``second`` of B."""
+    place = index(config.n)
+    fields = {"value": config.bits, "row": place, "column": place, "second": 1, "valid": 1}
+    return data.StructLayout(fields)
+
+
+class Pi(Block):
+    """Send A P B to ``o`` for each row P of code number ``challenge``, S_mat rows at a time.
+
+    ``code`` writes the codes and secret matrices, and ``operand`` the A and B of the next job;
+    ``side`` swaps the operands' two buffers. (A P)^T = P^T A^T, so with P and A stored
+    transposed both products have one form, with a right operand that all units share.
+    A job with ``respond`` sends A A_h^-1 and B_h^-1 B to ``response`` instead, each with a
+    ``last`` piece. ``latency.pi`` and ``latency.response`` give the cycles.
+    """
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(
+            config,
+            {
+                "job": In(job(challenge=index(config.most(lambda p: p.s)), respond=1)),
+                "side": In(1),
+                "code": In(code_entry(config)),
+                "operand": In(operand_entry(config)),
+                "o": Out(product_entries(config)),
+                "response": Out(pieces(config.bits)),
+            },
+        )
+
+    def _codes(self, m: Module, address: Any) -> Any:
+        config, code, words = self.config, self.code, []
+        for bank in range(config.widths.s_mat):
+            store, load = ram(m, f"codes{bank}", config.bits, code_words(config, bank))
+            write(m, store, code.valid & (code.bank == bank), code.address, code.value)
+            m.d.comb += load.addr.eq(address)
+            words.append(load.data)
+        return Cat(words)
+
+    def _operands(self, m: Module, read: Any, second: Any) -> Any:
+        config, entry, words = self.config, self.operand, []
+        inner = wire(m, Mux(entry.second, entry.row, entry.column), "inner")
+        outer = wire(m, Mux(entry.second, entry.column, entry.row), "outer")
+        quotient, remainder = divided(m, outer, config.widths.s2)
+        vector = Signal.like(read.vector)
+        m.d.comb += vector.eq(quotient)
+        for lane in range(config.widths.s2):
+            depth = config.most(config.vectors) << len(inner) + 2
+            store, load = ram(m, f"operands{lane}", config.bits, depth)
+            address = Cat(inner, entry.second, self.side, vector)
+            write(m, store, entry.valid & (remainder == lane), address, entry.value)
+            m.d.comb += load.addr.eq(Cat(read.inner, second, ~self.side, read.vector))
+            words.append(load.data)
+        return Cat(words)
+
+    def _emit(self, m: Module, load: Any, last: Any, b: Any, done: Any) -> None:
+        """The states that send unit 0's product to ``response``. ``done`` is called in the last."""
+        piece = self.response.payload
+        row, column = Signal(index(self.config.n)), Signal(index(self.config.n))
+        ready, fetched = self.response.ready, Signal()
+        with m.State("EMIT"):
+            m.d.comb += [load.addr.eq(Cat(column, row)), load.en.eq(ready)]
+            with m.If(ready):
+                m.d.sync += fetched.eq(1)
+                count(m, column, column == last)
+                with m.If(column == last):
+                    count(m, row, row == last)
+                    with m.If(row == last):
+                        m.next = "FLUSH"
+            m.d.comb += self.response.valid.eq(fetched)
+            m.d.comb += [piece.data.eq(load.data), piece.bits.eq(b)]
+        with m.State("FLUSH"):
+            m.d.comb += [load.en.eq(0), self.response.valid.eq(1)]
+            m.d.comb += [piece.data.eq(load.data), piece.bits.eq(b)]
+            with m.If(ready):
+                m.d.sync += fetched.eq(0)
+                m.next = "ALIGN"
+        with m.State("ALIGN"):
+            m.d.comb += [self.response.valid.eq(1), piece.align.eq(1)]
+            with m.If(ready):
+                m.next = "CLOSE"
+        with m.State("CLOSE"):
+            m.d.comb += [self.response.valid.eq(1), piece.last.eq(1)]
+            with m.If(ready):
+                done()
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, bits = self.config, self.config.bits
+        last, b = self.constant(m, lambda p: p.n - 1), self.constant(m, lambda p: p.element_bits)
+        multiplier = self.add(m, "multiplier", MatrixMultiplier(config, tag_bits=2))
+        read, result = multiplier.read, multiplier.o
+        challenge = self.job.payload.challenge
+        respond = self.job.payload.respond if config.signs else Const(0)
+
+        # Whether the product being formed, and the one after it, is that with B.
+        second, upcoming, complete = (Signal(name=x) for x in ("second", "upcoming", "complete"))
+        base, next_base = Signal.like(self.code.address), Signal.like(self.code.address)
+        group = Signal(index(config.most(config.groups)))
+        # A product's tag says whether it is with B, and whether the next must wait for it.
+        final_result, awaited = multiplier.tag[0] & ~respond, multiplier.tag[1]
+
+        halves = []  # A P, or a response
+        for unit in range(config.widths.s_mat):
+            store, load = ram(m, f"half{unit}", bits, config.n << len(read.row))
+            address = Mux(
+                multiplier.tag[0], Cat(result.column, result.row), Cat(result.row, result.column)
+            )
+            value = result.values.word_select(unit, bits)
+            write(m, store, result.valid & ~final_result, address, value)
+            m.d.comb += load.addr.eq(Cat(read.inner, read.row))
+            halves.append(load)
+        from_half = delayed(m, second & ~respond, 1, "from_half")
+        codes = self._codes(m, wire(m, base + read.offset, "code_address"))
+        m.d.comb += [
+            multiplier.x.eq(Mux(from_half, Cat(x.data for x in halves), codes)),
+            multiplier.y.eq(self._operands(m, read, second)),
+            self.o.eq(Cat(result.values, result.row, result.column, result.valid & final_result)),
+        ]
+
+        first_base = Const(0)
+        if config.verifies:
+            first_base = self.table(m, lambda p, h: code_start(config, p, h), challenge)
+        if config.signs:
+            secret = self.table(m, lambda p, h: secret_start(config, p, h), challenge)
+            first_base = Mux(respond, secret, first_base)
+        to_B = self.constant(m, lambda p: (p.s - 1) * p.n**2)
+        to_next_group = self.constant(m, lambda p: p.n**2)
+        last_group = self.constant(m, lambda p: config.groups(p) - 1)
+        overlap = self.constant(m, config.products_overlap)
+
+        def proceed() -> None:
+            m.d.comb += self.job.ready.eq(complete)
+            with m.If(complete):
+                m.next = "IDLE"
+            with m.Else():
+                m.next = "START"
+
+        with m.FSM():
+            with m.State("IDLE"):
+                m.d.sync += [next_base.eq(first_base), group.eq(0)]
+                with m.If(self.job.valid):
+                    m.next = "START"
+
+            with m.State("START"):
+                final = wire(m, upcoming & (respond | (group == last_group)), "final")
+                pause = wire(m, respond | final | ~upcoming & ~overlap, "pause")
+                m.d.comb += multiplier.start.valid.eq(1)
+                m.d.comb += multiplier.start.payload.eq(Cat(upcoming, pause))
+                with m.If(multiplier.start.ready):
+                    m.d.sync += [second.eq(upcoming), upcoming.eq(~upcoming), complete.eq(final)]
+                    m.d.sync += base.eq(next_base)
+                    with m.If(~upcoming):
+                        m.d.sync += next_base.eq(next_base + Mux(respond, to_B, to_next_group))
+                    with m.Else():
+                        m.d.sync += group.eq(group + 1)
+                    with m.If(pause):
+                        m.next = "WAIT"
+
+            with m.State("WAIT"):
+                with m.If(multiplier.finished & awaited & ~respond):
+                    proceed()
+                if config.signs:
+                    with m.Elif(multiplier.finished & awaited):
+                        m.next = "EMIT"
+
+            if config.signs:
+                self._emit(m, halves[0], last, b, proceed)
+        return m

@@ -1,0 +1,203 @@
+"""Gaussian elimination on a systolic array, as in section 4.4 of the MEDS paper."""
+
+from functools import partial
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import data
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.lib.timing import ceil_div
+from mayo.hw.meds.circuit.arithmetic import Field, Inverter
+from mayo.hw.meds.circuit.parts import Block, clocked, count, delayed, index, job
+from mayo.hw.meds.config import Config
+from mayo.meds.params import Params
+
+# `last` ends a step, `pivoting` marks a phase's first step, and an `open` row is no pivot yet.
+_TAG = data.StructLayout({"last": 1, "pivoting": 1, "open": 1})
+
+
+class Processor(Block):
+    """One row of the array. It clears the column in lane 0, and rotates the lanes for the next.
+
+    A step is a run of rows without a pause, the open ones first. The processor holds back the
+    first, swaps it for a later open one while its pivot is 0, subtracts its multiples from the
+    others, and sends it on last, normalised. It records this in a pivoting step and replays it
+    in the following ones. The timing never depends on the data.
+    """
+
+    def __init__(self, config: Config, width: int) -> None:
+        self._width = width
+        row = {"valid": 1, "tag": _TAG, "row": width * config.bits}
+        ports = {f"i_{name}": In(shape) for name, shape in row.items()}
+        ports |= {f"o_{name}": Out(shape) for name, shape in row.items()}
+        lookup = {"pivot": Out(config.bits), "inverse": In(config.bits)}
+        super().__init__(config, {**ports, **lookup, "singular": Out(1)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, field, bits = self.config, Field(m, self), self.config.bits
+        entry, tag = self.i_row[:bits], self.i_tag
+
+        holding, ending, pivoting, active, zero = (
+            Signal(name=name) for name in ("holding", "ending", "pivoting", "active", "zero")
+        )
+        pivot = Signal(bits)
+        starting = wire(m, ~holding | ending, "starting")
+        swap = wire(m, starting | ~active | zero & tag.open, "swap")
+        m.d.sync += [
+            holding.eq(self.i_valid),
+            ending.eq(self.i_valid & tag.last),
+            pivoting.eq(tag.pivoting),
+            self.singular.eq(ending & pivoting & active & zero),
+        ]
+        with m.If(starting):
+            m.d.sync += active.eq(tag.open)
+        with m.If(swap):
+            m.d.sync += [pivot.eq(entry), zero.eq(entry == 0)]
+
+        # The held row's factor: -entry / pivot to eliminate, 1 / pivot to normalise, 1 to swap.
+        m.d.comb += self.pivot.eq(Mux(active & (ending | ~swap), pivot, 1))
+        scale = delayed(m, Mux(swap, 1, field.q - entry)[:bits], Inverter.latency, "scale")
+        wait = Inverter.latency + config.multiply_latency
+        computed = Cat(delayed(m, swap, wait, "swap"), field.multiply(self.inverse, scale))
+        valid = delayed(m, holding, wait, "valid", reset=True)
+        slot_tag = _TAG(delayed(m, Cat(ending, pivoting, tag.open & ~ending), wait, "tag"))
+        row = delayed(m, self.i_row, wait, "row")
+
+        slot = Signal(index(config.n))
+        m.submodules.record = record = Memory(shape=1 + bits, depth=1 << len(slot), init=[])
+        store, replay = record.write_port(), record.read_port(domain="comb")
+        count(m, slot, ~valid | slot_tag.last)
+        m.d.comb += [store.addr.eq(slot), store.data.eq(computed), replay.addr.eq(slot)]
+        m.d.comb += store.en.eq(valid & slot_tag.pivoting)
+        operation = wire(m, Mux(slot_tag.pivoting, computed, replay.data), "operation")
+        replace = wire(m, operation[0] | ~valid, "replace")
+
+        factor = delayed(m, operation[1:], 1, "factor")
+        replacing = delayed(m, replace, 1, "replacing")
+        results = []
+        for lane in range(self._width):
+            x = row.word_select(lane, bits)
+            held, arriving = Signal(bits, reset_less=True), delayed(m, x, 1, "arriving")
+            with m.If(replacing):
+                m.d.sync += held.eq(arriving)
+            results.append(field.multiply(held, factor, delayed(m, Mux(replace, 0, x), 1, "kept")))
+        rest = 1 + config.multiply_latency
+        m.d.comb += [
+            self.o_row.eq(Cat(*results[1:], results[0])),
+            self.o_valid.eq(delayed(m, valid, rest, "o_valid", reset=True)),
+            self.o_tag.eq(delayed(m, slot_tag, rest, "o_tag")),
+        ]
+        return m
+
+
+class Systemizer(Block):
+    """Bring a matrix of k rows to systematic form in place, ``width`` pivots in each phase.
+
+    The matrix lies outside, in words of ``width`` entries. The word that ``read`` names must be
+    on ``word`` a cycle later; ``read.fresh`` is high in the first phase, which reads every word.
+    When ``job`` ends, ``singular`` says whether the form does not exist, and stays until the
+    next. The left k columns are then not written as I. A ``square`` systemizer only decides
+    whether an n x n matrix is invertible, and drops each row once it is a pivot.
+    ``latency.systemizer`` gives the cycles, which do not depend on the data.
+    """
+
+    def __init__(self, config: Config, width: int, *, square: bool) -> None:
+        self._width, self._square = width, square
+        self.config = config
+        place = {"row": index(config.n), "block": index(config.most(self._blocks))}
+        word = width * config.bits
+        super().__init__(
+            config,
+            {
+                "job": In(job()),
+                "singular": Out(1),
+                "read": Out(data.StructLayout({**place, "fresh": 1})),
+                "word": In(word),
+                "write": Out(data.StructLayout({**place, "valid": 1})),
+                "result": Out(word),
+            },
+        )
+
+    def _blocks(self, p: Params) -> int:
+        return ceil_div(p.n, self._width) if self._square else self.config.blocks(p)
+
+    def _array(self, m: Module, platform: Any, valid: Any, tag: Any) -> tuple[Any, Any, Any]:
+        """Send ``word`` through the processors. Return ``result``'s valid and last, and failure."""
+        config, width = self.config, self._width
+        row, processors = delayed(m, self.word, 1, "word"), []
+        for _ in range(width):
+            x = clocked(m, platform, f"processor{width}", partial(Processor, config, width))
+            m.d.comb += [x.set.eq(self.set), x.i_valid.eq(valid), x.i_tag.eq(tag), x.i_row.eq(row)]
+            valid, tag, row = x.o_valid, x.o_tag, x.o_row
+            processors.append(x)
+        for first in range(0, width, 2):
+            pair = processors[first : first + 2]
+            lanes = len(pair)
+            table = clocked(m, platform, f"inverter{lanes}", partial(Inverter, config, lanes))
+            m.d.comb += [table.set.eq(self.set), table.a.eq(Cat(x.pivot for x in pair))]
+            m.d.comb += Cat(x.inverse for x in pair).eq(table.o)
+        m.d.comb += self.result.eq(row)
+        return valid, tag.last, Cat(x.singular for x in processors).any()
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        width, read, write = self._width, self.read, self.write
+        last_block = self.constant(m, lambda p: self._blocks(p) - 1)
+        last_phase = self.constant(m, lambda p: ceil_div(p.k, width) - 1)
+        last_row = self.constant(m, lambda p: p.k - 1)
+
+        read_phase, write_phase = Signal.like(read.block), Signal.like(read.block)
+        last_open = Signal.like(read.row)
+        row, block = Signal.like(read.row), Signal.like(read.block)
+        running, reading, waiting, released = (
+            Signal(name=name) for name in ("running", "reading", "waiting", "released")
+        )
+        issuing = wire(m, reading & (~waiting | released), "issuing")
+        ending = wire(m, row == (last_open if self._square else last_row), "ending")
+        m.d.comb += [read.row.eq(row), read.block.eq(block), read.fresh.eq(read_phase == 0)]
+        with m.If(issuing):
+            count(m, row, ending)
+            with m.If(waiting):
+                m.d.sync += [waiting.eq(0), released.eq(0)]
+            with m.If(ending & (block == last_block)):
+                m.d.sync += [
+                    read_phase.eq(read_phase + 1),
+                    block.eq(read_phase + 1),
+                    last_open.eq(last_open - width),
+                    waiting.eq(1),
+                    reading.eq(read_phase != last_phase),
+                ]
+            with m.Elif(ending):
+                m.d.sync += block.eq(block + 1)
+
+        tag = delayed(m, Cat(ending, block == read_phase, row <= last_open), 2, "tag")
+        valid, last, failed = self._array(m, platform, delayed(m, issuing, 2, "v", reset=True), tag)
+
+        written_row, written_block = Signal.like(row), Signal.like(block)
+        m.d.comb += [write.valid.eq(valid), write.row.eq(written_row)]
+        m.d.comb += write.block.eq(written_block)
+        m.d.sync += self.job.ready.eq(0)
+        with m.If(valid):
+            count(m, written_row, last)
+        with m.If(valid & last):
+            m.d.sync += written_block.eq(written_block + 1)
+            # The next phase pivots on this block, and cannot overtake the ones after it.
+            with m.If(written_block == write_phase + 1):
+                m.d.sync += released.eq(1)
+            with m.If(written_block == last_block):
+                m.d.sync += [write_phase.eq(write_phase + 1), written_block.eq(write_phase + 1)]
+                m.d.sync += self.job.ready.eq(write_phase == last_phase)
+        with m.If(failed):
+            m.d.sync += self.singular.eq(1)
+
+        with m.If(self.job.ready):
+            m.d.sync += running.eq(0)
+        with m.Elif(self.job.valid & ~running):
+            cleared = (read_phase, block, write_phase, written_block, waiting, released)
+            m.d.sync += [x.eq(0) for x in (*cleared, self.singular)]
+            m.d.sync += [running.eq(1), reading.eq(1), last_open.eq(last_row)]
+        return m

@@ -1,0 +1,114 @@
+"""SeedTree, SeedTreeToPath and PathToSeedTree: one walk through the tree, in three modes."""
+
+from enum import IntEnum
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.lib.expressions import wire
+from mayo.hw.meds.circuit import xof
+from mayo.hw.meds.circuit.parts import Block, job, order
+from mayo.hw.meds.config import Config
+
+
+class Walk(IntEnum):
+    GROW = 0  # from the root, under a challenge that is all 0
+    REVEAL = 1  # export the path, and zeros for its unused slots
+    REGROW = 2  # import the path, and grow what lies below it
+
+
+class SeedTree(Block):
+    """Visit the nodes that cover one of the t leaves, parents first and from left to right.
+
+    ``marked`` must say, a cycle later, whether ``node`` covers a challenged leaf. The path is the
+    unmarked nodes with a marked parent. ``latency.tree`` gives the cycles.
+    """
+
+    def __init__(self, config: Config) -> None:
+        ports = {"node": Out(xof.node_bits(config)), "marked": In(1)}
+        super().__init__(
+            config, {"job": In(job(walk=Walk)), "xof": Out(xof.xof_job(config)), **ports}
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        config, walk = self.config, self.job.payload.walk
+        revealing = walk == Walk.REVEAL if config.signs else Const(0)
+        regrowing = walk == Walk.REGROW if config.verifies else Const(0)
+        t, words = self.constant(m, lambda p: p.t), self.constant(m, xof.tree_seed_words)
+        all_leaves = self.constant(m, lambda p: 1 << p.tree_height)
+        all_slots = self.constant(m, lambda p: p.path_slots)
+
+        node = Signal.like(self.node)
+        first, span = Signal.like(node), Signal.like(node)  # the leaves below it
+        slots = Signal(range(config.most(lambda p: p.path_slots) + 1))
+        below_mark = Signal()
+        seed = Mux(node == 1, xof.SALT - words, xof.node_address(m, self, node))
+        children = xof.node_address(m, self, Cat(Const(0, 1), node))
+        leaf = wire(m, span[0], "leaf")
+        m.d.comb += self.node.eq(node)
+
+        def descend() -> None:
+            m.d.sync += [node.eq(node << 1), span.eq(span >> 1)]
+            m.next = "PARENT"
+
+        def grow() -> None:
+            with m.If(leaf):
+                m.next = "SKIP"
+            with m.Else():
+                m.next = "EXPAND"
+
+        with m.FSM():
+            with m.State("IDLE"):
+                m.d.sync += [node.eq(1), first.eq(0), span.eq(all_leaves), slots.eq(all_slots)]
+                with m.If(self.job.valid):
+                    m.next = "PARENT"
+            with m.State("PARENT"):
+                m.d.comb += self.node.eq(node[1:])
+                m.next = "SELF"
+            with m.State("SELF"):
+                m.d.sync += below_mark.eq(self.marked)
+                m.next = "VISIT"
+            with m.State("VISIT"):
+                with m.If(self.marked & leaf):
+                    m.next = "SKIP"
+                with m.Elif(self.marked):
+                    descend()
+                with m.Elif(below_mark):
+                    m.next = "MOVE"
+                with m.Else():
+                    grow()
+
+            with m.State("MOVE"):
+                kind = Mux(revealing, xof.Kind.EXPORT, xof.Kind.IMPORT)
+                order(m, self.xof, kind=kind, source=seed, words=words, target=seed, count=words)
+                with m.If(self.xof.ready):
+                    m.d.sync += slots.eq(slots - 1)
+                    m.next = "SKIP"
+                    with m.If(regrowing):
+                        grow()
+            with m.State("EXPAND"):
+                inputs = {"salted": 1, "source": seed, "words": words, "counter": node - 1}
+                order(m, self.xof, kind=xof.Kind.HASH, **inputs, target=children, count=words << 1)
+                with m.If(self.xof.ready):
+                    descend()
+
+            with m.State("SKIP"):
+                m.d.sync += [first.eq(first + span), node.eq(node + 1)]
+                m.next = "CLIMB"
+            with m.State("CLIMB"):
+                with m.If(first >= t):
+                    m.next = "PAD"
+                with m.Elif(node[0]):
+                    m.next = "PARENT"
+                with m.Else():
+                    m.d.sync += [node.eq(node >> 1), span.eq(span << 1)]
+            with m.State("PAD"):
+                with m.If(revealing & (slots != 0)):
+                    order(m, self.xof, kind=xof.Kind.BLANK, words=words)
+                    m.d.sync += slots.eq(slots - self.xof.ready)
+                with m.Else():
+                    m.d.comb += self.job.ready.eq(1)
+                    m.next = "IDLE"
+        return m
