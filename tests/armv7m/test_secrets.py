@@ -117,3 +117,13 @@ def test_signing_wipes_its_secrets_from_the_stack(name, evaluation):
         assert not any(data[i : i + 8] in stack for i in range(len(data) - 7))
     # The search can succeed: what is public is left behind.
     assert evaluation == "pairwise" or device.keygen(key).output[:16] in stack
+
+
+def test_key_generation_wipes_its_secrets_from_the_stack():
+    device, key = Firmware(mayo.Params.named("custom-21-38-10-4-r3")), secret(0)
+    esk = reference.expand_sk(device.params, key)
+    output = Buffer(bytes(device.params.public_key_bytes), writable=True)
+    call = device._call("mayo_keygen", output, Buffer(key), trace=False)
+    for data in [key, esk.O_bytes, np.asarray(esk.O, np.uint8).tobytes()]:
+        assert not any(data[i : i + 8] in call.stack for i in range(len(data) - 7))
+    assert call.outputs[0][:16] in call.stack  # the public seed stays
