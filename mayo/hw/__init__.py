@@ -9,7 +9,7 @@ from mayo.hw.flow.yosys import Synthesis
 from mayo.hw.mayo.ablation import Ablation, ablation
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.meds.accelerator import MedsAccelerator
-from mayo.hw.results import Prediction, Run
+from mayo.hw.results import Prediction, Run, WrongResult
 
 __all__ = [
     "Ablation",
@@ -20,5 +20,6 @@ __all__ = [
     "SimulationHung",
     "Synthesis",
     "ToolFailed",
+    "WrongResult",
     "ablation",
 ]

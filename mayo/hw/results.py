@@ -4,8 +4,13 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from mayo._html import html_table
+from mayo.errors import MayoError
 
 T = TypeVar("T")
+
+
+class WrongResult(MayoError):
+    """The circuit and the reference disagree."""
 
 
 def _phase_table(caption: str, phases: dict[str, int]) -> str:

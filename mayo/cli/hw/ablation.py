@@ -29,7 +29,7 @@ def register(commands: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mayo.hw.mayo.ablation import COLUMNS, ablation
-    from mayo.hw.mayo.exercise import WrongResult
+    from mayo.hw.results import WrongResult
 
     try:
         result = ablation(

@@ -32,7 +32,8 @@ def register(commands: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mayo.hw.mayo.exercise import WrongResult, exercise
+    from mayo.hw.mayo.exercise import exercise
+    from mayo.hw.results import WrongResult
 
     core, message = options.chosen_core(args), bytes(32)
     if args.vcd is not None:

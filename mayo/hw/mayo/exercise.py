@@ -4,14 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mayo._files import PathLike
-from mayo.errors import MayoError
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.mayo.latency import OPERATIONS
-from mayo.hw.results import Run
-
-
-class WrongResult(MayoError):
-    """The circuit and the reference disagree."""
+from mayo.hw.results import Run, WrongResult
 
 
 def exercise(

@@ -5,9 +5,9 @@ from typing import Any
 
 from mayo import meds
 from mayo._files import PathLike
-from mayo.hw.mayo.exercise import WrongResult
 from mayo.hw.meds.accelerator import MedsAccelerator, MedsRun
 from mayo.hw.meds.config import OPERATIONS
+from mayo.hw.results import WrongResult
 
 
 def exercise(

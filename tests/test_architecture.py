@@ -1,0 +1,76 @@
+"""The import directions that docs/architecture.md states."""
+
+import ast
+import re
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+MAYO_SCHEME = ("keys", "reference", "kernels", "cuda", "armv7m", "params", "_backend")
+
+
+def imports():
+    """Yield (importer, imported) as names below ``mayo``, those inside functions too."""
+    for path in (ROOT / "mayo").rglob("*.py"):
+        parts = path.relative_to(ROOT).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                names = [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                base = resolve_name("." * node.level + (node.module or ""), ".".join(parts[:-1]))
+                names = [f"{base}.{alias.name}" for alias in node.names]
+            else:
+                continue
+            for name in names:
+                if name.startswith("mayo."):
+                    yield ".".join(parts[1:]), name.removeprefix("mayo.")
+
+
+EDGES = sorted(set(imports()))
+
+
+def within(name, packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def edges(importers, imported):
+    return [(a, b) for a, b in EDGES if within(a, importers) and within(b, imported)]
+
+
+def test_imports_point_downwards():
+    table = re.findall(r"(?m)^\| \w+ \| (`.+?) \|", (ROOT / "docs" / "architecture.md").read_text())
+    depth = {name: row for row, cell in enumerate(table) for name in re.findall(r"`(\w+)`", cell)}
+    depth |= {"__main__": depth["cli"], "__init__": depth["keys"]}
+
+    def layer(name):
+        top = name.partition(".")[0]
+        if top in depth or top.startswith("_"):
+            return depth.get(top, depth["_"])
+        assert not list((ROOT / "mayo").glob(f"{top}*")), f"{top} is in no layer"
+        return depth["__init__"]
+
+    assert len(EDGES) > 100
+    assert [(a, b) for a, b in EDGES if layer(a) > layer(b)] == []
+
+
+def test_the_schemes_do_not_import_each_other():
+    assert edges(["meds", "hw.meds"], [*MAYO_SCHEME, "hw.mayo"]) == []
+    assert edges([*MAYO_SCHEME, "hw.mayo"], ["meds", "hw.meds"]) == []
+
+
+def test_only_the_code_that_checks_them_imports_a_reference():
+    judged = ["kernels", "meds.kernels", "primitives", "cuda", "armv7m", "hw"]
+    users = {a for a, _ in edges(judged, ["reference", "meds.reference"])}
+    assert "hw.mayo.exercise" in users
+    assert users <= {"hw.mayo.exercise", "hw.meds.exercise"}
+
+
+def test_the_hardware_library_and_flow_know_no_scheme():
+    assert edges(["hw.lib", "hw.flow"], [*MAYO_SCHEME, "meds", "hw.mayo", "hw.meds"]) == []
+
+
+def test_importing_mayo_loads_nothing_heavy():
+    program = "import mayo, sys; print({'galois', 'numba', 'amaranth'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
