@@ -1,5 +1,8 @@
 """The look that all plots share. Our figures are solid, and quoted ones hollow or hatched."""
 
+from collections.abc import Mapping, Sequence
+from io import BytesIO
+from itertools import cycle
 from typing import Any
 
 from mayo.errors import BackendUnavailable
@@ -23,8 +26,6 @@ class Figure(_Figure):
     """A figure that shows itself in Jupyter, with no need of pyplot and its global state."""
 
     def _repr_png_(self) -> bytes:
-        from io import BytesIO
-
         image = BytesIO()
         self.savefig(image, format="png", dpi=96, metadata={"Software": None})
         return image.getvalue()
@@ -66,3 +67,30 @@ def legend_below(canvas: Figure, columns: int = 4) -> None:
         frameon=False,
         fontsize=9,
     )
+
+
+def grouped_bars(
+    ax: Any,
+    categories: Sequence[str],
+    series: Mapping[str, Sequence[float]],
+    *,
+    unit: str,
+    number: str = ",.0f",
+) -> None:
+    """Draw labelled horizontal bars. A series whose name ends in "quoted" is hatched."""
+    height, hatches = 0.8 / len(series), iter(["////", "....", "xxxx"])
+    colours = cycle(COLOURS)
+    for i, (name, values) in enumerate(series.items()):
+        quoted = name.endswith("quoted")
+        look = QUOTED_BAR | {"hatch": next(hatches)} if quoted else {"color": next(colours)}
+        places = [c + (i + 0.5) * height - 0.4 for c in range(len(categories))]
+        bars = ax.barh(places, values, height, label=name, linewidth=0.6, **look)
+        ax.bar_label(bars, [format(x, number) if x else "" for x in values], padding=2, fontsize=8)
+    ax.set_yticks(range(len(categories)), categories)
+    ax.set_ylim(len(categories) - 0.5, -0.5)
+    ax.set_xlabel(unit)
+    ax.margins(x=0.22)
+    ax.locator_params(axis="x", nbins=4)
+    ax.grid(axis="y", visible=False)
+    if number.endswith("0f"):
+        thousands(ax.xaxis)

@@ -1,0 +1,53 @@
+"""The speed of the kernels on this machine."""
+
+from collections.abc import Sequence
+
+from mayo import bench
+from mayo.analysis.display import Table
+from mayo.analysis.plots.style import Figure, figure, grouped_bars, legend_below
+
+__all__ = ["batches", "profile", "timings"]
+
+_COLUMNS = {
+    "keygen": "KeyGen",
+    "sign": "ExpandSK + Sign",
+    "verify": "ExpandPK + Verify",
+    "sign_expanded": "Sign",
+    "verify_expanded": "Verify",
+}
+
+
+def timings(results: Sequence[bench.Timing]) -> Table:
+    """The table of MAYO's "params and times" page."""
+    machine, rows = bench.machine(), []
+    for x in results:
+        rows.append([x.set, *(f"{x.microseconds[name]:,.1f}" for name in _COLUMNS)])
+        if x.ratios:
+            ratios = (f"{x.ratios[name]:.2f}" if name in x.ratios else "" for name in _COLUMNS)
+            rows.append([f"over liboqs {x.liboqs_version}", *ratios])
+    note = f"{machine.cpu} at {machine.clock_ghz} GHz, path {machine.path}, load {machine.load}."
+    return Table("Median microseconds, measured", ["set", *_COLUMNS.values()], rows, [note])
+
+
+def profile(results: Sequence[bench.Profile]) -> Figure:
+    stages = list(dict.fromkeys(name for x in reversed(results) for name in x.stages))
+    canvas, axes = figure(len(results), title=results[0].set, sharey=True, sharex=True)
+    for ax, x in zip(axes, results, strict=True):
+        series = {"measured": [x.stages.get(name, 0) for name in stages]}
+        unit = f"microseconds, of {x.microseconds:.1f} for {x.operation}"
+        grouped_bars(ax, stages, series, unit=unit, number=".1f")
+        ax.axvline(x.aes_floor, color="black", linestyle=":", label="the keystream alone, measured")
+    legend_below(canvas)
+    return canvas
+
+
+def batches(results: Sequence[bench.BatchTiming]) -> Figure:
+    first = results[0]
+    canvas, (ax,) = figure(title=f"{first.set}, batches of {first.items:,}", width=7.5, height=3.4)
+    series = {
+        "one thread": [x.rate_on_one_thread for x in results],
+        f"{first.threads} threads": [x.rate for x in results],
+    }
+    grouped_bars(ax, [x.operation for x in results], series, unit="items a second, measured")
+    legend_below(canvas)
+    return canvas
