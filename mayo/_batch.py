@@ -45,8 +45,8 @@ def chunks(most: int, threads: int, /, **columns: Iterable[Any]) -> Iterator[lis
     if len(set(lengths.values())) > 1:
         counts = " and ".join(f"{length} {name}" for name, length in lengths.items())
         raise InvalidValue(f"a batch needs equally many of each, and this one has {counts}")
-    if lengths:  # a short batch must still reach every thread
-        most = min(most, max(1, -(-min(lengths.values()) // threads)))
+    if lengths:  # a short batch is shared out too, while a share repays starting a thread
+        most = min(most, max(1, most // 16, -(-min(lengths.values()) // threads)))
     iterators = [iter(column) for column in columns.values()]
     while any(chunk := [list(itertools.islice(items, most)) for items in iterators]):
         if len(set(map(len, chunk))) > 1:
@@ -62,7 +62,10 @@ def run_in_order(
     Tasks are drawn in the calling thread, only a few ahead of the results. The pool ends with
     the batch, so a fork never inherits one.
     """
-    if threads == 1:
+    rest = iter(tasks)
+    first = list(itertools.islice(rest, min(threads, 2)))
+    tasks = itertools.chain(first, rest)
+    if len(first) < 2:
         for task in tasks:
             yield from work(*task)
         return

@@ -14,6 +14,7 @@ from mayo.kernels.signing import ATTEMPTS
 from mayo.kernels.workspace import Block, Layout, Workspace
 from mayo.params import Params
 from mayo.primitives.entry import Entry
+from mayo.primitives.vector import WIDTH
 
 _job = struct.Struct("qq").pack
 _LONG_MESSAGE = 4096
@@ -66,7 +67,7 @@ class NumbaBackend(Backend):
 
     def expanded_secret_bytes(self, seed: bytes) -> bytes:
         p = self.params
-        key, L = _SecretBlock(self.layout.secret_key_size), _SecretBlock(p.P2_bytes + 64)
+        key, L = _SecretBlock(self.layout.secret_key_size), self._room(p.P2_bytes)
         self.run(entries.expand_secret_key, key.address, seed, L.address)
         O = key.array[self.layout.sizes["key_hashed"] + p.pk_seed_bytes :][: p.O_bytes]
         P1 = self._encoded(key.address, p.P1_bytes)
@@ -78,8 +79,12 @@ class NumbaBackend(Backend):
         rows = [(P3 + i * (p.o + 1) * p.m_bytes, (p.o - i) * p.m_bytes) for i in range(p.o)]
         return b"".join(self._encoded(*part) for part in [(key.address, P3 - key.address), *rows])
 
+    def _room(self, length: int) -> Block:
+        """Memory for m-vectors, with what a kernel may overrun them by."""
+        return _SecretBlock(length + self.layout.sizes["sliced_gap"] + WIDTH)
+
     def _encoded(self, vectors: int, length: int) -> bytes:
-        out = _SecretBlock(length + 64)
+        out = self._room(length)
         self.run(entries.encode_vectors, out.address, vectors, length)
         return out.array[:length].tobytes()
 
@@ -125,9 +130,14 @@ class NumbaBackend(Backend):
             return _job(0, length), key, message
         return _job(key.address, length), b"", message
 
-    def _jobs(self, keys: Sequence[Key], messages: Sequence[Message]) -> list[bytes]:
-        parts = zip(*map(self.one_job, keys, messages), strict=True)
-        return [b"".join(part) for part in parts]
+    def _jobs(self, keys: Sequence[Any], messages: Sequence[Any]) -> list[bytes]:
+        if set(map(type, messages)) != {bytes} or max(map(len, messages)) > _LONG_MESSAGE:
+            parts = zip(*map(self.one_job, keys, messages), strict=True)
+            return [b"".join(part) for part in parts]
+        # The same, with less time for which the GIL is held.
+        addresses = [0 if type(key) is bytes else key.address for key in keys]
+        compact = [key for key in keys if type(key) is bytes]
+        return [b"".join(x) for x in (map(_job, addresses, map(len, messages)), compact, messages)]
 
     def _digest(self, message: Message) -> bytes:
         sponge = hashlib.shake_256()

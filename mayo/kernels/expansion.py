@@ -1,16 +1,27 @@
 """From seeds to matrices: the key expansions, the target, and P3."""
 
 from mayo.kernels import stages
-from mayo.kernels.bitslicing import bitslice, unslice
+from mayo.kernels.bitslicing import convert, convert_keystream
 from mayo.kernels.packing import pair_up, unpack
 from mayo.kernels.product import FACTOR_BYTES, product, transpose, write_factors
 from mayo.kernels.stages import lap
 from mayo.kernels.workspace import Fields
-from mayo.primitives.aes import keystream
+from mayo.primitives import aes
 from mayo.primitives.jit import Address, kernel
 from mayo.primitives.keccak import shake256
 from mayo.primitives.memory import clear, copy, load_byte, store_byte
 from mayo.primitives.vector import WIDTH, load, store, xor_into
+
+
+@kernel
+def _expand_P(w: Fields, key: Address, seed_pk: Address) -> None:
+    length = w.P1_bytes + w.P2_bytes
+    if w.bitsliced:
+        aes.begin(w.aes_scratch, length, seed_pk, w.zeros)
+        convert_keystream(key, key + w.sliced_gap, length, w.m_bytes, w.aes_scratch)
+    else:
+        aes.keystream(key, length, seed_pk, w.zeros, w.aes_scratch)
+    lap(w, stages.AES)
 
 
 @kernel
@@ -28,11 +39,7 @@ def expand_secret(w: Fields, key: Address, seed: Address) -> None:
     pair_up(w.pairs, key + w.key_O, v, o, o, 1)
     write_factors(key + w.key_O_factors, w.pairs, v * w.o_pairs)
     lap(w, stages.SCALARS)
-    keystream(key + w.sliced_gap, w.P1_bytes + w.P2_bytes, hashed, w.zeros, w.aes_scratch)
-    lap(w, stages.AES)
-    if w.bitsliced:
-        unslice(key, key + w.sliced_gap, w.P1_bytes + w.P2_bytes, m_bytes)
-        lap(w, stages.UNSLICING)
+    _expand_P(w, key, hashed)
     product(w.wide, w.wide_stride, key, v, v * m_bytes, m_bytes, key + w.key_O_factors, w.o_pairs)
     transpose(key + w.key_B, w.wide, w.wide_stride, o, v, m_bytes)
     xor_into(key + w.key_B, key + w.P1_bytes, w.P2_bytes)
@@ -42,18 +49,16 @@ def expand_secret(w: Fields, key: Address, seed: Address) -> None:
 @kernel
 def expand_public(w: Fields, key: Address, public_key: Address) -> None:
     """Write P1, then P2 above P3 as one full n x o matrix."""
-    o, m_bytes, length = w.o, w.m_bytes, w.P1_bytes + w.P2_bytes
-    keystream(key + w.sliced_gap, length, public_key, w.zeros, w.aes_scratch)
-    lap(w, stages.AES)
-    P3, row = key + w.sliced_gap + length, public_key + 16
+    _expand_P(w, key, public_key)
+    o, m_bytes, end_of_P2 = w.o, w.m_bytes, key + w.P1_bytes + w.P2_bytes
+    P3, row = end_of_P2 + w.sliced_gap, public_key + 16
     clear(P3, o * o * m_bytes)
     for i in range(o):
         copy(P3 + (i * o + i) * m_bytes, row, (o - i) * m_bytes)
         row += (o - i) * m_bytes
-    lap(w, stages.ENCODING)
     if w.bitsliced:
-        unslice(key, key + w.sliced_gap, length + o * o * m_bytes, m_bytes)
-        lap(w, stages.UNSLICING)
+        convert(end_of_P2, P3, o * o * m_bytes, m_bytes)
+    lap(w, stages.ENCODING)
 
 
 @kernel
@@ -63,15 +68,15 @@ def derive_target(w: Fields) -> None:
     lap(w, stages.HASHING)
     if w.linear_term:
         key = w.target + w.m_bytes
-        keystream(w.linear, w.n * w.m_bytes, key, key + 16, w.aes_scratch)
+        aes.keystream(w.linear, w.n * w.m_bytes, key, key + 16, w.aes_scratch)
         lap(w, stages.AES)
 
 
 @kernel
 def encode(w: Fields, to: Address, vectors: Address, length: int) -> None:
-    """Write packed m-vectors in the set's encoding. Bitslicing overruns both by up to 64 bytes."""
+    """Write m-vectors in the set's encoding, overrunning both by up to ``w.sliced_gap``."""
     if w.bitsliced:
-        bitslice(to, vectors, length, w.m_bytes)
+        convert(to, vectors, length, w.m_bytes)
         return
     copy(to, vectors, length)
     if w.m & 1:  # the padding nibble has been carried along as one more equation

@@ -15,12 +15,11 @@ from mayo.primitives.cpu import TARGET
 from mayo.primitives.jit import I32, I64, Builder, Value, call, emitter, inlined
 from mayo.primitives.memory import load_word, store_word
 
-HASHING, AES, UNSLICING, SCALARS, WHIPPING, SOLVER, ENCODING, WIPING = range(1, 9)
-OT_P1, OT_B, VT_P1, VT_P1_V, VT_L, ST_P, ST_P_S = range(9, 16)
+HASHING, AES, SCALARS, WHIPPING, SOLVER, ENCODING, WIPING = range(1, 8)
+OT_P1, OT_B, VT_P1, VT_P1_V, VT_L, ST_P, ST_P_S = range(8, 15)
 
 NAMES = {
-    AES: "AES expansion",
-    UNSLICING: "bitsliced to packed",
+    AES: "AES expansion",  # in round 1, with the conversion that runs beside it
     OT_P1: "product O^T P1",
     OT_B: "product O^T (P1^T O + P2)",
     VT_P1: "product V^T P1",

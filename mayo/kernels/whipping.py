@@ -5,6 +5,7 @@ both by z^e is reading them e bytes earlier. It takes ``w.poly_stride`` bytes, e
 highest power; the sums are reduced mod f once, at the end.
 """
 
+from mayo.kernels.bitslicing import spread_in_order
 from mayo.kernels.field import TABLE_BYTES, high_nibbles, look_up, low_nibbles, write_tables
 from mayo.kernels.workspace import Fields
 from mayo.primitives.jit import Address, inlined, kernel
@@ -22,6 +23,15 @@ def _spread(to: Address, low: Address, high: Address, m: int) -> None:
         store(to + x, first & bytes_before(m - x))
         if x + WIDTH < m:
             store(to + x + WIDTH, second & bytes_before(m - x - WIDTH))
+
+
+@inlined
+def _spread_term(w: Fields, to: Address, low: Address, high: Address) -> None:
+    """Terms are written in order, so zeros that spill into the next do no harm."""
+    if w.bitsliced:
+        spread_in_order(to, low, high, w.m)
+    else:
+        _spread(to, low, high, w.m)
 
 
 @kernel
@@ -50,19 +60,19 @@ def whip_values(w: Fields, to: Address, U: Address, stride: int) -> None:
     for i in range(k):
         for j in range(i, k):
             mirror = U + j * stride + i * m_bytes if j > i else w.zeros
-            _spread(w.terms + (j - i) * size, U + i * stride + j * m_bytes, mirror, m)
+            _spread_term(w, w.terms + (j - i) * size, U + i * stride + j * m_bytes, mirror)
         _add_shifted(to, size, w.terms, size, w.schedule + 8 * (i * k + i), k - i)
 
 
 @kernel
 def whip_columns(w: Fields, to: Address, M: Address, stride: int) -> None:
     """Write A as k blocks of ``w.o_pairs`` polynomials: block i is the sum of z^Z[i,j] M[j]."""
-    k, o, m, m_bytes, size = w.k, w.o, w.m, w.m_bytes, w.poly_stride
+    k, o, m_bytes, size = w.k, w.o, w.m_bytes, w.poly_stride
     term, block = w.terms, w.o_pairs * size
     for j in range(k):
         for c in range(0, o, 2):
             column = M + j * stride + c * m_bytes
-            _spread(term, column, column + m_bytes if c + 1 < o else w.zeros, m)
+            _spread_term(w, term, column, column + m_bytes if c + 1 < o else w.zeros)
             term += size
     clear(to, k * block)
     for i in range(k):

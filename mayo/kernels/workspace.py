@@ -50,7 +50,7 @@ class Fields:
     salt_bytes: int
     digest_bytes: int
     signature_bytes: int
-    sliced_gap: int  # bitsliced m-vectors are put this far after where they belong when packed
+    sliced_gap: int  # bitsliced m-vectors are put this far after where they belong once converted
     wide_stride: int
     narrow_stride: int
     poly_stride: int
@@ -178,7 +178,7 @@ class Layout:
         }
 
     def _keystream_room(self, length: int) -> int:
-        return length + 2 * self.sizes["sliced_gap"] + max(aes.OVERRUN, PANEL_BYTES)
+        return length + 2 * self.sizes["sliced_gap"] + max(aes.STEP, PANEL_BYTES)
 
     def _key_areas(self) -> _Areas:
         p, areas = self.params, _Areas()
@@ -205,7 +205,7 @@ class Layout:
         areas.add("aes_scratch", aes.SCRATCH_BYTES)
         areas.add("target", p.m_bytes + 32)
         areas.add("linear", self._keystream_room(p.n * p.m_bytes) * p.linear_term)
-        areas.add("encoded", 2 * p.P3_bytes + 128)
+        areas.add("encoded", p.P3_bytes + s["sliced_gap"])
         areas.add("key", self.secret_key_size)
         areas.add("sponge", keccak.SPONGE_BYTES)
         areas.add("pairs", max(p.n * most_pairs, p.o * p.v_bytes))
@@ -218,7 +218,7 @@ class Layout:
         areas.add("factors", (p.n * s["k_pairs"] + 15) * FACTOR_BYTES)
         areas.add("tall", p.n * p.k * p.m_bytes)
         areas.add("M", 2 * s["k_pairs"] * s["narrow_stride"])
-        areas.add("terms", polys * s["poly_stride"], zeros_before=s["top_exponent"])
+        areas.add("terms", polys * s["poly_stride"] + 192, zeros_before=s["top_exponent"])
         areas.add("excess", polys * s["excess_stride"], zeros_before=s["tail_degree"])
         areas.add("system", (polys + 7) * s["poly_stride"] + s["tail_degree"])
         areas.add("row", s["row_stride"])

@@ -19,10 +19,11 @@ _WORTH_EXPANDING = 3
 class BaseKey(ABC):
     """An immutable key, with its parameters and its back end."""
 
-    __slots__ = ("_backend", "_data", "_key")
+    __slots__ = ("_backend", "_data", "_key", "_public")
     _backend: Backend
     _data: bytes
     _key: Key  # what the back end is given: _data itself, or its expansion
+    _public: Any  # a private key's public key, once it is known
     _what: ClassVar[str]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -32,7 +33,10 @@ class BaseKey(ABC):
     @classmethod
     def _make(cls, backend: Backend, data: bytes, key: Key) -> Self:
         self = object.__new__(cls)
-        self._backend, self._data, self._key = backend, data, key
+        self._backend = backend
+        self._data = data
+        self._key = key
+        self._public = None
         return self
 
     @classmethod

@@ -16,8 +16,8 @@ from mayo.params import Params
 class PrivateKey(BaseKey):
     """A MAYO private key. It is immutable, so threads can share it, and it can be pickled."""
 
-    __slots__ = ("_public",)
-    _public: PublicKey  # unset until it is first needed
+    __slots__ = ()
+    _public: PublicKey | None
     _what = "secret key"
 
     @classmethod
@@ -63,11 +63,10 @@ class PrivateKey(BaseKey):
 
     def public_key(self) -> PublicKey:
         """Return the public key, which the first call computes."""
-        public = getattr(self, "_public", None)
-        if public is None:
+        if self._public is None:
             data = self._backend.public_key(self._data)
-            public = self._public = PublicKey._make(self._backend, data, data)
-        return public
+            self._public = PublicKey._make(self._backend, data, data)
+        return self._public
 
     def expand(self) -> Self:
         """Return this key with its expansion kept, so that it signs faster."""

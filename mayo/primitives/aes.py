@@ -42,13 +42,11 @@ from mayo.primitives.vector import (
 )
 
 _REGISTER = WIDTH if PATH.aes == "vaes" else 16  # the bytes that one instruction encrypts
-_STEP = 8 * _REGISTER  # enough to hide an instruction's latency
+STEP = 512 if PATH.aes == "tables" else 8 * _REGISTER  # enough blocks to hide a round's latency
 _PERIOD = 256 * 16
-_KEYS_BYTES = 192
 
-SCRATCH_BYTES = _KEYS_BYTES + _PERIOD + _STEP
-OVERRUN = _STEP
-"""``keystream`` may write this many bytes more than it is asked for."""
+_IV, _TERM, _TABLE = 192, 256, 320  # offsets in the scratch, which starts with the round keys
+SCRATCH_BYTES = _TABLE + _PERIOD
 
 
 def _double(a: int) -> int:
@@ -74,14 +72,14 @@ def _round_tables() -> list[int]:
 def _round_in_place(builder: Builder, state: Value, key: Value, last: Value) -> None:
     """One round by tables on the block at an address. ``last`` is a literal, 0 or 1."""
     tables = constant_table(builder, "mayo.aes.tables", I32, _round_tables())
-    columns = [read(builder, I32, key, 4 * c) for c in range(4)]
+    key = builder.bitcast(split(builder, key, 16)[0], ir.VectorType(I32, 4))
+    columns = [builder.extract_element(key, I32(c)) for c in range(4)]
     for c in range(4):
+        # For the middle bytes, one load does the work of a copy, a shift and a mask.
+        middle = [read(builder, I8, state, 4 * c + row) for row in (1, 2)]
         word = read(builder, I32, state, 4 * c)
-        for row in range(4):
-            if row in (1, 2):  # one load in place of a copy, a shift and a mask
-                byte = read(builder, I8, state, 4 * c + row)
-            else:
-                byte = builder.trunc(builder.lshr(word, I32(8 * row)), I8)
+        first, top = builder.trunc(word, I8), builder.trunc(builder.lshr(word, I32(24)), I8)
+        for row, byte in enumerate([first, *middle, top]):
             # The table of row + 2 holds the plain S-box in this row's byte.
             table = builder.gep(tables, [I64(256 * ((row + 2) % 4 if last.constant else row))])
             term = builder.load(builder.gep(table, [builder.zext(byte, I64)]))
@@ -97,7 +95,9 @@ def _round(builder: Builder, state: Value, key: Value, *, last: bool = False) ->
     if PATH.aes == "tables":
         slot = cgutils.alloca_once(builder, LANE)
         builder.store(state, slot)
-        _round_in_place(builder, builder.ptrtoint(slot, I64), key, I64(int(last)))
+        _round_in_place(
+            builder, builder.ptrtoint(slot, I64), read(builder, LANE, key), I64(int(last))
+        )
         return builder.load(slot)
     length = state.type.count
     round_key = pick(builder, read(builder, LANE, key), list(range(16)) * (length // 16))
@@ -150,10 +150,12 @@ def _first_rounds(builder: Builder, keys: Value, iv: Value, block: Value) -> Val
 
 
 @emitter()
-def _last_rounds(builder: Builder, out: Value, keys: Value, table: Value, term: Value) -> None:
-    """Finish _STEP bytes of blocks whose states after round 2 are the table's XOR ``term``."""
+def _last_rounds_by_instructions(
+    builder: Builder, out: Value, keys: Value, table: Value, term: Value
+) -> None:
+    """Finish STEP bytes of blocks whose states after round 2 are the table's XOR ``term``."""
     term = split(builder, term, _REGISTER)[0]
-    offsets = range(0, _STEP, _REGISTER)
+    offsets = range(0, STEP, _REGISTER)
     states = [builder.xor(read(builder, term.type, table, offset), term) for offset in offsets]
     for number in range(3, 11):
         key = _key(builder, keys, number)
@@ -163,42 +165,49 @@ def _last_rounds(builder: Builder, out: Value, keys: Value, table: Value, term: 
 
 
 @inlined
-def _finish_by_instructions(
-    out: Address, length: int, keys: Address, table: Address, term: Vector
-) -> None:
-    for x in range(0, length, _STEP):
-        _last_rounds(out + x, keys, table + x, term)
+def _last_rounds_by_tables(out: Address, keys: Address, table: Address, term: Vector) -> None:
+    """A round at a time over all the blocks, since one block's rounds wait for each other."""
+    for x in range(0, STEP, WIDTH):
+        store(out + x, load(table + x) ^ term)
+    for number in range(3, 10):
+        key = load_lane(keys + 16 * number)
+        for block in range(out, out + STEP, 16):
+            _round_in_place(block, key, 0)
+    key = load_lane(keys + 160)
+    for block in range(out, out + STEP, 16):
+        _round_in_place(block, key, 1)
+
+
+_last_rounds = _last_rounds_by_tables if PATH.aes == "tables" else _last_rounds_by_instructions
+
+
+@kernel
+def begin(scratch: Address, length: int, key: Address, iv: Address) -> None:
+    """Prepare for ``length`` bytes of a keystream, fewer than 2^36."""
+    store(scratch, load_lane(key))
+    constant = 1
+    for number in range(10):
+        _next_key(scratch + 16 * number, constant)
+        constant = constant << 1 ^ (constant >> 7) * 0x11B
+    start = load_lane(iv)
+    store(scratch + _IV, start)
+    for x in range(0, min(length, _PERIOD), WIDTH):
+        store(scratch + _TABLE + x, _first_rounds(scratch, start, x >> 4))
 
 
 @inlined
-def _finish_by_tables(
-    out: Address, length: int, keys: Address, table: Address, term: Vector
-) -> None:
-    """A round at a time over all the blocks, since one block's rounds wait for each other."""
-    for x in range(0, length, WIDTH):
-        store(out + x, load(table + x) ^ term)
-    for key in range(keys + 48, keys + 160, 16):
-        for block in range(out, out + length, 16):
-            _round_in_place(block, key, 0)
-    for block in range(out, out + length, 16):
-        _round_in_place(block, keys + 160, 1)
-
-
-_finish = _finish_by_tables if PATH.aes == "tables" else _finish_by_instructions
+def step(out: Address, x: int, scratch: Address) -> None:
+    """Write STEP bytes of the keystream to ``out + x``. x must count up from 0."""
+    low = x & _PERIOD - 1
+    if not low:
+        states = _first_rounds(scratch, load(scratch + _IV), x >> 4)
+        store(scratch + _TERM, states ^ load(scratch + _TABLE))
+    _last_rounds(out + x, scratch, scratch + _TABLE + low, load(scratch + _TERM))
 
 
 @kernel
 def keystream(out: Address, length: int, key: Address, iv: Address, scratch: Address) -> None:
-    """Write ``length`` bytes, fewer than 2^36, and up to OVERRUN more."""
-    keys, table = scratch, scratch + _KEYS_BYTES
-    store(keys, load_lane(key))
-    constant = 1
-    for number in range(10):
-        _next_key(keys + 16 * number, constant)
-        constant = constant << 1 ^ (constant >> 7) * 0x11B
-    start = load_lane(iv)
-    for x in range(0, min(length, _PERIOD), WIDTH):
-        store(table + x, _first_rounds(keys, start, x >> 4))
-    for period in range(0, length, _PERIOD):
-        term = _first_rounds(keys, start, period >> 4) ^ load(table)
-        _finish(out + period, min(length - period, _PERIOD), keys, table, term)
+    """Write ``length`` bytes, and up to STEP more."""
+    begin(scratch, length, key, iv)
+    for x in range(0, length, STEP):
+        step(out, x, scratch)

@@ -30,7 +30,7 @@ def choose(machine: str, cpu_name: str, features: str) -> Path:
     has = {feature[1:] for feature in features.split(",") if feature.startswith("+")}
     if machine.lower() in ("x86_64", "amd64"):
         aes: Literal["aes-ni", "tables"] = "aes-ni" if "aes" in has else "tables"
-        if {"avx2", "avx512f", "avx512bw", "avx512vl", "gfni", "aes", "vaes"} <= has:
+        if {"avx2", "avx512f", "avx512bw", "avx512vl", "avx512vbmi", "gfni", "aes", "vaes"} <= has:
             return Path("avx512", 64, True, "vaes")
         if "avx2" in has:
             return Path("avx2", 32, "gfni" in has, "vaes" if {"aes", "vaes"} <= has else aes)

@@ -69,7 +69,6 @@ def test_a_profile_has_the_stages_that_each_operation_runs(name):
     assert ["wiping" in x.stages for x in (keygen, sign, verify)] == [True, True, False]
     for x, products in (keygen, 2), (sign, 4), (verify, 2):
         assert {"AES expansion", "hashing"} <= set(x.stages)
-        assert ("bitsliced to packed" in x.stages) == name.endswith("r1")
         assert sum(stage.startswith("product") for stage in x.stages) == products
         assert min(*x.stages.values(), x.aes_floor) > 0
 

@@ -67,7 +67,7 @@ BLOCKS = st.binary(min_size=16, max_size=16)
 @example(bytes(16), b"\xff" * 16, 4097)
 @example(bytes(range(16)), bytes(16), 16 * 2**16 + 50)  # into the counter's third byte
 def test_the_keystream_is_right_and_stays_within_its_bounds(key, iv, length):
-    out, scratch = bytearray(length + aes.OVERRUN + 999), bytearray(aes.SCRATCH_BYTES + 999)
+    out, scratch = bytearray(length + aes.STEP + 999), bytearray(aes.SCRATCH_BYTES + 999)
     keystream.call(out, length, key, iv, scratch)
     assert out[:length] == expected_keystream(key, iv, length)
     assert out[-999:] == scratch[-999:] == bytes(999)
@@ -76,7 +76,7 @@ def test_the_keystream_is_right_and_stays_within_its_bounds(key, iv, length):
 @pytest.mark.full
 def test_the_keystream_is_right_in_the_counters_fourth_byte():
     length = 16 * 2**24 + 4096  # a key with n = m = 512 needs an eighth of this
-    out, key = bytearray(length + aes.OVERRUN), bytes(range(16))
+    out, key = bytearray(length + aes.STEP), bytes(range(16))
     keystream.call(out, length, key, bytes(16), bytearray(aes.SCRATCH_BYTES))
     counter = AES.new(key, AES.MODE_CTR, nonce=b"", initial_value=2**24 - 256)
     assert out[length - 8192 : length] == counter.encrypt(bytes(8192))
