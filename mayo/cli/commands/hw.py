@@ -1,11 +1,11 @@
 """``mayo hw``: each of its commands is a module of ``mayo.cli.hw``."""
 
 from mayo.cli.common import Subparsers
-from mayo.cli.hw import ablation, latency, rtl, setup, sim, sweep, synth
+from mayo.cli.hw import ablation, latency, meds_study, rtl, setup, sim, sweep, synth
 
 
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("hw", help="generate, simulate and synthesise the accelerators")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (setup, rtl, sim, latency, synth, ablation, sweep):
+    for module in (setup, rtl, sim, latency, synth, ablation, sweep, meds_study):
         module.register(commands)

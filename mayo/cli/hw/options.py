@@ -4,6 +4,8 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from mayo.cli.common import add_custom_set_options, chosen_set, print_table
+from mayo.cli.hw import meds
+from mayo.errors import InvalidValue
 from mayo.params import Params
 
 if TYPE_CHECKING:
@@ -16,9 +18,9 @@ _DESIGN = ("aes", "alus", "schedule", "on_the_fly", "banked", "transposer", "tau
 
 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
-    add_custom_set_options(parser, short=False)  # -o names an output file
+    add_custom_set_options(parser, short=False, meds=True)  # -o names an output file
     parser.epilog = f"The default set is the hardware paper's, {DEFAULT_SET}."
-    group = parser.add_argument_group("the design")
+    group = parser.add_argument_group("the design, for a MAYO set")
     group.add_argument("--aes", choices=AES, help="default: pipelined")
     group.add_argument("--alus", type=int, help="default: k")
     group.add_argument("--schedule", choices=["fast", "paper"], help="default: fast")
@@ -34,6 +36,7 @@ def add_core_options(parser: argparse.ArgumentParser) -> None:
         "--unrolled": "OPT4: emulsify on all ALUs",
     }.items():
         group.add_argument(flag, action=argparse.BooleanOptionalAction, help=f"{meaning} (default)")
+    meds.add_options(parser)
 
 
 def add_operation_argument(parser: argparse.ArgumentParser) -> None:
@@ -49,41 +52,60 @@ def add_simulator_option(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_operations(args: argparse.Namespace) -> tuple[str, ...]:
-    return OPERATIONS if args.operation == "all" else (args.operation,)
+    if not meds.is_chosen(args):
+        return OPERATIONS if args.operation == "all" else (args.operation,)
+    if args.operation == "keygen":
+        raise InvalidValue("the MEDS core signs and verifies, and has no key generation")
+    chosen = args.only if args.operation == "all" else args.operation
+    return (chosen,) if chosen else ("sign", "verify")
 
 
 def chosen_params(args: argparse.Namespace) -> Params:
     return chosen_set(args) or Params.named(DEFAULT_SET)
 
 
-def chosen_core(args: argparse.Namespace) -> "Accelerator":
+def chosen_core(args: argparse.Namespace) -> "Accelerator | meds.Chosen":
     from mayo.hw import Accelerator
 
+    scheme, foreign = ("MEDS", _DESIGN) if meds.is_chosen(args) else ("MAYO", meds.OPTIONS)
+    if given_name := next((x for x in foreign if getattr(args, x) is not None), None):
+        raise InvalidValue(
+            f"--{given_name.replace('_', '-')} is not an option of the {scheme} core"
+        )
+    if meds.is_chosen(args):
+        return meds.chosen_core(args)
     given = {name: getattr(args, name, None) for name in (*_DESIGN, "simulator")}
     return Accelerator(chosen_params(args), **{k: x for k, x in given.items() if x is not None})
 
 
-def describe(core: "Accelerator") -> dict[str, Any]:
+def describe(core: "Accelerator | meds.Chosen") -> dict[str, Any]:
     return {"set": core.params.name, "options": core.options}
 
 
-def print_core(core: "Accelerator") -> None:
+def print_core(core: "Accelerator | meds.Chosen") -> None:
     options = ", ".join(f"{name}={x}" for name, x in core.options.items() if x is not None)
     print(f"{core.params.name}: {options}\n")
 
 
-def print_phases(core: "Accelerator", phases: dict[str, dict[str, int]], method: str) -> None:
+def print_phases(
+    core: "Accelerator | meds.Chosen", phases: dict[str, dict[str, int]], method: str
+) -> None:
     """Print each operation's cycles by phase, and the paper's total where it has one."""
     from mayo.analysis import hardware_paper
     from mayo.hw.mayo.isa import Phase
 
-    names = [x.label for x in Phase if any(x.label in cycles for cycles in phases.values())]
+    if isinstance(core, meds.Chosen):
+        labels, paper = [x for cycles in phases.values() for x in cycles], core.quoted
+    else:
+        labels = [x.label for x in Phase]
+        paper = hardware_paper.cycles(core.params, core.options["aes"])
+    names = [x for x in dict.fromkeys(labels) if any(x in cycles for cycles in phases.values())]
     rows: list[list[object]] = [
         [x, *(cycles.get(x, "") for cycles in phases.values())] for x in names
     ]
     totals = {operation: sum(cycles.values()) for operation, cycles in phases.items()}
     rows.append([f"total, {method}", *totals.values()])
-    if paper := hardware_paper.cycles(core.params, core.options["aes"]):
+    if paper:
         rows.append(["the paper, quoted", *(paper[x] for x in totals)])
         rows.append(["ratio", *(f"{total / paper[x]:.2f}" for x, total in totals.items())])
     print_table(["cycles", *phases], rows)

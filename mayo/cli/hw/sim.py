@@ -3,6 +3,7 @@
 import argparse
 import sys
 from dataclasses import asdict
+from functools import partial
 
 from mayo._files import check_writable
 from mayo._text import parse_hex
@@ -14,14 +15,14 @@ from mayo.cli.common import (
     print_json,
     refuse_to_replace_input,
 )
-from mayo.cli.hw import options
+from mayo.cli.hw import meds, options
 
 
 def register(commands: Subparsers) -> None:
     parser = commands.add_parser("sim", help="simulate a core and check it against the reference")
     options.add_operation_argument(parser)
     parser.add_argument("--message", metavar="FILE", help="default: 32 zero bytes")
-    parser.add_argument("--seed", metavar="HEX", help="the secret key (default: 00 01 02 ...)")
+    parser.add_argument("--seed", metavar="HEX", help="the keys' seed (default: 00 01 02 ...)")
     parser.add_argument("--randomizer", metavar="HEX", help="default: zeros")
     parser.add_argument("--vcd", metavar="FILE", help="write the waveform; of signing, for all")
     options.add_simulator_option(parser)
@@ -42,9 +43,9 @@ def run(args: argparse.Namespace) -> int:
     if args.message is not None:
         with open_input(args.message) as file:
             message = file.read()
+    simulate = core.exercise if isinstance(core, meds.Chosen) else partial(exercise, core)
     try:
-        runs = exercise(
-            core,
+        runs = simulate(
             options.chosen_operations(args),
             secret_key=None if args.seed is None else parse_hex(args.seed, "--seed"),
             message=message,

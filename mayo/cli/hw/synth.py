@@ -3,7 +3,7 @@
 import argparse
 
 from mayo.cli.common import Subparsers, add_json_option, print_json, print_paragraph, print_table
-from mayo.cli.hw import options
+from mayo.cli.hw import meds, options
 
 
 def register(commands: Subparsers) -> None:
@@ -24,10 +24,13 @@ def run(args: argparse.Namespace) -> int:
             "hw-synth", options.describe(core) | {"method": "synthesised"} | result.to_dict()
         )
         return 0
-    fpga = published.table("hardware", "table5_fpga")
+    if isinstance(core, meds.Chosen):
+        rows = [core.quoted | {"device": "Artix-7"}] if core.quoted else []
+    else:
+        fpga = published.table("hardware", "table5_fpga")
+        rows = fpga.where(set=core.params.name, aes=core.options["aes"])
     quoted = [
-        (f"the paper on {row['device']}, quoted", *(row[x] for x in COLUMNS[1:]))
-        for row in fpga.where(set=core.params.name, aes=core.options["aes"])
+        (f"the paper on {row['device']}, quoted", *(row[x] for x in COLUMNS[1:])) for row in rows
     ]
     options.print_core(core)
     print_table(COLUMNS, [*result.rows(), *quoted])
