@@ -41,6 +41,10 @@ def _documents() -> dict[str, Any]:
     return {name: x for name, x in tomllib.loads(text).items() if isinstance(x, dict)}
 
 
+def citation(document: str) -> str:
+    return str(_documents()[document]["citation"])
+
+
 def table(document: str, name: str) -> Table:
     """Return a table, such as ``table("hardware", "table2")``."""
     documents = _documents()
@@ -51,4 +55,4 @@ def table(document: str, name: str) -> Table:
         raise InvalidValue(f"no table {name!r} in {document}: choose from {', '.join(tables)}")
     found = tables[name]
     rows = tuple(dict(zip(found["columns"], row, strict=True)) for row in found["rows"])
-    return Table(documents[document]["citation"], found["caption"], rows, found.get("note", ""))
+    return Table(citation(document), found["caption"], rows, found.get("note", ""))
