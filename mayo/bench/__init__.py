@@ -5,6 +5,7 @@ into what the commands print as JSON.
 """
 
 from mayo.bench.batches import BatchTiming, batch_timings
+from mayo.bench.gpu import GpuTiming, gpu_timings
 from mayo.bench.host import Machine, machine
 from mayo.bench.leaks import Leakage, leakage
 from mayo.bench.profiles import Profile, profile
@@ -12,11 +13,13 @@ from mayo.bench.single import Timing, timings
 
 __all__ = [
     "BatchTiming",
+    "GpuTiming",
     "Leakage",
     "Machine",
     "Profile",
     "Timing",
     "batch_timings",
+    "gpu_timings",
     "leakage",
     "machine",
     "profile",

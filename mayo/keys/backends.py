@@ -5,7 +5,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from mayo._backend import Backend
-from mayo.errors import BackendUnavailable, InvalidValue
+from mayo.errors import InvalidValue
 from mayo.params import Params
 
 
@@ -21,14 +21,20 @@ def _reference(params: Params) -> Backend:
     return ReferenceBackend(params)
 
 
-def _cuda(params: Params) -> Backend:
-    raise BackendUnavailable("the cuda back end is not part of this version: use 'numba'")
+def _cuda(params: Params, *, baseline: bool = False) -> Backend:
+    from mayo.cuda.availability import the_gpu
+
+    gpu = the_gpu()
+    from mayo.cuda.backend import CudaBackend
+
+    return CudaBackend(params, gpu, baseline=baseline)
 
 
 _LOADERS: dict[str, Callable[[Params], Backend]] = {
     "numba": _numba,
     "reference": _reference,
     "cuda": _cuda,
+    "cuda-baseline": lambda params: _cuda(params, baseline=True),
 }
 
 # Weak, so that a sweep over many sets does not keep the scratch memory of them all.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from mayo import meds
 from mayo._schemes import AnyParams
+from mayo.cli import bench_gpu
 from mayo.cli.common import Subparsers, add_json_option, any_parameter_set, print_json, print_table
 from mayo.errors import InvalidValue
 from mayo.params import Params
@@ -42,7 +43,8 @@ def register(subparsers: Subparsers) -> None:
         "--on",
         choices=["numba", "reference", "cuda"],
         default="numba",
-        help="the back end (default: numba)",
+        help="the back end (default: numba); cuda prints the GPU paper's Table 2, by default for "
+        "round 1 and batches of 32768",
     )
     parser.add_argument(
         "--seconds", type=float, default=1.0, help="how long to time each row (default: 1)"
@@ -83,6 +85,8 @@ def run(args: argparse.Namespace) -> int:
         raise InvalidValue("--threads goes with --batch: a MAYO operation runs on one thread")
     if args.leakage is not None and any(of_meds):
         raise InvalidValue("--leakage tests the kernels of MAYO, not those of MEDS")
+    if args.on == "cuda" and args.leakage is None:
+        return bench_gpu.run(args)
     if args.batch is True:
         args.batch = 32 if any(of_meds) else 10_000
     if args.batch is None and args.leakage is None:

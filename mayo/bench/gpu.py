@@ -1,0 +1,104 @@
+"""The GPU paper's Table 2: a core of the CPU, the paper's method, and a block an operation."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mayo._batch import whole_number
+from mayo.bench.race import checked_seconds, median_microseconds
+from mayo.bench.single import MESSAGE_BYTES
+from mayo.cuda.availability import the_gpu
+from mayo.cuda.plan import Operation, plan_for
+from mayo.errors import MayoError
+from mayo.keys import PrivateKey, sign_many, verify_many
+from mayo.params.params import Params, require_params
+
+_CPU_ITEMS = 1024
+"""One core gains nothing from a longer batch."""
+
+
+@dataclass(frozen=True)
+class GpuTiming:
+    """One back end. A round is a key generation, a signature and a verification, with a new key.
+
+    Times are medians for the public batch methods, with Python and all transfers included.
+    """
+
+    set: str
+    backend: str
+    device: str
+    items: int
+    rate: float
+    """Rounds a second."""
+    gain_over_cpu: float
+    operation_rates: dict[str, float]
+    batch_milliseconds: float
+    """The paper's latency: the time of a whole batch of rounds."""
+    single_milliseconds: float
+    device_bytes: int
+    """Input, output and workspace, for the operation that needs most. Counted, not sampled."""
+    shared_bytes: int
+
+
+def gpu_timings(params: Params, *, items: int = 32768, seconds: float = 1.0) -> list[GpuTiming]:
+    """Time "numba" on one thread, "cuda-baseline" and "cuda", and check their bytes."""
+    require_params(params)
+    items, seconds = whole_number(items, "items", least=1), checked_seconds(seconds)
+    gpu = the_gpu()
+    results: list[GpuTiming] = []
+    for backend in ("numba", "cuda-baseline", "cuda"):
+        on_cpu = backend == "numba"
+        count = min(items, _CPU_ITEMS) if on_cpu else items
+        times = _microseconds(params, backend, count, seconds)
+        rate = count / sum(times.values()) * 1e6
+        device_bytes, shared_bytes = (0, 0) if on_cpu else _memory(params, backend)
+        timing = GpuTiming(
+            set=params.name,
+            backend=backend,
+            device="one core" if on_cpu else gpu.name,
+            items=count,
+            rate=rate,
+            gain_over_cpu=1.0 if on_cpu else rate / results[0].rate,
+            operation_rates={name: count / time * 1e6 for name, time in times.items()},
+            batch_milliseconds=sum(times.values()) / 1000,
+            single_milliseconds=sum(_microseconds(params, backend, 1, seconds / 4).values()) / 1000,
+            device_bytes=device_bytes,
+            shared_bytes=shared_bytes,
+        )
+        results.append(timing)
+    return results
+
+
+def _microseconds(params: Params, backend: str, items: int, seconds: float) -> dict[str, float]:
+    messages = [os.urandom(MESSAGE_BYTES) for _ in range(items)]
+    keys = PrivateKey.generate_batch(params, items, backend=backend, threads=1)
+    publics = [key.public_key() for key in keys]
+    signatures = sign_many(keys, messages, deterministic=True, threads=1)
+    verdicts = verify_many(publics, signatures, [b"forged", *messages[1:]], threads=1).tolist()
+    sample = range(0, items, 1 + items // 256)
+    on_cpu = {i: PrivateKey.from_bytes(params, keys[i].to_bytes()) for i in sample}
+    if verdicts != [False] + [True] * (items - 1) or any(
+        (key.public_key(), key.sign(messages[i], deterministic=True)) != (publics[i], signatures[i])
+        for i, key in on_cpu.items()
+    ):
+        raise MayoError(f"{backend} gives wrong results for {params.name}, so it was not timed")
+    heat: dict[str, Callable[[int], object]] = {
+        "keygen": lambda _: PrivateKey.generate_batch(params, items, backend=backend, threads=1),
+        "sign": lambda _: sign_many(keys, messages, threads=1),
+        "verify": lambda _: verify_many(publics, signatures, messages, threads=1),
+    }
+    return median_microseconds([heat], seconds, burst=1)
+
+
+def _memory(p: Params, backend: str) -> tuple[int, int]:
+    from mayo.cuda.batches import MESSAGE_RECORD_BYTES
+
+    message = MESSAGE_RECORD_BYTES + MESSAGE_BYTES
+    inputs = {
+        Operation.KEYGEN: p.secret_key_bytes,
+        Operation.SIGN: p.secret_key_bytes + p.salt_bytes + message,
+        Operation.VERIFY: p.public_key_bytes + p.signature_bytes + message,
+    }
+    plans = {x: plan_for(p, x, the_gpu().tuning, baseline=backend != "cuda") for x in inputs}
+    device_bytes = max(inputs[x] + plan.item_bytes for x, plan in plans.items())
+    return device_bytes, max(plan.shared_bytes for plan in plans.values())

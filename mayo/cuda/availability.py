@@ -1,0 +1,58 @@
+"""Whether kernels can run here, and what is missing if they cannot."""
+
+import importlib
+import importlib.util
+import threading
+from functools import cache
+from typing import TYPE_CHECKING
+
+from mayo.errors import BackendUnavailable
+
+if TYPE_CHECKING:
+    from mayo.cuda.gpu import Gpu
+
+_EXTRA = 'the cuda extra: pip install "mayo-toolkit[cuda]"'
+_opening = threading.Lock()
+
+
+def _missing(what: str, cause: object = "") -> BackendUnavailable:
+    first_line = str(cause).strip().partition("\n")[0]
+    detail = f" ({first_line})" if first_line else ""
+    return BackendUnavailable(f"the cuda back end needs {what}{detail}")
+
+
+def _check() -> None:
+    # Without numba-cuda, numba.cuda is an older copy that numba has stopped developing.
+    if importlib.util.find_spec("numba_cuda") is None:
+        raise _missing(_EXTRA, "numba-cuda is not installed")
+    try:
+        cuda = importlib.import_module("numba.cuda")
+    except (ImportError, RuntimeError) as error:
+        raise _missing(_EXTRA, error) from error
+    if cuda.config.ENABLE_CUDASIM:
+        return
+    try:
+        gpus = len(cuda.gpus) if cuda.is_available() else 0
+    except Exception as error:  # the driver's errors have no common base
+        raise _missing("an NVIDIA GPU and its driver", error) from error
+    if not gpus:
+        raise _missing("an NVIDIA GPU and its driver", cuda.cuda_error() or "no GPU is visible")
+    for library in ("nvvm", "nvrtc", "nvJitLink"):
+        try:
+            importlib.import_module("cuda.pathfinder").load_nvidia_dynamic_lib(library)
+        except RuntimeError as error:
+            raise _missing(_EXTRA, f"NVIDIA's {library} library was not found") from error
+
+
+@cache
+def _open() -> "Gpu":
+    _check()
+    from mayo.cuda.gpu import Gpu
+
+    return Gpu()
+
+
+def the_gpu() -> "Gpu":
+    """Return the GPU, or raise BackendUnavailable."""
+    with _opening:
+        return _open()

@@ -1,0 +1,81 @@
+"""The threads of one operation, and their memory."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numba import cuda
+
+from mayo.cuda.plan import Plan
+
+F = TypeVar("F", bound=Callable[..., Any])
+Words: TypeAlias = Any  # a one-dimensional int64 array
+
+SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
+if SIMULATED or TYPE_CHECKING:
+    strides = range
+else:
+    from mayo.cuda.device.strides import strides
+
+# An unsigned index spares numba's test for a negative one, and lets LLVM compute it in 32 bits.
+u32: Any = np.uint32
+u64: Any = np.uint64
+i32: Any = np.int32
+i64: Any = np.int64
+
+
+def device(function: F) -> F:
+    """Make a function part of its callers, where the plan's fields are constants.
+
+    The simulator can call it as it is, at a tenth of the cost of its own wrapper.
+    """
+    return function if SIMULATED else cuda.jit(device=True, forceinline=True)(function)
+
+
+class Team(NamedTuple):
+    plan: Plan
+    thread: int
+    size: int
+    """``plan.threads``, as the hardware reports it: not a constant."""
+    mem: Words
+    """The workspace, which the plan lays out."""
+    aes: Any
+    """AES's table, as uint32."""
+    tables: Words
+    data: Words
+    """The launch's input, which ``batches`` lays out."""
+    key: Words
+    """The array that holds an expanded key, if there is one."""
+
+
+@device
+def sync(team: Team) -> None:
+    if team.plan.threads > 1:
+        _barrier()
+
+
+@cuda.jit(device=True)
+def _barrier() -> None:
+    cuda.syncthreads()
+
+
+@device
+def share(team: Team, count: int) -> range:
+    """Return this thread's part of range(count)."""
+    # With a constant step, a loop of one turn vanishes, but a longer one would be unrolled.
+    threads = team.plan.threads
+    return strides(team.thread, count, threads if count <= threads else team.size)
+
+
+@device
+def split(index: int, size: int) -> tuple[int, int]:
+    """``divmod`` in 32 bits: a GPU has no instruction for division."""
+    quotient = i64(u32(index) // u32(size))
+    return quotient, index - quotient * size
+
+
+@device
+def clear(team: Team, at: int, count: int) -> None:
+    for i in share(team, count):
+        team.mem[at + i] = 0
+    sync(team)

@@ -1,0 +1,216 @@
+"""What a kernel knows of a parameter set: its sizes, and where things are in its workspace."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mayo.params import Params
+
+ATTEMPTS = 256
+PK_SEED_WORDS = 2
+ROUND_KEY_WORDS = 22
+AES_WORDS = 128
+SHARED_LIMIT = 48 * 1024
+"""The shared memory that a block gets on every GPU, without asking for more."""
+_BASELINE_BLOCK = 32
+
+
+class Operation(Enum):
+    KEYGEN = auto()
+    SIGN = auto()
+    VERIFY = auto()
+    EXPAND_SECRET = auto()
+    EXPAND_PUBLIC = auto()
+    ENCODE_SECRET = auto()
+    ENCODE_PUBLIC = auto()
+    ABSORB = auto()
+
+
+class Tuning(NamedTuple):
+    """The choices that change speed and never a byte."""
+
+    threads: int | None = None
+    """In a block. None is 128, or 256 where shared memory lets few blocks run at once."""
+    tile_bytes: int = 8192
+    """The most that a tile takes, unless one row is larger."""
+    shared_bytes: int = SHARED_LIMIT
+    """A larger workspace goes to device memory."""
+
+
+class Plan(NamedTuple):
+    """Only integers, so that it can be a constant in a kernel. Sizes are in 64-bit words."""
+
+    threads: int  # of a team
+    baseline: int
+    in_shared: int
+    secret: int
+    n: int
+    m: int
+    o: int
+    k: int
+    v: int
+    bitsliced: int
+    linear_term: int
+    m_bytes: int
+    s_bytes: int
+    W: int  # the words of an m-vector
+    rows: int  # of P that are used: v, or n with P3
+    tile_rows: int
+    q: int  # the columns of X
+    G_rows: int
+    unknowns: int
+    pairs: int
+    column_words: int
+    excess_words: int
+    salt_words: int
+    O_words: int
+    target_words: int
+    vinegar_words: int
+    out_words: int
+    words: int  # of the workspace; the rest are places in it
+    sponge: int
+    round_keys: int
+    digest: int
+    salt: int
+    seed: int
+    counter: int
+    target: int
+    seed_pk: int  # O follows
+    vinegar: int  # r follows
+    X: int
+    PX: int
+    G: int
+    keystream: int
+    tile: int
+    A: int  # y follows
+    excess: int  # each column's coefficients from z^m on
+    pivots: int
+    unused: int
+    x: int
+    expansion: int
+
+    @property
+    def block_threads(self) -> int:
+        return _BASELINE_BLOCK if self.baseline else self.threads
+
+    @property
+    def shared_bytes(self) -> int:
+        return 0 if self.baseline else 8 * (self.words if self.in_shared else AES_WORDS)
+
+    @property
+    def workspace_words(self) -> int:
+        return 0 if self.in_shared else self.words
+
+    @property
+    def item_bytes(self) -> int:
+        """The device memory that an item takes, beyond its input."""
+        return 8 * (self.out_words + self.workspace_words)
+
+    def blocks(self, items: int) -> int:
+        return -(-items // _BASELINE_BLOCK) if self.baseline else items
+
+
+def words_of(length: int) -> int:
+    """Return the number of words that hold ``length`` bytes."""
+    return -(-length // 8)
+
+
+def _triangle(rows: int, width: int) -> int:
+    return sum(range(width - rows + 1, width + 1))
+
+
+def _sizes(p: Params, operation: Operation) -> dict[str, int]:
+    public = operation in (Operation.VERIFY, Operation.EXPAND_PUBLIC, Operation.ENCODE_PUBLIC)
+    signing, verifying = operation is Operation.SIGN, operation is Operation.VERIFY
+    rows, W, pairs = p.n if public else p.v, words_of(p.m_bytes), _triangle(p.k, p.k)
+    vectors = _triangle(rows, p.n)
+    out_words = {
+        Operation.KEYGEN: words_of(p.public_key_bytes),
+        Operation.SIGN: words_of(p.signature_bytes) + 1,
+        Operation.VERIFY: 1,
+        Operation.EXPAND_SECRET: vectors * W + words_of(p.O_bytes),
+        Operation.EXPAND_PUBLIC: vectors * W,
+        Operation.ABSORB: 25,
+    }
+    return {name: getattr(p, name) for name in ("n", "m", "o", "k", "v", "m_bytes")} | {
+        "secret": int(not public),
+        "bitsliced": int(p.encoding == "bitsliced"),
+        "linear_term": int(p.linear_term),
+        "s_bytes": p.signature_bytes - p.salt_bytes,
+        "W": W,
+        "rows": rows,
+        "q": p.k + p.o if signing else p.k if verifying else p.o,
+        "G_rows": p.k if signing or verifying else p.o,
+        "unknowns": p.k * p.o if signing else 0,
+        "pairs": pairs,
+        "column_words": -(-p.n // 16),
+        "excess_words": -(-pairs // 16),
+        "salt_words": p.salt_bytes // 8,
+        "O_words": 0 if public else words_of(p.O_bytes),
+        "target_words": words_of(p.m_bytes + 32),
+        "vinegar_words": words_of(p.k * p.v_bytes + p.r_bytes) if signing else 0,
+        "out_words": out_words.get(operation, words_of(vectors * p.m_bytes)),
+    }
+
+
+def _lay_out(p: Params, sizes: dict[str, int], tile_rows: int, baseline: bool) -> dict[str, int]:
+    W, q, unknowns = sizes["W"], sizes["q"], sizes["unknowns"]
+    places: dict[str, int] = {}
+
+    def place(at: int, **words: int) -> int:
+        for name, count in words.items():
+            places[name], at = at, at + count
+        return at
+
+    lasting = place(
+        AES_WORDS,
+        sponge=2 * 25,
+        round_keys=ROUND_KEY_WORDS,
+        digest=p.digest_bytes // 8,
+        salt=sizes["salt_words"],
+        seed=sizes["salt_words"],
+        counter=1,
+        target=sizes["target_words"],
+        seed_pk=PK_SEED_WORDS + sizes["O_words"],
+        vinegar=sizes["vinegar_words"],
+        X=q * sizes["column_words"],
+        PX=tile_rows * q * W,
+        G=_triangle(sizes["G_rows"], q) * W,
+    )
+    # The system is made when the tiles are done with, and takes their place. Both ends of both
+    # stretches of keystream are rounded to blocks.
+    tile = _triangle(tile_rows, p.n)
+    tiles = place(lasting, keystream=words_of(tile * p.m_bytes + 4 * 16), tile=tile * W)
+    system = place(
+        lasting,
+        A=(unknowns + 1) * W,
+        excess=(unknowns + 1) * sizes["excess_words"],
+        pivots=2 * unknowns,
+        unused=2 * W,
+        x=-(-unknowns // 16),
+    )
+    expansion = _triangle(sizes["rows"], p.n) * W if baseline else 0
+    places["words"] = place(max(tiles, system), expansion=expansion)
+    return places
+
+
+def plan_for(p: Params, operation: Operation, tuning: Tuning, *, baseline: bool = False) -> Plan:
+    sizes = _sizes(p, operation)
+    most_rows = min(p.v, max(1, tuning.tile_bytes // (8 * p.n * sizes["W"])))
+    layouts = {rows: _lay_out(p, sizes, rows, baseline) for rows in range(1, most_rows + 1)}
+    fitting = [rows for rows, x in layouts.items() if 8 * x["words"] <= tuning.shared_bytes]
+    crowded = 8 * layouts[most_rows]["words"] > 28 * 1024  # fewer than eight blocks on an H100
+    threads = 1 if baseline else tuning.threads or (256 if crowded else 128)
+
+    def rows_a_pass(rows: int) -> float:
+        """A tile costs whole passes of the team over its product, and a little for barriers."""
+        return rows / (-(-rows * sizes["q"] * sizes["W"] // threads) + 0.5)
+
+    tile_rows = max(fitting or layouts, key=rows_a_pass)
+    return Plan(
+        threads=threads,
+        baseline=int(baseline),
+        in_shared=int(bool(fitting) and not baseline),
+        tile_rows=tile_rows,
+        **sizes,
+        **layouts[tile_rows],
+    )
