@@ -1,9 +1,10 @@
-"""Attack costs, parameter search and sweeps of the accelerator."""
+"""Attack costs, parameter search, sweeps of the accelerator, and the papers' tables."""
 
 from mayo.analysis.candidates import Candidate
 from mayo.analysis.estimates import Estimate, arm_paper_sizes, estimate
 from mayo.analysis.exhaustive import search
 from mayo.analysis.external import cross_check
+from mayo.analysis.reproduction.report import Finding, Reproduction, reproduce
 from mayo.analysis.search_result import SearchResult
 from mayo.analysis.sweep_result import Sweep, SweepPoint
 from mayo.analysis.sweeping import sweep
@@ -11,12 +12,15 @@ from mayo.analysis.sweeping import sweep
 __all__ = [
     "Candidate",
     "Estimate",
+    "Finding",
+    "Reproduction",
     "SearchResult",
     "Sweep",
     "SweepPoint",
     "arm_paper_sizes",
     "cross_check",
     "estimate",
+    "reproduce",
     "search",
     "sweep",
 ]

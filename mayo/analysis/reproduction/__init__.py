@@ -1,0 +1,1 @@
+"""The five documents' tables and formulas, each beside what we get."""

@@ -1,0 +1,62 @@
+"""The GPU paper beside our kernels."""
+
+from collections.abc import Iterator
+from math import prod
+
+from mayo import bench
+from mayo.analysis.candidates import OPERATIONS
+from mayo.analysis.reproduction.evidence import MEASURED, Document, Evidence
+from mayo.analysis.reproduction.verdicts import Comparison, elsewhere, follows, rounded, same
+from mayo.kernels import stages
+from mayo.params import Params
+
+PAPER = Document("gpu")
+# Our stages that do each step's work. We never form L, so ExpandSK is only its keystream.
+_STAGES = {
+    "AES expansion": [stages.AES],
+    "P1 O": [stages.OT_P1],
+    "ExpandSK": [stages.AES],
+    "P1 V^T": [stages.VT_P1],
+    "ExpandPK": [stages.AES],
+    "P S and S^T P S": [stages.ST_P, stages.ST_P_S],
+}
+
+
+@PAPER.topic(
+    "Table 1: the profile of mayo1-r1",
+    "It profiles the MAYO team's C code, and we our kernels on this machine, so a share agrees if "
+    "within a fifth of theirs. Our signing never forms L: its ExpandSK is the AES expansion alone.",
+)
+def profile(evidence: Evidence) -> Iterator[Comparison]:
+    table = PAPER.table("table1")
+    for row in table.rows:
+        item, working = f"{row['step']}, %", f"{row['cycles']:,} / {row['total']:,}"
+        yield rounded(item, row["per cent"], 100 * row["cycles"] / row["total"], working, digit=0.1)
+    for ours in bench.profile(Params.named("mayo1-r1"), seconds=evidence.seconds):
+        rows, cycles = table.where(operation=ours.operation), evidence.cycles(ours.microseconds)
+        yield elsewhere(
+            f"{ours.operation}, cycles", rows[0]["total"], "an i7-13700K", cycles, MEASURED
+        )
+        for row in rows:
+            spent = sum(ours.stages[stages.NAMES[x]] for x in _STAGES[row["step"]])
+            item, share = f"{row['step']}, % of {ours.operation}", 100 * spent / ours.microseconds
+            yield same(item, row["per cent"], round(share, 1), MEASURED, within=row["per cent"] / 5)
+
+
+@PAPER.topic(
+    "Table 2: throughput",
+    "A key generation, a signature and a verification together, each second. Ours on the CPU is "
+    "one core's. Throughput times latency is the number of threads, since each runs one of these.",
+)
+def throughput(evidence: Evidence) -> Iterator[Comparison]:
+    rows, launch = PAPER.table("table2").rows, PAPER.says("Section 3")
+    timings = evidence.timings(row["set"] for row in rows)
+    for row in rows:
+        name, cpu, gpu, ms = row["set"], row["CPU"], row["GPU"], row["GPU ms"]
+        ours = round(1e6 / sum(timings[name].microseconds[x] for x in OPERATIONS))
+        yield elsewhere(f"{name} on the CPU", cpu, "an i7-13700K", ours, MEASURED)
+        yield elsewhere(f"{name} on the GPU, a second / ms", [gpu, ms], "an RTX 4090")
+        gain, working = 100 * (gpu / cpu - 1), f"{gpu} / {cpu} - 1"
+        yield rounded(f"{name}, % gained", row["gain, per cent"], gain, working, digit=0.01)
+        working = f"{gpu} x {ms} ms, against {launch[0]} blocks of {launch[1]}"
+        yield follows(f"{name}, threads", prod(launch), round(gpu * ms / 1000), working)

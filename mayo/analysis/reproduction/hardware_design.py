@@ -1,0 +1,137 @@
+"""The hardware paper's accelerator beside ours."""
+
+from collections.abc import Iterator
+
+from mayo.analysis import hardware_paper
+from mayo.analysis.candidates import OPERATIONS
+from mayo.analysis.reproduction.evidence import AREA, ESTIMATES, UNSTORED, Document, Evidence, Found
+from mayo.analysis.reproduction.verdicts import Comparison, cost, elsewhere, not_run
+from mayo.hw import Ablation, Accelerator, ablation
+from mayo.params import Params
+
+PAPER = Document("hardware")
+_LEVEL_1 = "mayo1-r1"
+
+
+def _phases(evidence: Evidence, name: str, aes: str) -> Found:
+    """Cycles by operation and phase. The formulas stand in for a simulation that is not stored."""
+    if found := evidence.result(f"hw sim --set {name} --aes {aes}", "simulated"):
+        runs = found.data["operations"]
+        return Found({x: runs[x]["phases"] for x in OPERATIONS}, found.method)
+    core = Accelerator(Params.named(name), aes=aes)
+    return Found({x: core.predict(x).phases for x in OPERATIONS}, "modelled")
+
+
+def _synthesis(evidence: Evidence, name: str, aes: str, block: str | None = None) -> Found | None:
+    options = f" --set {name}" * (name != _LEVEL_1) + f" --aes {aes}" * (aes != "pipelined")
+    return evidence.area(f"hw synth{options}", block)
+
+
+@PAPER.topic(
+    "Table 2: cycles to sample P1 and P2",
+    "Ours are the phases of key generation that expand a matrix and multiply it by O.",
+)
+def sampling(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("table2").rows:
+        for aes in ("iterative", "pipelined"):
+            phases, method = _phases(evidence, row["set"], aes)
+            ours = phases["keygen"][row["matrix"]]
+            yield cost(f"{row['set']} {row['matrix']}, {aes}", row[aes], ours, method)
+
+
+@PAPER.topic(
+    "Eq. 19: cycles to transpose",
+    "The published value is the formula's for the m x (k o + 1) system of mayo1-r1. Our default "
+    "design eliminates by columns and has no transposer; this is the optional one.",
+)
+def transposer(evidence: Evidence) -> Iterator[Comparison]:
+    p = Params.named(_LEVEL_1)
+    for tau in (1, 2, 8):
+        formula = hardware_paper.transpose_cycles(p.m, p.k * p.o + 1, tau)
+        ours = Accelerator(p, tau=tau).predict("sign").phases["transpose"]
+        yield cost(f"tau = {tau}", formula, ours, "modelled")
+
+
+@PAPER.topic(
+    "Section 6 and Fig. 6: the ablation",
+    "The figure's bars are not in the text that we have, so only its end is compared: Table 5's "
+    "cycles, against our circuit with the paper's schedule and all four optimisations. Memory is "
+    "what verification holds of P.",
+)
+def section_6(evidence: Evidence) -> Iterator[Comparison]:
+    p, found = Params.named(_LEVEL_1), evidence.result("hw ablation", "simulated")
+    study = Ablation.from_dict(found.data) if found else ablation(p, simulate=False)
+    method = found.method if found else study.method
+    *earlier, last = (x for x in study.steps if x.options["schedule"] == "paper")
+    for step in earlier:
+        cycles = [step.cycles(x) for x in OPERATIONS]
+        yield elsewhere(f"{step.name}, cycles", None, "the figure", cycles, method)
+    for operation, printed in hardware_paper.cycles(p).items():
+        yield cost(f"{last.name}, {operation}", printed, last.cycles(operation), method)
+    for quantity, step in (("kB of P, stored", earlier[0]), ("kB of P, on the fly", last)):
+        bits = sum(step.memories["verify"].get(x, 0) for x in ("P1 and P2", "P3"))
+        yield cost(quantity, PAPER.says("Section 6", quantity), bits / 8192, "counted")
+
+
+@PAPER.topic("Table 5: cycles", "Ours are for our default design, which has a schedule of its own.")
+def cycles(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("table5_cycles").rows:
+        phases, method = _phases(evidence, row["set"], row["aes"])
+        for x in OPERATIONS:
+            yield cost(f"{row['set']} {row['aes']}, {x}", row[x], sum(phases[x].values()), method)
+
+
+@PAPER.topic(
+    "Table 3: resources",
+    f"{ESTIMATES} A block's published value is its share of the total, for the three blocks that "
+    "both designs have.",
+)
+def resources(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("table3").rows:
+        name, aes, resource = row["set"], row["aes"], row["resource"]
+        for block in (None, "AES-128", "Keccak", "ALUs"):
+            item = f"{name} {aes}, {resource}" + f" of {block}" * bool(block)
+            printed = round(row["total"] * row[block] / 100) if block else row["total"]
+            if (found := _synthesis(evidence, name, aes, block)) is None:
+                yield not_run(item, printed, UNSTORED)
+                break
+            if printed:
+                yield cost(item, printed, found.data[resource], found.method)
+
+
+@PAPER.topic(
+    "Table 5 and Fig. 7: area, and the area-time product",
+    f"{ESTIMATES} The product is (LUT + 100 DSP + 300 BRAM) x ms at the paper's 75 MHz for both, a "
+    "clock that we assume and have not routed for.",
+)
+def area_time(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("table5_fpga").where(set=_LEVEL_1, device="Artix-7"):
+        aes, found = row["aes"], _synthesis(evidence, _LEVEL_1, row["aes"])
+        if found is None:
+            yield not_run(f"{aes}, {' / '.join(AREA)}", [row[x] for x in AREA], UNSTORED)
+            continue
+        ours = found.data
+        yield from (cost(f"{aes}, {x}", row[x], ours[x], found.method) for x in AREA)
+        phases, method = _phases(evidence, _LEVEL_1, aes)
+        for x, printed in hardware_paper.cycles(Params.named(_LEVEL_1), aes).items():
+            theirs, own = (
+                round(hardware_paper.area_time(a["LUT"], a["DSP"], a["BRAM36"], ms / row["MHz"]))
+                for a, ms in ((row, printed / 1000), (ours, sum(phases[x].values()) / 1000))
+            )
+            yield cost(f"{aes}, product for {x}", theirs, own, f"{found.method}; {method}")
+
+
+@PAPER.topic(
+    "Tables 4 to 6: clocks, the ASIC and power",
+    "These need routing, a cell library or a board. Table 4's throughput is 1,500 MHz over the "
+    "cycles, which are compared above.",
+)
+def physical(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("table5_fpga").rows:
+        item = f"{row['set']} {row['aes']}, {row['device']} MHz / {' / '.join(AREA)}"
+        yield elsewhere(item, [row[x] for x in ("MHz", *AREA)], "Vivado")
+    for row in PAPER.table("table6").rows:
+        design = f"{row['set']} {row['aes']}"
+        asic = [row["ASIC mm2"], row["ASIC W"]]
+        yield elsewhere(f"{design}, ASIC mm2 / W at 1,500 MHz", asic, "a 28 nm library")
+        yield elsewhere(f"{design}, Kintex-7 W at 100 MHz", row["Kintex-7 W"], "Vivado or a board")

@@ -1,0 +1,116 @@
+"""The hardware paper's formulas, evaluated on our parameter sets and our reference."""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from typing import Any
+
+from mayo.analysis import hardware_paper
+from mayo.analysis.reproduction.evidence import Document, Evidence
+from mayo.analysis.reproduction.verdicts import Comparison, follows, rounded, same
+from mayo.params import Params
+
+PAPER = Document("hardware")
+_START_UP = 12  # the most cycles that a cell of Table 2 adds to the formula
+
+
+@PAPER.topic(
+    "Eq. 4 to 18: the scheme",
+    "Each identity is evaluated as printed, on a key and a signature of the reference for "
+    "mayo1-r1. The figure is the number of entries in which its two sides differ.",
+)
+def identities(evidence: Evidence) -> Iterator[Comparison]:
+    import numpy as np
+
+    from mayo import reference
+    from mayo.reference.field import GF16, one_thread, transpose
+    from mayo.reference.whipping import emulsifier_powers
+
+    p = Params.named("mayo1-r1")
+    public_key, secret_key = reference.compact_key_gen(p, bytes(p.secret_key_bytes))
+    esk, epk = reference.expand_sk(p, secret_key), reference.expand_pk(p, public_key)
+    trace = reference.trace_sign(p, esk, b"", bytes(p.salt_bytes))
+    P, O, V, s, E = epk.P, esk.O, trace.attempts[-1].V, trace.s, emulsifier_powers(p)
+    v = np.hstack([V, GF16.Zeros((p.k, p.o))])
+    oil = s - v
+
+    def value(x: Any) -> Any:
+        return (P * np.outer(x, x)).reshape(p.m, -1).sum(axis=1)
+
+    def polar(x: Any, y: Any) -> Any:
+        return value(x + y) - value(x) - value(y)
+
+    def whipped(x: Any, *, pairs: bool) -> Any:
+        total = GF16.Zeros(p.m)
+        for i, j in combinations_with_replacement(range(p.k), 2):
+            if i == j or pairs:
+                total += E[p.schedule[i][j]] @ (value(x[i]) if i == j else polar(x[i], x[j]))
+        return total
+
+    with one_thread():
+        P1, P2, u = P[:, : p.v, : p.v], P[:, : p.v, p.v :], V @ esk.P1 @ V.T
+        sides = {
+            "Eq. 4 and 9": (value(oil[0]), GF16.Zeros(p.m), "P(o) = 0"),
+            "Eq. 6": (value(s[0]), value(v[0]) + polar(v[0], oil[0]), "P(v + o) = P(v) + P'(v, o)"),
+            "Eq. 7 and 8": (whipped(s, pairs=True), trace.t, "P*(s) = t"),
+            "Eq. 10": (
+                whipped(s, pairs=False),
+                whipped(v, pairs=False),
+                "the sum called constant, with and without oil",
+            ),
+            "Eq. 11": (polar(v[0], v[1]), u[:, 0, 1] + u[:, 1, 0], "P'(v0, v1) from P1 alone"),
+            "Eq. 12 and 16": (P1 @ O + transpose(P1) @ O + P2, esk.L, "L = P1 O + P1^T O + P2"),
+        }
+    for item, (left, right, working) in sides.items():
+        yield follows(item, 0, int(np.sum(left != right)), working, method="reference")
+    column = reference.emulsifier(p)[:, -1].tolist()
+    yield same("Eq. 14, z^64 mod f", PAPER.says("Eq. 14"), np.trim_zeros(column, "b"), "reference")
+    shape = PAPER.says("Eq. 17", "shape of P")
+    entries = PAPER.says("Eq. 17", "entries of o")
+    yield follows("Eq. 17, entries of o", entries, shape[1], "P o needs one for each column of P")
+    yield follows("Eq. 18, shape of P^T", PAPER.says("Eq. 18"), shape[::-1], "Eq. 17's P, turned")
+
+
+@PAPER.topic("Table 1: sizes of the matrices", "Ours are n - o, o and n of our sets.")
+def table_1(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("table1").rows:
+        p, sizes = Params.named(row["set"]), [row[x] for x in ("P1 rows", "P2 columns", "P rows")]
+        yield same(p.name, sizes, [p.v, p.o, p.n], "formula")
+
+
+@PAPER.topic(
+    "Table 2: its formula for sampling",
+    "A cell may add up to 12 cycles of start-up to the formula; some do and some do not.",
+)
+def table_2(evidence: Evidence) -> Iterator[Comparison]:
+    rows = PAPER.table("table2").rows
+    for row in rows:
+        p, matrix = Params.named(row["set"]), row["matrix"]
+        words = hardware_paper.sampling_cycles(p, matrix, "pipelined")
+        yield same(f"{p.name} {matrix}, words", row["words"], words, "formula")
+        for aes in ("iterative", "pipelined"):
+            cycles = hardware_paper.sampling_cycles(p, matrix, aes)
+            working = f"{cycles // words} x {words:,}"
+            yield follows(f"{p.name} {matrix}, {aes}", row[aes], cycles, working, within=_START_UP)
+    cycles, words = rows[0]["iterative"], rows[0]["words"]
+    text = PAPER.says("Section 4.2")
+    yield follows("the text's cycles a block", text, cycles / words, f"{cycles:,} / {words:,}")
+
+
+@PAPER.topic(
+    "Sections 3.1, 4.3.2 and 7.1: memory and buffers", "The paper's formulas for its own design."
+)
+def memory(evidence: Evidence) -> Iterator[Comparison]:
+    p = Params.named("mayo1-r1")
+    printed = {row["quantity"]: row["value"] for row in PAPER.table("memory").rows}
+    yield follows("elements of P", PAPER.says("Section 3.1"), p.n * p.n * p.m, "n n m")
+    for item, triangular in (("full P, kB", False), ("triangular P, kB", True)):
+        size = hardware_paper.matrix_kilobytes(p, triangular=triangular)
+        working = f"{'n (n + 1) / 2' if triangular else 'n n'} x m / 2 / 1,024"
+        yield rounded(item, printed[item], size, working, digit=0.001)
+    working = "1 + 2 x 4.5 + (k - 1) x 4 + 3.5"
+    yield follows("BRAM36", printed["BRAM36"], hardware_paper.bram_count(p), working)
+    for row in PAPER.table("alu_buffers").rows:
+        p = Params.named(row["set"])
+        yield follows(f"{p.name}, ALU word", row["word"], 4 * (p.k * p.o + 1), "4 (k o + 1)")
+        flip_flops = hardware_paper.alu_flip_flops(p)
+        yield follows(f"{p.name}, ALU flip-flops", row["FF"], flip_flops, "5 k words")

@@ -1,0 +1,79 @@
+"""The MAYO team's page of parameters and times, beside our sets and our kernels."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from mayo.analysis.candidates import OPERATIONS
+from mayo.analysis.reproduction.evidence import MEASURED, Document, Evidence
+from mayo.analysis.reproduction.verdicts import Comparison, elsewhere, follows, rounded, same
+from mayo.params import Params
+
+PAPER = Document("parameters")
+
+
+@PAPER.topic("Sizes", "The level, and the bytes of the secret key, public key and signature.")
+def sizes(evidence: Evidence) -> Iterator[Comparison]:
+    for row in PAPER.table("sizes").rows:
+        p = Params.named(row["set"])
+        for name in list(row)[2:]:
+            yield same(
+                f"{p.name}, {name.replace('_', ' ')}", row[name], getattr(p, name), "formula"
+            )
+
+
+@PAPER.topic(
+    "Cycles and microseconds",
+    "Cycles are for keygen / sign / verify from compact keys. Ours, on this machine, stand beside "
+    "the page's fastest for scale; `mayo bench --liboqs` times both on one CPU.",
+)
+def cycles(evidence: Evidence) -> Iterator[Comparison]:
+    sets = {row["name"]: row["set"] for row in PAPER.table("sizes").rows}
+    timings, table = evidence.timings(sets.values()), PAPER.table("cycles")
+    fastest = table.where(CPU="Ice Lake", code="AVX2")
+    for row in table.rows:
+        item = f"{row['name']}, {row['code']} code"
+        found = elsewhere(item, [row[x] for x in OPERATIONS], f"the {row['CPU']}")
+        if row in fastest:
+            ours = timings[sets[row["name"]]].microseconds
+            found = found._replace(
+                ours=[evidence.cycles(ours[x]) for x in OPERATIONS], method=MEASURED
+            )
+        yield found
+    for row in PAPER.table("microseconds").rows:
+        time = round(timings[sets[row["name"]]].microseconds[row["operation"]], 1)
+        item = f"{row['name']} {row['operation']}, us at {row['MHz']:,} MHz"
+        method = f"{MEASURED} at {evidence.machine.clock_ghz} GHz"
+        yield elsewhere(item, row["microseconds"], "the Ice Lake", time, method)
+
+
+@PAPER.topic(
+    "The page against itself",
+    "Its microseconds against its cycles; each AVX2 cell for Skylake against Haswell's, times the "
+    "median ratio of the two tables, to within half of that; and the names of the last table.",
+)
+def consistency(evidence: Evidence) -> Iterator[Comparison]:
+    table = PAPER.table("cycles")
+    for row in PAPER.table("microseconds").rows:
+        if count := table.row(CPU="Ice Lake", code="AVX2", name=row["name"]).get(row["operation"]):
+            item, working = (
+                f"{row['name']} {row['operation']}, us",
+                f"{count:,} / {row['MHz']:,} MHz",
+            )
+            yield rounded(item, row["microseconds"], count / row["MHz"], working, digit=1)
+
+    cells = {
+        f"{row['name']} {x} on Skylake": (
+            row[x],
+            table.row(CPU="Haswell", code="AVX2", name=row["name"])[x],
+        )
+        for row in table.where(CPU="Skylake", code="AVX2")
+        for x in OPERATIONS
+    }
+    ratio = median(skylake / haswell for skylake, haswell in cells.values())
+    for item, (skylake, haswell) in cells.items():
+        expected = round(ratio * haswell)
+        yield follows(item, skylake, expected, f"{ratio:.3f} x {haswell:,}", within=expected / 2)
+
+    pairs = zip(table.where(CPU="Apple M3"), PAPER.table("sizes").rows, strict=True)
+    for place, (row, defined) in enumerate(pairs, 1):
+        yield follows(f"set {place} on the M3", row["name"], defined["name"], "the table of sizes")

@@ -1,0 +1,138 @@
+"""Running the comparisons, and their result."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from mayo._html import html_table
+from mayo._progress import progress_bar
+from mayo.analysis import published
+from mayo.analysis.display import Table
+from mayo.analysis.reproduction.verdicts import ARITHMETIC, VERDICTS, Comparison, not_run
+from mayo.errors import BackendUnavailable, InvalidValue
+
+if TYPE_CHECKING:
+    from mayo.analysis.reproduction.evidence import Evidence, Topic
+
+_MODULES = {
+    "hardware": ("hardware_formulas", "hardware_design", "hardware_arithmetic"),
+    "arm": ("arm",),
+    "gpu": ("gpu",),
+    "parameters": ("parameters",),
+    "meds": ("meds_formulas", "meds_design"),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A published value beside ours, which ``method`` obtained. A value may be a list of them."""
+
+    document: str
+    topic: str
+    item: str
+    published: Any
+    ours: Any
+    method: str
+    verdict: str
+    note: str
+
+
+@dataclass(frozen=True, repr=False)
+class Reproduction:
+    """``explanations`` has a text for each document and topic. ``provenance`` names our sources."""
+
+    findings: tuple[Finding, ...]
+    explanations: dict[str, dict[str, str]]
+    provenance: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``mayo reproduce --json`` prints."""
+        citations = {name: published.citation(name) for name in self.explanations}
+        header = {"format": "mayo-reproduce", "version": 1, "citations": citations}
+        findings = [asdict(x) for x in self.findings]
+        rest = {"explanations": self.explanations, "provenance": list(self.provenance)}
+        return header | {"findings": findings} | rest
+
+    def __repr__(self) -> str:
+        counts = Counter(x.verdict for x in self.findings)
+        return f"<Reproduction: {', '.join(f'{counts[x]} {x}' for x in VERDICTS if counts[x])}>"
+
+    def _repr_html_(self) -> str:
+        parts = [
+            html_table(f"{document}, {x.caption}", x.columns, x.rows, x.notes)
+            for document, x in tables(self)
+        ]
+        return "".join(parts) + summary(self)._repr_html_()
+
+
+def shown(value: Any) -> str:
+    """Keep every digit of a printed figure, and three decimals of a computed one."""
+    if isinstance(value, list | tuple):
+        return " / ".join(map(shown, value))
+    if value is None or value is False:
+        return "-"
+    return value if isinstance(value, str) else f"{value:,.3f}".rstrip("0").rstrip(".")
+
+
+def tables(result: Reproduction) -> Iterator[tuple[str, Table]]:
+    columns = "item", "published", "ours", "how", "verdict", "working"
+    for (document, topic), findings in groupby(result.findings, lambda x: (x.document, x.topic)):
+        rows = [
+            (x.item, shown(x.published), shown(x.ours), x.method, x.verdict, x.note)
+            for x in findings
+        ]
+        yield document, Table(topic, columns, rows, [result.explanations[document][topic]])
+
+
+def summary(result: Reproduction) -> Table:
+    """Count a document's own arithmetic apart, since redoing it tests nothing of ours."""
+    counts: dict[tuple[str, bool], Counter[str]] = {}
+    for x in result.findings:
+        counts.setdefault((x.document, x.method == ARITHMETIC), Counter())[x.verdict] += 1
+    rows = [
+        (name, "its own arithmetic" if own else "our results", *(found[x] or "" for x in VERDICTS))
+        for name in result.explanations
+        for own in (False, True)
+        if (found := counts.get((name, own)))
+    ]
+    return Table("Verdicts", ("document", "held against", *VERDICTS), rows, result.provenance)
+
+
+def _compare(topic: "Topic", evidence: "Evidence") -> Iterator[Comparison]:
+    try:
+        yield from topic.compare(evidence)
+    except BackendUnavailable as error:
+        yield not_run("what remains of this topic", None, str(error))
+
+
+def reproduce(
+    documents: str | Iterable[str] | None = None, *, recompute: bool = False, progress: bool = False
+) -> Reproduction:
+    """Compare the numeric tables and formulas of some documents, or of all, with our results.
+
+    The documents are "hardware", "arm", "gpu", "parameters" and "meds". Simulations and syntheses
+    come from stored results, unless ``recompute``, which takes an hour or more.
+    """
+    from mayo.analysis.reproduction.evidence import Evidence
+
+    given = _MODULES if documents is None else documents
+    names = list(dict.fromkeys([given] if isinstance(given, str) else given))
+    if unknown := [name for name in names if name not in _MODULES]:
+        raise InvalidValue(f"no document {unknown[0]!r}: choose from {', '.join(_MODULES)}")
+    topics = [
+        (name, topic)
+        for name in names
+        for module in _MODULES[name]
+        for topic in import_module(f"{__package__}.{module}").PAPER.topics
+    ]
+    evidence, findings = Evidence(recompute=recompute), []
+    explanations: dict[str, dict[str, str]] = {name: {} for name in names}
+    with progress_bar(progress, total=len(topics), unit="topic") as bar:
+        for name, topic in topics:
+            findings += [Finding(name, topic.title, *x) for x in _compare(topic, evidence)]
+            explanations[name][topic.title] = topic.explanation
+            bar.update()
+    return Reproduction(tuple(findings), explanations, tuple(evidence.provenance))

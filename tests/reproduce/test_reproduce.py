@@ -1,0 +1,211 @@
+import copy
+import json
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from commandline import run_mayo
+
+from mayo import Params, analysis, hw
+from mayo.analysis import published, stored
+from mayo.analysis.reproduction.verdicts import VERDICTS
+from mayo.armv7m import studies
+from mayo.errors import BackendUnavailable
+
+# Each was found by reading the document and checked apart from this code: (item, printed, right).
+ERRATA = {
+    "hardware": [
+        ("mayo5-r1 P2, iterative", 18786, 18876),
+        ("the text's cycles a block", 12, 13),
+        ("Cortex-M4, keygen", 21.84, 218.33),
+        ("mJ a signature on Kintex-7", 1.74, 0.355),
+    ],
+    "arm": [("Algorithm 8, products", 256, 192), ("arm1, kipnis_shamir", 249, 233.3)],
+    "gpu": [("mayo5-r1, threads", 16, 64)],
+    "parameters": [("set 4 on the M3", "MAYO_four", "MAYO_five")],
+    "meds": [
+        ("high-performance, level 1, S_mat", 4, 3),
+        ("% rejected for q = 4093", 0.7, 0.0733),
+        ("MEDS-69497, name", "MEDS-69497", "MEDS-55604"),
+        ("l_mm, n = 14, p = 4", 792, 694),
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def whole():
+    """Every finding, and the published tables that were read for them."""
+    with (
+        mock.patch.object(published, "table", wraps=published.table) as table,
+        mock.patch.object(stored, "_compute", side_effect=AssertionError("this takes minutes")),
+    ):
+        return analysis.reproduce(), {call.args for call in table.call_args_list}
+
+
+@pytest.fixture(scope="module")
+def result(whole):
+    return whole[0]
+
+
+def find(result, item, topic=""):
+    (found,) = [x for x in result.findings if x.item == item and topic in x.topic]
+    return found
+
+
+def run_topic(monkeypatch, document, title, **options):
+    """Reproduce one topic, for speed."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("mayo.analysis.reproduction.") and hasattr(module, "PAPER"):
+            kept = [x for x in module.PAPER.topics if x.title.startswith(title)]
+            monkeypatch.setattr(module.PAPER, "topics", kept)
+    return analysis.reproduce(document, **options)
+
+
+def test_every_published_table_is_compared(whole):
+    documents = published._documents()
+    tables = {(d, name) for d in documents for name in documents[d] if name != "citation"}
+    assert whole[1] == tables
+
+
+def test_every_topic_has_findings_that_say_how_they_came_about(result):
+    topics = {(d, topic) for d, texts in result.explanations.items() for topic in texts}
+    assert {(x.document, x.topic) for x in result.findings} == topics
+    for x in result.findings:
+        assert x.verdict in VERDICTS
+        assert bool(x.method) == (x.ours is not None)
+        assert x.note or x.verdict in ("reproduced", "improved on", "differs")
+        assert "Vivado" in result.explanations[x.document][x.topic] or "synth" not in x.method
+
+
+@pytest.mark.parametrize("document", ERRATA)
+def test_the_known_errata_are_found(result, document):
+    errata = {
+        x.item: x for x in result.findings if (x.document, x.verdict) == (document, "erratum")
+    }
+    for item, printed, right in ERRATA[document]:
+        expected = right if isinstance(right, str) else pytest.approx(right, 1e-3)
+        assert (errata[item].published, errata[item].ours) == (printed, expected)
+
+
+def test_only_the_misprints_are_errata_in_their_tables(result):
+    def errata(topic):
+        return [x.item for x in result.findings if topic in x.topic and x.verdict == "erratum"]
+
+    assert errata("the scheme") == ["Eq. 10", "Eq. 17, entries of o", "Eq. 18, shape of P^T"]
+    assert errata("the field") == ["Algorithm 8, products"]
+    assert [x for x in errata("against itself") if "Skylake" in x] == [
+        "MAYO_five verify on Skylake"
+    ]
+    assert {x.partition(", ")[2] for x in errata("attack costs")} == {
+        "kipnis_shamir",
+        "intersection",
+    }
+    assert {x.verdict for x in result.findings if "izes" in x.topic} == {"reproduced"}
+
+
+def test_the_rules_given_for_the_meds_tables_fit_every_cell(result):
+    cells = [x for x in result.findings if "latency formulas" in x.topic]
+    assert len(cells) == 18
+    assert all(x.note.endswith(f" = {x.published:,}") for x in cells)
+
+
+def test_a_verdict_follows_the_published_figure(result, monkeypatch):
+    documents = copy.deepcopy(published._documents())
+    monkeypatch.setattr(published, "_documents", lambda: documents)
+    rows = documents["hardware"]["table2"]["rows"]
+    rows[5][3], rows[0][4] = 18876, 1000
+    changed = run_topic(monkeypatch, "hardware", "Table 2")
+    for item, topic, before, after in [
+        ("mayo5-r1 P2, iterative", "its formula", "erratum", "reproduced"),
+        ("mayo1-r1 P1, pipelined", "its formula", "reproduced", "erratum"),
+        ("mayo1-r1 P1, pipelined", "cycles to sample", "reproduced", "differs"),
+    ]:
+        assert [find(x, item, topic).verdict for x in (result, changed)] == [before, after]
+
+
+def simulation(cycles):
+    runs = {x: {"phases": {"P1": cycles}} for x in ("keygen", "sign", "verify")}
+    command = "hw sim --set mayo1-r1 --aes pipelined"
+    return stored.Result(command, {}, stored._sources(command), {"operations": runs}, True)
+
+
+@pytest.mark.parametrize("stale", [False, True])
+def test_a_stored_result_is_named_and_a_stale_one_flagged(result, monkeypatch, stale):
+    kept = replace(simulation(10**6), **{"sources": "older"} if stale else {})
+    monkeypatch.setattr(stored, "everything", lambda: [kept])
+    found = run_topic(monkeypatch, "hardware", "Table 5: cycles")
+    x, other = (find(found, f"mayo1-r1 {aes}, sign") for aes in ("pipelined", "iterative"))
+    assert (x.ours, x.verdict, x.method) == (
+        10**6,
+        "differs",
+        "simulated, stored" + ", STALE" * stale,
+    )
+    assert found.provenance == (kept.provenance,)
+    modelled = hw.Accelerator(Params.named("mayo1-r1"), aes="iterative").predict("sign")
+    assert (other.ours, other.method) == (modelled, "modelled")
+
+
+def test_recomputing_runs_each_command_once_and_uses_nothing_stored(result, monkeypatch):
+    fresh = mock.Mock(return_value=replace(simulation(7), stored=False))
+    monkeypatch.setattr(stored, "_compute", fresh)
+    found = run_topic(monkeypatch, "hardware", "Table 5: cycles", recompute=True)
+    assert {(x.ours, x.method) for x in found.findings} == {(7, "simulated")}
+    assert len({call.args for call in fresh.call_args_list}) == fresh.call_count == 6
+
+
+def test_every_command_that_recomputing_would_run_is_one_of_ours(result, monkeypatch):
+    from mayo.analysis.reproduction.evidence import Evidence
+    from mayo.cli import _parser
+
+    commands = set()
+    monkeypatch.setattr(Evidence, "result", lambda self, command, method: commands.add(command))
+    found = run_topic(monkeypatch, ("hardware", "meds"), "Table")
+    assert {x.verdict for x in found.findings if "resources" in x.topic} == {"not run"}
+    assert all(_parser().parse_args([*x.split(), "--json"]).json for x in commands)
+    assert len({stored._path(x) for x in commands}) == len(commands) > 20
+
+
+def test_a_missing_extra_costs_only_its_topic(result, monkeypatch):
+    monkeypatch.setattr(
+        studies, "kernel_instructions", mock.Mock(side_effect=BackendUnavailable("x"))
+    )
+    found = run_topic(monkeypatch, "arm", ("Algorithms 7", "Tables 1"))
+    assert [x.note for x in found.findings if x.verdict == "not run"] == ["x"]
+    assert find(found, "arm1, signature").verdict == "reproduced"
+
+
+def test_text_json_and_html_hold_the_same_findings(result, monkeypatch):
+    monkeypatch.setattr(analysis, "reproduce", lambda *_, **__: result)
+    errata = [x for x in result.findings if x.verdict == "erratum"]
+    data = run_mayo("reproduce", "--json", "--verdict", "erratum").json
+    assert (data["format"], data["version"]) == ("mayo-reproduce", 1)
+    assert [analysis.Finding(**x) for x in data["findings"]] == errata
+    assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
+    assert result._repr_html_().count("<td>erratum</td>") == len(errata)
+    text = run_mayo("reproduce").out
+    assert re.search(r"18,786 +18,876 +arithmetic +erratum +13 x 1,452", text)
+    assert text.endswith(run_mayo("reproduce", "--summary").out)
+
+
+def test_the_command_takes_a_document():
+    assert {x["document"] for x in run_mayo("reproduce", "MEDS", "--json").json["findings"]} == {
+        "meds"
+    }
+    outcome = run_mayo("reproduce", "uov")
+    assert (outcome.status, "choose from hardware" in outcome.err) == (2, True)
+
+
+def test_the_summary_in_the_docs_has_the_commands_figures(result):
+    """A row of its errata gives the printed value and then ours, to fewer digits."""
+    text = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\|[^|]+\| ([\d,.]+) \| ([\d,.]+) \|[^|]+\|$", text, re.MULTILINE)
+    assert len(rows) > 15
+    errata = [x for x in result.findings if x.verdict == "erratum"]
+    for row in rows:
+        printed, ours = (float(cell.replace(",", "")) for cell in row)
+        assert any(
+            x.published == printed and x.ours == pytest.approx(ours, 0.01) for x in errata
+        ), row
