@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import re
 import sys
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -194,3 +196,10 @@ def test_a_missing_matplotlib_is_reported_before_the_work(tmp_path, monkeypatch,
     outcome = run_mayo("hw", "sweep", "--plot", tmp_path / "front.png")
     assert (outcome.status, "mayo-toolkit[notebooks]" in outcome.err) == (2, True)
     assert not journals.exists()
+
+
+@pytest.mark.parametrize("page", ["sweeps.md", "papers.md"])
+def test_the_example_in_the_docs_runs(page, capsys):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
+    assert len(capsys.readouterr().out.splitlines()) > 3
