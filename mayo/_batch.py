@@ -48,6 +48,10 @@ def chunks(most: int, threads: int, /, **columns: Iterable[Any]) -> Iterator[lis
     if lengths:  # a short batch is shared out too, while a share repays starting a thread
         most = min(most, max(1, most // 16, -(-min(lengths.values()) // threads)))
     iterators = [iter(column) for column in columns.values()]
+    heads = [list(itertools.islice(items, 1)) for items in iterators]
+    if any(hasattr(item, "read") for head in heads for item in head):
+        most = 1  # so that files are hashed side by side, and few are open at once
+    iterators = [itertools.chain(*parts) for parts in zip(heads, iterators, strict=True)]
     while any(chunk := [list(itertools.islice(items, most)) for items in iterators]):
         if len(set(map(len, chunk))) > 1:
             raise InvalidValue(f"a batch needs equally many {' and '.join(columns)}")

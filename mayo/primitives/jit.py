@@ -32,6 +32,15 @@ class _Part(JITCodeLibrary):
     to the entry halves the compile time.
     """
 
+    attributes: Sequence[str] = ()
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration:
+                for attribute in self.attributes:
+                    function.attributes.add(attribute)
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -52,12 +61,15 @@ def _register(function: F, typer: Callable[[Sequence[Any]], Any], lower: Callabl
     return function
 
 
-def lowered(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+def lowered(
+    function: Callable[..., Any], args: Sequence[Any], attributes: Sequence[str] = ()
+) -> Any:
     """Return numba's CompileResult for a function, as LLVM IR that has yet to be optimised."""
     context, flags = cpu_target.target_context, compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.nrt, flags.error_model = False, "numpy"  # kernels neither allocate nor raise
     part = _Part(context.codegen(), function.__qualname__)
+    part.attributes = attributes
     return compiler.compile_extra(
         context.typing_context, context, function, args, None, flags, {}, library=part
     )
@@ -66,12 +78,7 @@ def lowered(function: Callable[..., Any], args: Sequence[Any]) -> Any:
 def _jitted(function: F, attributes: Sequence[str]) -> F:
     @cache
     def compiled(args: tuple[Any, ...]) -> Any:
-        result = lowered(function, args)
-        for attribute in attributes:
-            result.library.get_function(result.fndesc.mangled_name).add_function_attribute(
-                attribute
-            )
-        return result
+        return lowered(function, args, attributes)
 
     def typer(args: Sequence[Any]) -> Any:
         plain = map(types.unliteral, args)

@@ -68,7 +68,7 @@ from mayo.kernels.backend import NumbaBackend
 def undefined(length):
     malloc = ctypes.CDLL(None).malloc
     malloc.restype = ctypes.c_void_p
-    return (ctypes.c_char * length).from_address(malloc(length))
+    return memoryview((ctypes.c_char * length).from_address(malloc(length)))
 
 for name in sys.argv[1:]:
     p = mayo.Params.named(name)

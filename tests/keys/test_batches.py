@@ -4,6 +4,7 @@ import io
 import os
 import random
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -61,6 +62,22 @@ def test_items_may_come_from_generators_arrays_and_files():
         assert KEY.sign_batch(messages, deterministic=True) == expected
     signatures = np.frombuffer(b"".join(expected), np.uint8).reshape(10, -1)
     assert mayo.verify_many((KEY.public_key() for _ in rows), signatures, iter(rows)).sum() == 10
+
+
+def test_a_batch_of_files_opens_few_at_a_time():
+    files, most_open = weakref.WeakSet(), 0
+
+    def messages():
+        nonlocal most_open
+        for _ in range(600):
+            files.add(file := io.BytesIO(b"m"))
+            most_open = max(most_open, len(files))
+            yield file
+
+    assert set(KEY.sign_batch(messages(), deterministic=True, threads=2)) == {
+        KEY.sign(b"m", deterministic=True)
+    }
+    assert most_open < 20
 
 
 OTHER = PrivateKey.from_bytes(mayo.Params.named("mayo1-r2"), bytes(24))

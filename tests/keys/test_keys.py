@@ -5,6 +5,7 @@ import hashlib
 import io
 import mmap
 import pickle
+import re
 import tracemalloc
 
 import numpy as np
@@ -210,3 +211,10 @@ def test_a_pickle_of_a_later_format_is_refused():
     restore, (version, *state) = PrivateKey.from_bytes(P, SEED).__reduce__()
     with pytest.raises(mayo.InvalidValue, match="format 2"):
         restore(version + 1, *state)
+
+
+def test_the_examples_in_the_manual_run(request):
+    page = (request.config.rootpath / "docs/library.md").read_text()
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert examples
+    exec("".join(examples), {})
