@@ -9,12 +9,7 @@ from mayo.armv7m.studies._samples import Sample, at_least, signing_inputs
 from mayo.errors import InvalidSignature
 from mayo.params import Params
 
-# The ARM paper's Table 4: mean cycles to sign and to verify on an STM32H753.
-_QUOTED = {
-    "arm1-old": (114_378_000, 15_144_000),
-    "arm1-k14": (85_682_000, 10_776_000),
-    "arm1": (42_981_000, 5_703_000),
-}
+_TABLE_4_SETS = ("arm1-old", "arm1-k14", "arm1")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,12 +29,10 @@ class Cost:
 
 @dataclass(frozen=True, kw_only=True)
 class Table4Row:
-    """One set of the paper's Table 4: our cost with its algorithms, beside its cycles."""
+    """One set of the paper's Table 4: our cost with its algorithms."""
 
     params: Params
     cost: Cost
-    quoted_sign_cycles: int
-    quoted_verify_cycles: int
 
 
 def _round_trip(firmware: Firmware, sample: Sample, expanded: bool) -> tuple[Run[bytes], Run[bool]]:
@@ -84,13 +77,11 @@ def table_4(*, samples: int = 4, seed: int = 0) -> list[Table4Row]:
     The rows are its original set, then that with m = 64, then that with k = 10 as well.
     """
     rows = []
-    for name, (sign, verify) in _QUOTED.items():
+    for name in _TABLE_4_SETS:
         p = Params.named(name)
         firmware = Firmware(p, evaluation="pairwise", solver="square")
         cost = measure(firmware, expanded=True, samples=samples, seed=seed)
-        rows.append(
-            Table4Row(params=p, cost=cost, quoted_sign_cycles=sign, quoted_verify_cycles=verify)
-        )
+        rows.append(Table4Row(params=p, cost=cost))
     return rows
 
 

@@ -127,16 +127,18 @@ def _measure(args: argparse.Namespace) -> int:
 
 
 def _table_4(args: argparse.Namespace) -> int:
+    from mayo.analysis import published
     from mayo.armv7m import studies
 
     table = studies.table_4(samples=args.samples)
+    quoted = {row["set"]: row for row in published.table("arm", "table4").rows}
     if args.json:
         records = [
             {
                 "set": row.params.name,
                 **asdict(row.cost),
-                "quoted_sign_cycles": row.quoted_sign_cycles,
-                "quoted_verify_cycles": row.quoted_verify_cycles,
+                "quoted_sign_cycles": quoted[row.params.name]["sign"],
+                "quoted_verify_cycles": quoted[row.params.name]["verify"],
             }
             for row in table
         ]
@@ -148,9 +150,9 @@ def _table_4(args: argparse.Namespace) -> int:
     figures = [
         (
             r.cost.sign_instructions,
-            r.quoted_sign_cycles,
+            quoted[r.params.name]["sign"],
             r.cost.verify_instructions,
-            r.quoted_verify_cycles,
+            quoted[r.params.name]["verify"],
         )
         for r in table
     ]

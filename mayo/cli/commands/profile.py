@@ -6,12 +6,6 @@ from dataclasses import asdict
 from mayo.cli.commands.bench import describe
 from mayo.cli.common import Subparsers, add_json_option, add_set_option, print_json, print_table
 
-_QUOTED = """
-Quoted, for the MAYO team's C code on an i7-13700K ("Parallel Implementation of MAYO on GPU"):
-  keygen  AES expansion 61.4%, P1 O 28.6%
-  sign    ExpandSK 59.9%, P1 V^T 16%
-  verify  ExpandPK 61.6%, P S and S^T P S 37.2%"""
-
 
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
@@ -23,6 +17,16 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("--seconds", type=float, default=1.0, help="how long to run (default: 1)")
     add_json_option(parser)
     parser.set_defaults(run=run)
+
+
+def _print_quoted() -> None:
+    from mayo.analysis import published
+
+    table = published.table("gpu", "table1")
+    print(f"\nQuoted from {table.citation}.\n{table.caption}:")
+    for operation in dict.fromkeys(row["operation"] for row in table.rows):
+        shares = (f"{x['step']} {x['per cent']}%" for x in table.where(operation=operation))
+        print(f"  {operation:7} {', '.join(shares)}")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,5 +53,5 @@ def run(args: argparse.Namespace) -> int:
     print_table([args.params.name, *(x.operation for x in profiles)], rows)
     print("\nMedian microseconds from compact keys, and the share of the operation; measured.")
     if args.params.name == "mayo1-r1":
-        print(_QUOTED)
+        _print_quoted()
     return 0
