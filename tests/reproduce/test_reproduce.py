@@ -14,6 +14,8 @@ from mayo.analysis import published, stored
 from mayo.analysis.reproduction.verdicts import VERDICTS
 from mayo.armv7m import studies
 from mayo.errors import BackendUnavailable
+from mayo.hw.flow import yosys
+from mayo.hw.flow.yosys import Area, Synthesis
 
 # Each was found by reading the document and checked apart from this code: (item, printed, right).
 ERRATA = {
@@ -156,16 +158,29 @@ def test_recomputing_runs_each_command_once_and_uses_nothing_stored(result, monk
     assert len({call.args for call in fresh.call_args_list}) == fresh.call_count == 6
 
 
-def test_every_command_that_recomputing_would_run_is_one_of_ours(result, monkeypatch):
-    from mayo.analysis.reproduction.evidence import Evidence
-    from mayo.cli import _parser
+def test_recomputing_leaves_nothing_unrun(result, monkeypatch):
+    """The real commands and their JSON, with a stand-in for Yosys and formulas for simulations."""
 
-    commands = set()
-    monkeypatch.setattr(Evidence, "result", lambda self, command, method: commands.add(command))
-    found = run_topic(monkeypatch, ("hardware", "meds"), "Table")
-    assert {x.verdict for x in found.findings if "resources" in x.topic} == {"not run"}
-    assert all(_parser().parse_args([*x.split(), "--json"]).json for x in commands)
-    assert len({stored._path(x) for x in commands}) == len(commands) > 20
+    def synthesize(design, blocks):
+        return Synthesis(7, 7, 7, 7, 1.0, dict.fromkeys(blocks.values(), Area(3, 3, 3, 3)), "Yosys")
+
+    def compute(command):
+        quick = command.replace(" --simulate", "").replace("hw sim", "hw latency")
+        data = run_mayo(*quick.split(), "--json").json
+        return stored.Result(command, {}, stored._sources(command), data, False)
+
+    monkeypatch.setattr(yosys, "synthesize", synthesize)
+    monkeypatch.setattr(stored, "_compute", compute)
+    found = run_topic(monkeypatch, ("hardware", "meds"), "Table", recompute=True)
+    assert "not run" not in {x.verdict for x in found.findings}
+    assert {x.ours for x in found.findings if x.method == "synthesised"} == {3, 7}
+    assert find(found, "MEDS-69497 unified balanced, sign").method == "simulated"
+
+
+def test_a_synthesis_that_is_not_stored_gets_no_verdict(result, monkeypatch):
+    monkeypatch.setattr(stored, "everything", list)
+    found = run_topic(monkeypatch, "hardware", "Table 3: resources")
+    assert {(x.ours, x.verdict) for x in found.findings} == {(None, "not run")}
 
 
 def test_a_missing_extra_costs_only_its_topic(result, monkeypatch):

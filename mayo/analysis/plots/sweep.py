@@ -7,6 +7,7 @@ from mayo.analysis import published
 from mayo.analysis.plots import style
 from mayo.analysis.sweep_result import (
     AREAS,
+    OPTIONS,
     Sweep,
     SweepPoint,
     axes,
@@ -20,14 +21,14 @@ _PAPER_COLUMNS = {"luts": "LUT", "ffs": "FF", "brams": "BRAM36"}
 _MOST_LABELS = 24
 
 
-def _label(ax: Any, text: str, place: tuple[float, float], *, above: bool = False) -> None:
-    offset, across, up = ((6, 4), "left", "bottom") if above else ((-4, -4), "right", "top")
-    ax.annotate(text, place, offset, textcoords="offset points", ha=across, va=up, fontsize=7.5)
+def _label(ax: Any, text: str, place: tuple[float, float]) -> None:
+    lines = text.replace(", ", "\n")
+    ax.annotate(lines, place, (-5, -4), textcoords="offset points", ha="right", va="top", size=7.5)
 
 
 def _label_front(ax: Any, front: list[SweepPoint], x: str, y: str) -> None:
     """Name what tells a set's front points apart, below the line, where no point can lie."""
-    names = [name for name in front[0].options if len({getattr(p, name) for p in front}) > 1]
+    names = [name for name in OPTIONS if len({getattr(p, name) for p in front}) > 1]
     places = {(getattr(p, x), getattr(p, y)): p for p in reversed(front)}  # one label for a tie
     for place, point in places.items():
         _label(ax, spelt({name: getattr(point, name) for name in names}), place)
@@ -40,7 +41,7 @@ def _draw_paper(ax: Any, sets: list[str], operation: str, area: str) -> None:
             cycles = published.table("hardware", "table5_cycles").row(**design)[operation]
             label = "the hardware paper, quoted (Vivado, routed)"
             ax.scatter(row["total"], cycles, marker="D", label=label, **style.QUOTED_MARKER)
-            _label(ax, f"{row['set']}, {row['aes']}", (row["total"], cycles), above=True)
+            _label(ax, f"{row['set']}, {row['aes']}", (row["total"], cycles))
 
 
 def pareto(sweep: Sweep, operation: str = "sign", *, area: str | None = None) -> style.Figure:
@@ -68,17 +69,18 @@ def pareto(sweep: Sweep, operation: str = "sign", *, area: str | None = None) ->
     how = "synthesised by Yosys, no routing" if x in _PAPER_COLUMNS else "counted"
     ax.set_xlabel(f"{AREAS[x]} (ours: {how})")
     ax.set_ylabel(f"{operation} cycles (ours: {cycles_method(sweep.method)})")
-    ax.set_yscale("log")
-    ax.margins(x=0.14, y=0.1)
-    _plain_ticks(ax.yaxis)
+    if ax.dataLim.ymax > 4 * ax.dataLim.ymin:
+        _logarithmic(ax)
+    ax.margins(x=0.12, y=0.12)
     style.thousands(ax.xaxis)
+    style.thousands(ax.yaxis)
     style.legend_below(canvas)
     return canvas
 
 
-def _plain_ticks(axis: Any) -> None:
+def _logarithmic(ax: Any) -> None:
     from matplotlib.ticker import LogLocator, NullLocator
 
-    axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
-    axis.set_minor_locator(NullLocator())
-    style.thousands(axis)
+    ax.set_yscale("log")
+    ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
+    ax.yaxis.set_minor_locator(NullLocator())

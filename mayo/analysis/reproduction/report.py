@@ -102,9 +102,11 @@ def summary(result: Reproduction) -> Table:
 
 
 def _compare(topic: "Topic", evidence: "Evidence") -> Iterator[Comparison]:
+    from mayo.hw.flow.tools import ToolFailed
+
     try:
         yield from topic.compare(evidence)
-    except BackendUnavailable as error:
+    except (BackendUnavailable, ToolFailed) as error:
         yield not_run("what remains of this topic", None, str(error))
 
 

@@ -48,8 +48,9 @@ def run(args: argparse.Namespace) -> int:
     last = None
     for document, table in () if args.summary else tables(result):
         if document != last:
-            common.print_paragraph(f"== {document}: {published.citation(last := document)}")
+            common.print_paragraph(f"== {document}: {published.citation(document)}")
             print()
+        last = document
         print(f"-- {table.caption}")
         common.print_paragraph(" ".join(table.notes))
         print()
