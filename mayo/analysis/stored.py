@@ -49,6 +49,9 @@ class Result:
         warning = " STALE: the circuits have changed since, so recompute it." * self.stale
         return f"{origin} of `mayo {self.command}` ({versions}).{warning}"
 
+    def __repr__(self) -> str:
+        return f"<{self.provenance}>"
+
     def _repr_html_(self) -> str:
         return f"<p>{escape(self.provenance)}</p>"
 

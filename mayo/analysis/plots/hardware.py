@@ -7,7 +7,9 @@ from mayo import hw
 from mayo.analysis import hardware_paper, published
 from mayo.analysis.display import Table
 from mayo.analysis.plots.style import (
+    COLOURS,
     MARKERS,
+    QUOTED_BAR,
     Figure,
     figure,
     grouped_bars,
@@ -38,14 +40,15 @@ _TOOLS = "Ours is Yosys's estimate without routing; the paper's is Vivado's, rou
 def ablation_cycles(result: hw.Ablation) -> Figure:
     """The paper's Fig. 6, from our circuits. Only its final design's cycles are in its text."""
     aes = result.steps[0].options["aes"]
-    is_published = published.table("hardware", "table5_cycles").where(set=result.set, aes=aes)
+    quoted = published.table("hardware", "table5_cycles").where(set=result.set, aes=aes)
+    names = [x.name for x in result.steps] + ["the paper, all four"] * len(quoted)
     canvas, axes = figure(3, title=f"{result.set}, {aes} AES", sharey=True)
     for ax, operation in zip(axes, OPERATIONS, strict=True):
-        cycles = {f"ours, {result.method}": [x.cycles(operation) for x in result.steps]}
-        grouped_bars(ax, [x.name for x in result.steps], cycles, unit=f"cycles, {operation}")
-        for row in is_published:
-            label = "the paper with all four, quoted"
-            ax.axvline(row[operation], color="black", linestyle=":", label=label)
+        cycles = [x.cycles(operation) for x in result.steps] + [0] * len(quoted)
+        for row in quoted:
+            bar = ax.barh(len(result.steps), row[operation], label="quoted", **QUOTED_BAR)
+            ax.bar_label(bar, fmt="{:,.0f}", padding=2, fontsize=8)
+        grouped_bars(ax, names, {f"ours, {result.method}": cycles}, unit=f"cycles, {operation}")
     legend_below(canvas)
     return canvas
 
@@ -131,7 +134,7 @@ def tau(p: Params, values: Sequence[int]) -> Figure:
     alone.plot(values, by_eq_19, "ks:", markerfacecolor="none", label="Eq. 19, quoted")
     whole.plot(values, signing, "o-")
     without = hw.Accelerator(p).predict("sign")
-    whole.axhline(without, color="#D55E00", linestyle="--", label="no transposer, modelled")
+    whole.axhline(without, color=COLOURS[5], linestyle="--", label="no transposer, modelled")
     for ax, name in [(alone, "cycles to transpose"), (whole, "cycles to sign")]:
         ax.set(xscale="log", xlabel="tau, shift registers", ylabel=name, ylim=(0, None))
         ax.set_xticks(values, values)
@@ -198,7 +201,7 @@ def area_time(syntheses: Results, megahertz: float) -> Figure:
                 value = hardware_paper.area_time(
                     row["LUT"], row["DSP"], row["BRAM36"], row[operation]
                 )
-                look = {"label": "synthesised and modelled", "color": "#0072B2"}
+                look = {"label": "synthesised and modelled", "color": COLOURS[0]}
                 if place >= ours:
                     look = {"label": "quoted", "color": "black", "markerfacecolor": "none"}
                 ax.plot(value, place, "o", **look)

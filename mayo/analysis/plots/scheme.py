@@ -73,7 +73,9 @@ def linear_system(p: Params, trace: reference.Trace) -> Figure:
     system, cuts = np.column_stack([attempt.A, attempt.y]), range(p.o, p.k * p.o + 1, p.o)
     canvas, (before, after) = figure(2)
     _show(before, system, "(A | y), a block for each copy", cuts=cuts)
-    return _colour_bar(canvas, _show(after, system.row_reduce(), "After elimination", cuts=cuts))
+    return _colour_bar(
+        canvas, _show(after, reference.GF16(system).row_reduce(), "After elimination", cuts=cuts)
+    )
 
 
 def schedules(sets: Sequence[Params]) -> Figure:

@@ -62,7 +62,7 @@ def pareto_front(result: SearchResult) -> Figure:
     cycles = f"cycles to {result.settings['operation']}, modelled"
     passing = [x.candidate for x in result.named if not x.fails]
     failing = [x.candidate for x in result.named if x.fails]
-    groups = [
+    groups: list[tuple[str, Sequence[Any], dict[str, Any]]] = [
         ("meets the constraints", result.feasible, {"color": "#cccccc", "s": 6}),
         ("on the front", result.front, {"color": COLOURS[0], "s": 34}),
         ("named set", passing, {"color": COLOURS[1], "marker": "s"}),

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from mayo import bench
 from mayo.analysis.display import Table
 from mayo.analysis.plots.style import Figure, figure, grouped_bars, legend_below
+from mayo.errors import BackendUnavailable
+from mayo.params import Params
 
-__all__ = ["batches", "profile", "timings"]
+__all__ = ["batches", "gpu", "profile", "timings"]
 
 _COLUMNS = {
     "keygen": "KeyGen",
@@ -30,7 +32,7 @@ def timings(results: Sequence[bench.Timing]) -> Table:
 
 
 def profile(results: Sequence[bench.Profile]) -> Figure:
-    stages = list(dict.fromkeys(name for x in reversed(results) for name in x.stages))
+    stages = sorted({name for x in results for name in x.stages}, key=str.casefold)
     canvas, axes = figure(len(results), title=results[0].set, sharey=True, sharex=True)
     for ax, x in zip(axes, results, strict=True):
         series = {"measured": [x.stages.get(name, 0) for name in stages]}
@@ -51,3 +53,15 @@ def batches(results: Sequence[bench.BatchTiming]) -> Figure:
     grouped_bars(ax, [x.operation for x in results], series, unit="items a second, measured")
     legend_below(canvas)
     return canvas
+
+
+def gpu(p: Params) -> Table:
+    """The GPU paper's Table 2 on this machine's GPU, or what is missing for that."""
+    columns = "back end", "device", "rounds a second", "gain over a core"
+    caption = f"Key generation, signing and verification of {p.name}, measured"
+    try:
+        results = bench.gpu_timings(p)
+    except BackendUnavailable as error:
+        return Table(caption, columns, [], [f"Nothing was measured: {error}."])
+    rows = [(x.backend, x.device, round(x.rate), f"{x.gain_over_cpu:.1f}") for x in results]
+    return Table(caption, columns, rows)

@@ -55,13 +55,13 @@ def thousands(axis: Any) -> None:
 
 def legend_below(canvas: Figure, columns: int = 4) -> None:
     """One legend for all axes, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in canvas.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     canvas.legend(
-        entries.values(),
-        entries,
+        handles=list(entries.values()),
+        labels=list(entries),
         loc="outside lower center",
         ncols=columns,
         frameon=False,

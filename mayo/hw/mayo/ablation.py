@@ -72,6 +72,9 @@ class Ablation:
         steps = tuple(Step(**x) for x in data["steps"])
         return cls(data["set"], data["method"], data["restarts"], steps)
 
+    def __repr__(self) -> str:
+        return f"<Ablation of {self.set}, {self.method}>"
+
     def _repr_html_(self) -> str:
         return html_table(self.caption, COLUMNS, self.rows())
 
