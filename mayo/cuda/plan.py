@@ -13,6 +13,11 @@ SHARED_LIMIT = 48 * 1024
 """The shared memory that a block gets on every GPU, without asking for more."""
 _BASELINE_BLOCK = 32
 
+STREAMS = 4
+LAUNCH_ITEMS = 4096
+"""Enough blocks to fill an H100 three times. The baseline takes as many as memory allows."""
+LAUNCH_MESSAGE_BYTES = 16 * 2**20
+
 
 class Operation(Enum):
     KEYGEN = auto()

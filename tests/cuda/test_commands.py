@@ -1,0 +1,59 @@
+"""``mayo bench --on cuda``, and what happens where the back end cannot run."""
+
+from importlib.util import find_spec
+
+import pytest
+from commandline import run_mayo
+from kernels.subprocesses import run_python, start_python
+
+pytestmark = pytest.mark.xdist_group("cuda")
+
+TINY = "custom-11-6-2-3-r2"
+_ASK = """
+import mayo
+try:
+    mayo.PrivateKey.generate(mayo.Params.named("mayo1-r2"), backend="cuda")
+except mayo.BackendUnavailable as error:
+    print(error)
+"""
+
+
+def test_without_the_extra_the_error_says_how_to_install_it():
+    hidden = "import sys; sys.modules['numba_cuda'] = None"
+    assert 'pip install "mayo-toolkit[cuda]"' in run_python("-c", hidden + _ASK)
+
+
+@pytest.mark.skipif(find_spec("numba_cuda") is None, reason="numba-cuda is not installed")
+def test_without_a_gpu_the_command_says_so():
+    hidden = {"CUDA_VISIBLE_DEVICES": "", "NUMBA_ENABLE_CUDASIM": 0}
+    process = start_python("-m", "mayo", "bench", "--on", "cuda", **hidden)
+    out, errors = process.communicate(timeout=300)
+    assert (process.returncode, out) == (2, "")
+    assert "needs an NVIDIA GPU and its driver" in errors
+    assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--cycles", "--cycles is for the CPU"), ("--set meds-toy", "MEDS has no cuda")],
+)
+def test_the_benchmark_refuses_options_that_it_would_ignore(options, cause):
+    outcome = run_mayo("bench", "--on", "cuda", *options.split())
+    assert outcome.status == 2
+    assert cause in outcome.err
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("place", ["simulator", "host", "gpu"], indirect=True)
+def test_the_benchmark_compares_both_methods_with_the_cpu(place):
+    arguments = "bench", "--on", "cuda", "--set", TINY, "--batch", 2, "--seconds", 0.01
+    report = place.command(*arguments, "--json").json
+    assert (report["format"], report["version"]) == ("mayo-bench-gpu", 1)
+    cpu, baseline, block = report["timings"]
+    assert [x["backend"] for x in report["timings"]] == ["numba", "cuda-baseline", "cuda"]
+    assert block["gain_over_cpu"] == pytest.approx(block["rate"] / cpu["rate"])
+    assert block["rate"] * block["batch_milliseconds"] == pytest.approx(2000)
+    assert 0 < block["device_bytes"] < baseline["device_bytes"]
+    table = place.command(*arguments)
+    assert "times the baseline's rate" in table.out
+    assert ("say nothing about a GPU" in table.err) == ("simulator" in block["device"])
