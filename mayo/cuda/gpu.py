@@ -88,13 +88,12 @@ def _launch_settings() -> Iterator[None]:
 
 
 class Gpu:
-    """The GPU that is current when this is made. Threads share it."""
+    """The first visible GPU. Threads share it."""
 
     def __init__(self) -> None:
         self.simulated = SIMULATED
         # Each simulated thread is a thread of Python's.
         self.tuning = Tuning(threads=3) if SIMULATED else Tuning()
-        self._number = 0 if SIMULATED else cuda.get_current_device().id
         name = "numba-cuda's simulator" if SIMULATED else cuda.get_current_device().name
         self.name: str = name.decode() if isinstance(name, bytes) else name
         free = min(cuda.current_context().get_memory_info().free, 2**40)
@@ -105,7 +104,6 @@ class Gpu:
             self._idle.put(_Lane())
 
     def upload(self, array: NDArray[np.int64]) -> Any:
-        cuda.current_context(self._number)
         on_device = cuda.to_device(array)
         cuda.synchronize()  # other streams do not wait for the default one
         return on_device
@@ -122,7 +120,7 @@ class Gpu:
 
         The rows are only lent.
         """
-        cuda.current_context(self._number)  # a new thread has none
+        cuda.current_context()  # a new thread has none
         message_bytes = min(LAUNCH_MESSAGE_BYTES, self.lane_bytes // 4)
         room = self.lane_bytes - message_bytes - len(batch.expanded)
         items = max(1, room // (batch.item_bytes + plan.item_bytes))

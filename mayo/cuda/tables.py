@@ -1,12 +1,12 @@
 """The constants that the kernels look up, as one array. They depend on no key or message."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from mayo.cuda.plan import AES_WORDS, words_of
 from mayo.params import Params
-from mayo.primitives.aes import _round_tables
-from mayo.primitives.keccak import _rotations, _round_constants
 
 RATE = 136
 LANES = 25
@@ -18,12 +18,43 @@ SCHEDULE = DESTINATIONS + LANES
 """Z, by rows. The m-vectors z^m, z^(m+1), .. mod f follow it."""
 
 
-def _product(a: int, b: int) -> int:
-    return 0 if b == 0 else (a if b & 1 else 0) ^ _product(a << 1 ^ (0x13 if a & 8 else 0), b >> 1)
+def _product(a: int, b: int, modulus: int) -> int:
+    """Multiply polynomials over GF(2), given as bits."""
+    product = 0
+    while b:
+        product ^= a * (b & 1)
+        a, b = min(a << 1, a << 1 ^ modulus), b >> 1
+    return product
+
+
+def _aes_table() -> bytes:
+    """SubBytes and then MixColumns, for a byte in a column's first row."""
+    sbox, a, inverse = [0x63] * 256, 1, 1
+    for _ in range(255):  # 3 generates the field, and 0xF6 is its inverse
+        sbox[a] ^= _product(inverse, 0x1F, 0x101)
+        a, inverse = _product(a, 3, 0x11B), _product(inverse, 0xF6, 0x11B)
+    return bytes(_product(s, factor, 0x11B) for s in sbox for factor in (2, 1, 1, 3))
+
+
+def _keccak_tables() -> bytes:
+    iota, power = [0] * 24, 1
+    for t in range(7 * 24):  # FIPS 202's rc(t) is the constant term of x^t
+        iota[t // 7] |= (power & 1) << (1 << t % 7) - 1
+        power = _product(power, 2, 0x171)
+    pi = [y + 5 * ((2 * x + 3 * y) % 5) for y in range(5) for x in range(5)]
+    rho, lane = [0] * LANES, 1
+    for t in range(1, LANES):  # rho's offsets are triangular numbers along pi's cycle
+        rho[lane], lane = t * (t + 1) // 2 % 64, pi[lane]
+    return np.array(iota + rho + pi, "<u8").tobytes()
+
+
+@cache
+def _symmetric_tables() -> bytes:
+    return _aes_table() + _keccak_tables()
 
 
 def _excess_powers(p: Params) -> bytes:
-    tails = [sum(_product(c, a) << 4 * j for j, c in enumerate(p.f_tail)) for a in range(16)]
+    tails = [sum(_product(c, a, 0x13) << 4 * j for j, c in enumerate(p.f_tail)) for a in range(16)]
     power, powers = tails[1], []
     for _ in range(p.k * (p.k + 1) // 2):
         powers.append(power.to_bytes(8 * words_of(p.m_bytes), "little"))
@@ -33,13 +64,5 @@ def _excess_powers(p: Params) -> bytes:
 
 
 def tables_for(p: Params) -> NDArray[np.int64]:
-    lanes, rotations = [(x, y) for y in range(5) for x in range(5)], _rotations()
-    words = [
-        *_round_constants(),
-        *(rotations[lane] for lane in lanes),
-        *(y + 5 * ((2 * x + 3 * y) % 5) for x, y in lanes),  # pi
-        *(exponent for row in p.schedule for exponent in row),
-    ]
-    aes = np.array(_round_tables()[:256], "<u4").tobytes()
-    joined = aes + np.array(words, "<u8").tobytes() + _excess_powers(p)
+    joined = _symmetric_tables() + np.array(p.schedule, "<i8").tobytes() + _excess_powers(p)
     return np.frombuffer(joined, np.int64).copy()

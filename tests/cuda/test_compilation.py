@@ -54,4 +54,5 @@ def test_ptxas_assembles_them_and_spills_little(host, tmp_path, name, operation,
     report = host.assemble(tmp_path / "kernel.ptx")
     if report is None:
         pytest.skip("ptxas is not installed")
+    print(report)
     assert int(re.search(r"(\d+) bytes stack frame", report)[1]) <= 128

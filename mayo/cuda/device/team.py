@@ -17,6 +17,8 @@ if SIMULATED or TYPE_CHECKING:
 else:
     from mayo.cuda.device.strides import strides
 
+_INLINED = {} if SIMULATED else {"forceinline": True}
+
 # An unsigned index spares numba's test for a negative one, and lets LLVM compute it in 32 bits.
 u32: Any = np.uint32
 u64: Any = np.uint64
@@ -29,7 +31,7 @@ def device(function: F) -> F:
 
     The simulator can call it as it is, at a tenth of the cost of its own wrapper.
     """
-    return function if SIMULATED else cuda.jit(device=True, forceinline=True)(function)
+    return function if SIMULATED else cuda.jit(device=True, **_INLINED)(function)
 
 
 class Team(NamedTuple):
@@ -54,8 +56,9 @@ def sync(team: Team) -> None:
         _barrier()
 
 
-@cuda.jit(device=True)
+@cuda.jit(device=True, **_INLINED)
 def _barrier() -> None:
+    """The simulator supplies ``cuda`` only to a function that it has wrapped."""
     cuda.syncthreads()
 
 
