@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mayo.bench.race import INPUTS, checked_seconds, median_microseconds
@@ -50,13 +51,17 @@ def profile(params: Params, *, seconds: float = 1.0) -> list[Profile]:
     def public(i: int) -> PublicKey:
         return PublicKey._make(backend, publics[i], publics[i])
 
+    def keystreams(times: int, i: int) -> None:
+        backend.run(aes_alone, publics[i], times)
+
     operations: dict[str, Callable[[int], object]] = {
         "keygen": lambda i: secret(i).public_key(),
         "sign": lambda i: secret(i).sign(message),
         "verify": lambda i: public(i).verify(signatures[i], message),
     }
-    heat = {"aes": lambda i: backend.run(aes_alone, publics[i], INPUTS)}
-    floor = median_microseconds([heat], seconds / 4, burst=1)["aes"] / INPUTS
+    heat = {times: partial(keystreams, times) for times in (0, 1)}
+    medians = median_microseconds([heat], seconds / 4)
+    floor = medians[1] - medians[0]  # which leaves out the call
     results = []
     for name, operation in operations.items():
         stages = _stages(backend, operation, seconds / 4)

@@ -15,6 +15,7 @@ from mayo.primitives.entry import Entry
 from mayo.primitives.jit import Address, kernel
 from mayo.primitives.keccak import shake256
 from mayo.primitives.memory import address_of, copy, load_word, store_byte, wipe, wipe_stack
+from mayo.primitives.vector import reset_registers
 
 HASHED = -1
 
@@ -40,6 +41,7 @@ def _take_digest(w: Fields, message: Address, length: int) -> Address:
 @Entry
 def generate_keys(workspace: int, seeds: bytes, public_keys: bytearray) -> None:
     w, out = fields_at(workspace), address_of(public_keys)
+    reset_registers()
     stages.start(w)
     for seed in range(address_of(seeds), address_of(seeds) + len(seeds), w.salt_bytes):
         expand_secret(w, w.key, seed)
@@ -54,6 +56,7 @@ def sign(
 ) -> int:
     """Return the most restarts that an item needed: ATTEMPTS if one failed."""
     w, seed, message = fields_at(workspace), address_of(keys), address_of(messages)
+    reset_registers()
     stages.start(w)
     most = 0
     for i in range(len(jobs) >> 4):
@@ -74,6 +77,7 @@ def verify(
 ) -> None:
     """Write a byte for each item: 1 if its signature is valid."""
     w, public_key, message = fields_at(workspace), address_of(keys), address_of(messages)
+    reset_registers()
     stages.start(w)
     for i in range(len(jobs) >> 4):
         key = load_word(address_of(jobs) + 16 * i)

@@ -42,7 +42,7 @@ from mayo.primitives.vector import (
 )
 
 _REGISTER = WIDTH if PATH.aes == "vaes" else 16  # the bytes that one instruction encrypts
-STEP = 512 if PATH.aes == "tables" else 8 * _REGISTER  # enough blocks to hide a round's latency
+STEP = 256 if PATH.aes == "tables" else 8 * _REGISTER  # enough blocks to hide a round's latency
 _PERIOD = 256 * 16
 
 _IV, _TERM, _TABLE = 192, 256, 320  # offsets in the scratch, which starts with the round keys
@@ -54,8 +54,8 @@ def _double(a: int) -> int:
 
 
 @cache
-def _round_tables() -> list[int]:
-    """SubBytes and MixColumns for each row's byte, as little-endian columns: 4 x 256 words."""
+def _round_tables(last: bool) -> list[int]:
+    """What each row's byte gives to a little-endian column in one round: 4 x 256 words."""
     powers = [1]  # of the generator x + 1
     while len(powers) < 255:
         powers.append(powers[-1] ^ _double(powers[-1]))
@@ -64,14 +64,14 @@ def _round_tables() -> list[int]:
     for byte in range(256):
         spread = reduce(int.__xor__, (inverse[byte] << i for i in range(5)))
         s = (spread ^ spread >> 8 ^ 0x63) & 255
-        columns.append(_double(s) | s << 8 | s << 16 | (_double(s) ^ s) << 24)
+        columns.append(s if last else _double(s) | s << 8 | s << 16 | (_double(s) ^ s) << 24)
     return [(c << 8 * row | c >> 32 - 8 * row) & 0xFFFFFFFF for row in range(4) for c in columns]
 
 
 @emitter()
 def _round_in_place(builder: Builder, state: Value, key: Value, last: Value) -> None:
     """One round by tables on the block at an address. ``last`` is a literal, 0 or 1."""
-    tables = constant_table(builder, "mayo.aes.tables", I32, _round_tables())
+    tables = constant_table(builder, f"mayo.aes{last.constant}", I32, _round_tables(last.constant))
     key = builder.bitcast(split(builder, key, 16)[0], ir.VectorType(I32, 4))
     columns = [builder.extract_element(key, I32(c)) for c in range(4)]
     for c in range(4):
@@ -80,11 +80,8 @@ def _round_in_place(builder: Builder, state: Value, key: Value, last: Value) -> 
         word = read(builder, I32, state, 4 * c)
         first, top = builder.trunc(word, I8), builder.trunc(builder.lshr(word, I32(24)), I8)
         for row, byte in enumerate([first, *middle, top]):
-            # The table of row + 2 holds the plain S-box in this row's byte.
-            table = builder.gep(tables, [I64(256 * ((row + 2) % 4 if last.constant else row))])
+            table = builder.gep(tables, [I64(256 * row)])
             term = builder.load(builder.gep(table, [builder.zext(byte, I64)]))
-            if last.constant:
-                term = builder.and_(term, I32(255 << 8 * row))
             columns[c - row] = builder.xor(columns[c - row], term)
     for c, column in enumerate(columns):
         write(builder, column, state, 4 * c)

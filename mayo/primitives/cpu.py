@@ -8,6 +8,7 @@ import platform
 import sys
 from typing import Literal, NamedTuple
 
+import llvmlite.binding as llvm
 from numba import config
 from numba.core.registry import cpu_target
 
@@ -50,3 +51,14 @@ if sys.byteorder != "little" or sys.maxsize < 2**32:
 TARGET: tuple[str, str, str] = cpu_target.target_context.codegen().magic_tuple()
 """LLVM's triple, CPU name and features."""
 PATH = choose(platform.machine(), TARGET[1], TARGET[2])
+
+
+def held_back_from_avx() -> bool:
+    """Whether the kernels are made of SSE instructions, though this CPU has AVX."""
+    triple, _, features = TARGET
+    if not triple.startswith("x86_64") or "+avx" in features:
+        return False
+    try:
+        return bool(llvm.get_host_cpu_features().get("avx"))
+    except RuntimeError:
+        return False

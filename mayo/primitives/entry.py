@@ -27,7 +27,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from mayo._cache import cache_dir
-from mayo.primitives.cpu import PATH, TARGET
+from mayo.primitives.cpu import PATH, TARGET, held_back_from_avx
 
 _FORMAT = "mayo-kernel-1"
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -77,7 +77,8 @@ class Entry:
         name = f"{self.function.__module__}.{self.function.__qualname__}"
         settings = numba.config.OPT, numba.config.BOUNDSCHECK, numba.config.DEBUGINFO_DEFAULT
         versions = sys.version, numba.__version__, llvmlite.__version__
-        identity = repr((_FORMAT, name, self._sources, versions, settings, TARGET, PATH)).encode()
+        target = TARGET, PATH, held_back_from_avx()
+        identity = repr((_FORMAT, name, self._sources, versions, settings, target)).encode()
         file = f"{name}-{hashlib.sha256(identity).hexdigest()[:32]}"
         with contextlib.suppress(Exception):
             stored = (cache_dir() / "kernels" / file).read_bytes()

@@ -9,12 +9,13 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
+import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from mayo.primitives.cpu import PATH
+from mayo.primitives.cpu import PATH, held_back_from_avx
 from mayo.primitives.jit import (
     I8,
     I16,
@@ -134,6 +135,14 @@ _define([operator.rshift], types.int64, _shift("lshr"))
 
 
 # For kernels, and for emitters too.
+
+
+@emitter()
+def reset_registers(builder: Builder) -> None:
+    """SSE runs at under half its speed after a library that left the AVX registers in use."""
+    if held_back_from_avx():
+        llvm.initialize_native_asmparser()
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "vzeroupper", "", [], side_effect=True)
 
 
 @emitter(vector)

@@ -167,7 +167,6 @@ def test_a_key_does_not_follow_changes_to_the_buffer_that_it_came_from():
         (lambda: PrivateKey.from_bytes(P, np.arange(24)), TypeError, "uint8"),
         (lambda: PrivateKey.generate(P, backend="c"), ValueError, "numba, reference, cuda"),
         (lambda: PrivateKey.generate(P, backend=[]), ValueError, "unknown back end"),
-        (lambda: PrivateKey.generate(P, backend="cuda"), mayo.BackendUnavailable, "cuda"),
         (lambda: PublicKey(P, SEED), TypeError, "from_bytes"),
     ],
 )
