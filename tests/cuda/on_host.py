@@ -20,6 +20,8 @@ from mayo.cuda.plan import SHARED_LIMIT, Tuning
 
 _CONTEXT_BYTES, _STACK_BYTES, _GUARD_WORDS = 8192, 1 << 18, 64
 _libc = ctypes.CDLL(None)
+llvm.initialize_native_target()  # numba does this only once it compiles for the CPU
+llvm.initialize_native_asmprinter()
 
 # @state holds: the turn, the threads, their contexts, their order, the block, the shared bytes.
 _RUNTIME = """
