@@ -56,5 +56,5 @@ if __name__ == "__main__":
         run(key, bytes(length))
         for leaky in 0, 1:
             os.write(2, f"<{leaky}>".encode())
-            run(key, (ctypes.c_char * length).from_address(malloc(length)), leaky)
+            run(key, ctypes.string_at(malloc(length), length), leaky)
             os.write(2, f"</{leaky}>".encode())
