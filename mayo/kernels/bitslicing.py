@@ -51,11 +51,9 @@ def reach(m_bytes: int) -> int:
 
 def _exchange(builder: Builder, a: Value, b: Value, shift: int) -> tuple[Value, Value]:
     """Exchange the upper ``shift`` bits of every 2 * ``shift`` in a with the lower ones in b."""
-    mask = {1: 0x55, 2: 0x33, 4: 0x0F}[shift]
-    low, high = constant([mask] * WIDTH), constant([255 - mask] * WIDTH)
-    up = builder.and_(on_words(builder, "shl", b, shift), high)
-    down = builder.and_(on_words(builder, "lshr", a, shift), low)
-    return builder.or_(builder.and_(a, low), up), builder.or_(builder.and_(b, high), down)
+    low = constant([{1: 0x55, 2: 0x33, 4: 0x0F}[shift]] * WIDTH)
+    differ = builder.and_(builder.xor(on_words(builder, "lshr", a, shift), b), low)
+    return builder.xor(a, on_words(builder, "shl", differ, shift)), builder.xor(b, differ)
 
 
 def _transposed(builder: Builder, a: Value, b: Value, c: Value, d: Value) -> list[Value]:
@@ -85,8 +83,10 @@ def _read_lanes(builder: Builder, source: Value, step: Value) -> list[Value]:
 
 
 def _write_lanes(builder: Builder, registers: list[Value], to: Value, step: Value) -> None:
-    for i in range(4 * LANES):
-        write(builder, split(builder, registers[i % 4], 16)[i // 4], _at(builder, to, step, i))
+    pieces = [split(builder, registers[i % 4], 16)[i // 4] for i in range(4 * LANES)]
+    together = LANES if getattr(step, "constant", None) == 16 else 1
+    for i in range(0, len(pieces), together):
+        write(builder, join(builder, pieces[i : i + together]), _at(builder, to, step, i))
 
 
 @emitter()
@@ -166,12 +166,29 @@ def _group_by_gfni(to: Address, source: Address, m_bytes: int) -> int:
 _convert_group = _group_by_gfni if PATH.name == "avx512" else _group_by_lanes
 
 
+@inlined
+def _convert_up_to(to: Address, source: Address, done: int, end: int, m_bytes: int) -> int:
+    while done < end:
+        done += _convert_group(to + done, source + done, m_bytes)
+    return done
+
+
+@inlined
+def _convert_more(to: Address, source: Address, done: int, end: int, m_bytes: int) -> int:
+    """With an official length as a constant, no address needs a register: twice as fast."""
+    if m_bytes == 32:
+        return _convert_up_to(to, source, done, end, 32)
+    if m_bytes == 48:
+        return _convert_up_to(to, source, done, end, 48)
+    if m_bytes == 64:
+        return _convert_up_to(to, source, done, end, 64)
+    return _convert_up_to(to, source, done, end, m_bytes)
+
+
 @kernel
 def convert(to: Address, source: Address, length: int, m_bytes: int) -> None:
     """Convert ``length`` bytes of m-vectors from planes to nibbles, or back."""
-    done = 0
-    while done < length:
-        done += _convert_group(to + done, source + done, m_bytes)
+    _convert_more(to, source, 0, length, m_bytes)
 
 
 @kernel
@@ -185,8 +202,7 @@ def convert_keystream(
     done, lag = 0, aes.STEP + m_bytes * LANES
     for x in range(0, length, aes.STEP):
         aes.step(source, x, aes_scratch)
-        while done < x - lag:
-            done += _convert_group(to + done, source + done, m_bytes)
+        done = _convert_more(to, source, done, x - lag, m_bytes)
     convert(to + done, source + done, length - done, m_bytes)
 
 
