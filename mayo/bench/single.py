@@ -16,6 +16,14 @@ from mayo.keys import PrivateKey, PublicKey
 from mayo.params import Params
 
 MESSAGE_BYTES = 32
+HEADINGS = {
+    "keygen": "KeyGen",
+    "sign": "ExpandSK + Sign",
+    "verify": "ExpandPK + Verify",
+    "sign_expanded": "Sign",
+    "verify_expanded": "Verify",
+}
+"""Each operation's column on MAYO's "params and times" page."""
 
 Entrants = dict[str, Callable[[int], object]]
 

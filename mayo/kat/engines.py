@@ -52,8 +52,6 @@ def _output_of(run: Callable[..., Any]) -> Callable[..., Any]:
 def _rtl(p: AnyParams, name: str) -> Engine:
     hw = import_module("mayo.hw")
     if isinstance(p, meds.Params):
-        if not hasattr(hw, "MedsAccelerator"):
-            raise BackendUnavailable("this version has no MEDS circuit: use numba or reference")
         core = hw.MedsAccelerator([p])
         sign, verify = _output_of(partial(core.sign, p)), _output_of(partial(core.verify, p))
         note = "The circuit has no key generation, so the kernels made the keys."

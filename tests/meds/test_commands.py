@@ -113,7 +113,7 @@ def test_a_custom_sets_file_is_known_by_its_header():
     assert (report.params, report.detected, report.passed) == (CUSTOM, "by its header", True)
 
 
-def test_a_check_on_rtl_judges_the_accelerator_or_says_that_there_is_none(answers, monkeypatch):
+def test_a_check_on_rtl_judges_the_accelerator(answers, monkeypatch):
     class Faulty:
         def __init__(self, sets):
             assert sets == [TOY]
@@ -125,12 +125,9 @@ def test_a_check_on_rtl_judges_the_accelerator_or_says_that_there_is_none(answer
         def verify(self, p, public_key, signature, message):
             return SimpleNamespace(output=len(message) != 66)
 
-    monkeypatch.setattr("mayo.hw.MedsAccelerator", Faulty, raising=False)
+    monkeypatch.setattr("mayo.hw.MedsAccelerator", Faulty)
     report = kat.check(io.BytesIO(answers.encode()), on="rtl")
     assert [(x.count, x.byte) for x in report.mismatches] == [(1, None)]
-    monkeypatch.delattr("mayo.hw.MedsAccelerator")
-    with pytest.raises(mayo.BackendUnavailable, match="no MEDS circuit"):
-        kat.check(io.BytesIO(answers.encode()), on="rtl")
 
 
 def test_a_trace_leads_to_the_records_signature(answers):

@@ -5,30 +5,23 @@ from collections.abc import Sequence
 from mayo import bench
 from mayo.analysis.display import Table
 from mayo.analysis.plots.style import Figure, figure, grouped_bars, legend_below
+from mayo.bench.single import HEADINGS
 from mayo.errors import BackendUnavailable
 from mayo.params import Params
 
 __all__ = ["batches", "gpu", "profile", "timings"]
-
-_COLUMNS = {
-    "keygen": "KeyGen",
-    "sign": "ExpandSK + Sign",
-    "verify": "ExpandPK + Verify",
-    "sign_expanded": "Sign",
-    "verify_expanded": "Verify",
-}
 
 
 def timings(results: Sequence[bench.Timing]) -> Table:
     """The table of MAYO's "params and times" page."""
     machine, rows = bench.machine(), []
     for x in results:
-        rows.append([x.set, *(f"{x.microseconds[name]:,.1f}" for name in _COLUMNS)])
+        rows.append([x.set, *(f"{x.microseconds[name]:,.1f}" for name in HEADINGS)])
         if x.ratios:
-            ratios = (f"{x.ratios[name]:.2f}" if name in x.ratios else "" for name in _COLUMNS)
+            ratios = (f"{x.ratios[name]:.2f}" if name in x.ratios else "" for name in HEADINGS)
             rows.append([f"over liboqs {x.liboqs_version}", *ratios])
     note = f"{machine.cpu} at {machine.clock_ghz} GHz, path {machine.path}, load {machine.load}."
-    return Table("Median microseconds, measured", ["set", *_COLUMNS.values()], rows, [note])
+    return Table("Median microseconds, measured", ["set", *HEADINGS.values()], rows, [note])
 
 
 def profile(results: Sequence[bench.Profile]) -> Figure:

@@ -14,14 +14,6 @@ from mayo.params import Params
 if TYPE_CHECKING:
     from mayo.bench import Machine
 
-_COLUMNS = {
-    "keygen": "KeyGen",
-    "sign": "ExpandSK + Sign",
-    "verify": "ExpandPK + Verify",
-    "sign_expanded": "Sign",
-    "verify_expanded": "Verify",
-}
-
 
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
@@ -107,6 +99,7 @@ def describe(machine: "Machine") -> str:
 
 def _single(args: argparse.Namespace, sets: list[AnyParams]) -> int:
     from mayo import bench
+    from mayo.bench.single import HEADINGS
 
     threads = 1 if args.threads is None else args.threads
     options = {"backend": args.on, "seconds": args.seconds, "threads": threads}
@@ -122,9 +115,9 @@ def _single(args: argparse.Namespace, sets: list[AnyParams]) -> int:
 
     rows = []
     for x in results:
-        rows.append([x.set, *(time(x.microseconds[name]) for name in _COLUMNS)])
+        rows.append([x.set, *(time(x.microseconds[name]) for name in HEADINGS)])
         if floor := x.microseconds.get("hash_commitments"):
-            ratios = [f"{x.microseconds[name] / floor:.2f}" for name in list(_COLUMNS)[1:]]
+            ratios = [f"{x.microseconds[name] / floor:.2f}" for name in list(HEADINGS)[1:]]
             rows.append(["  hashlib, commitments alone", "", *[time(floor)] * len(ratios)])
             rows.append(["  ours / hashlib", "", *ratios])
         if x.liboqs_microseconds and x.ratios:
@@ -132,7 +125,7 @@ def _single(args: argparse.Namespace, sets: list[AnyParams]) -> int:
             rows.append([f"  liboqs {x.liboqs_version}", *theirs, "", ""])
             rows.append(["  ours / liboqs", *(f"{r:.2f}" for r in x.ratios.values()), "", ""])
     print(describe(machine))
-    print_table(["set", *_COLUMNS.values()], rows)
+    print_table(["set", *HEADINGS.values()], rows)
     unit = "cycles (time x the measured clock)" if args.cycles else "microseconds"
     spread = "one thread" if threads == 1 else f"{threads} threads"
     print(f"\nMedian {unit} on {args.on}, {spread}, Python included.")

@@ -147,7 +147,10 @@ def test_the_modelled_studies_print_tables_and_json():
 
 
 @pytest.mark.full
-def test_the_commands_simulate_and_write_the_toy_core():
+def test_the_commands_simulate_check_and_write_the_toy_core(tmp_path):
+    answers = tmp_path / "toy.rsp"
+    run_mayo("kat", "generate", "--set", "meds-toy", "--records", 5, "-o", answers)
+    assert "Passed: 5 records on rtl" in run_mayo("kat", "check", answers, "--on", "rtl").out
     runs = run_mayo("hw", "sim", "--set", "meds-toy", "--json").json["operations"]
     assert runs["verify"]["output"] is True
     assert len(runs["sign"]["output"]) == 2 * 2132
