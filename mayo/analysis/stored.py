@@ -72,9 +72,11 @@ def _compute(command: str) -> Result:
     )
     if done.returncode:
         raise tools.ToolFailed(f"`mayo {command}` failed: {done.stderr.strip()}")
-    tool = "yosys" if "synth" in arguments else "verilator"
+    data = json.loads(done.stdout)
+    synthesised = "synth" in arguments or "synthesised" in data.get("method", "")
+    tool = "yosys" if synthesised else "verilator"
     versions = {"amaranth": metadata.version("amaranth"), tool: tools.find(tool).version}
-    return Result(command, versions, _sources(command), json.loads(done.stdout), stored=False)
+    return Result(command, versions, _sources(command), data, stored=False)
 
 
 def _load(path: Path) -> Result:

@@ -158,7 +158,7 @@ def area(syntheses: Results) -> Figure:
             total = table.row(set=x["set"], aes=aes, resource=unit)["total"]
             series[f"{aes} AES, synthesised"] = [*counts, x[key], 0]
             series[f"{aes} AES, quoted"] = [0] * len(blocks) + [0, total]
-        names = [*blocks, "total", "the paper"]
+        names = [*blocks, "total", "the paper, Table 3"]
         grouped_bars(ax, names, series, unit=unit, number="g" if key == "brams" else ",.0f")
     legend_below(canvas)
     return canvas
@@ -174,8 +174,9 @@ def throughput(results: Results, megahertz: float) -> Table:
             ours = hardware_paper.throughput(run["cycles"] + run["recovery_cycles"], megahertz)
             theirs = hardware_paper.throughput(paper[operation], megahertz)
             rows.append((x["set"], aes, operation, ours, theirs, f"{ours / theirs:.2f}"))
-    columns = "set", "AES", "operation", "ours, simulated cycles", "the paper's cycles", "ratio"
-    return Table(f"Operations a second, assuming {megahertz:g} MHz for both", columns, rows)
+    columns = "set", "AES", "operation", "ours, simulated", "the paper, quoted", "ratio"
+    title = f"Operations a second, from cycles and assuming {megahertz:g} MHz for both"
+    return Table(title, columns, rows)
 
 
 def area_time(syntheses: Results, megahertz: float) -> Figure:

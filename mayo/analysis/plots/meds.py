@@ -64,7 +64,8 @@ def speed(study: Study, quoted: Sequence[Mapping[str, Any]]) -> Figure:
 
 def joint_blocks(rows: Sequence[Mapping[str, Any]]) -> Figure:
     """``meds_paper.joint_blocks``: each block's joint build over its largest specific one."""
-    blocks = list(dict.fromkeys(x["block"] for x in rows))
+    specific_rows = [x for x in rows if x["build"] != "joint"]
+    blocks = list(dict.fromkeys(x["block"] for x in specific_rows if x["LUT"]))  # not pure tables
     series: dict[str, list[float]] = {}
     for name, column in {
         "ours, by Yosys, synthesised": "LUT",

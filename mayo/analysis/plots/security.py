@@ -50,8 +50,8 @@ def _label(ax: Any, names: dict[tuple[int, int], str]) -> None:
     """Name each point from above, or from below where a name is already there."""
     above: list[tuple[int, int]] = []
     reach = 0.25 * max(x for x, _ in names) if names else 0
-    for (x, y), name in sorted(names.items()):
-        crowded = any(x - u < reach and abs(y - v) < 0.035 * y for u, v in above)
+    for (x, y), name in sorted(names.items(), key=lambda item: -item[0][1]):
+        crowded = any(abs(x - u) < reach and abs(y - v) < 0.035 * y for u, v in above)
         above += [] if crowded else [(x, y)]
         ax.annotate(name, (x, y), (3, -10 if crowded else 4), textcoords="offset points", size=8)
 

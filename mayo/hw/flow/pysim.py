@@ -8,7 +8,7 @@ from typing import Any
 
 from amaranth import Value
 from amaranth.sim import Simulator
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from mayo.hw.flow.design import Design, Exchange, SimulationHung
 from mayo.hw.lib.timing import BEAT_BYTES
@@ -49,13 +49,13 @@ def exchange(
     design: Design, packet: bytes, limit: int, expected: int, vcd: Path | None = None
 ) -> Exchange:
     core, results = design.build(), []
+    simulator = Simulator(core)
+    simulator.add_clock(10e-9)
     with tqdm(total=expected, desc=design.label, unit="cycle", leave=False, delay=1) as progress:
 
         async def testbench(ctx: Any) -> None:
             results.append(await drive(ctx, core, packet, limit, progress.update))
 
-        simulator = Simulator(core)
-        simulator.add_clock(10e-9)
         simulator.add_testbench(testbench)
         with simulator.write_vcd(str(vcd)) if vcd else nullcontext():
             simulator.run()
