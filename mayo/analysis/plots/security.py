@@ -47,13 +47,16 @@ def attack_costs(sets: Sequence[Params], *, model: str = "round2") -> Figure:
 
 
 def _label(ax: Any, names: dict[tuple[int, int], str]) -> None:
-    """Name each point from above, or from below where a name is already there."""
-    above: list[tuple[int, int]] = []
-    reach = 0.25 * max(x for x, _ in names) if names else 0
-    for (x, y), name in sorted(names.items(), key=lambda item: -item[0][1]):
-        crowded = any(abs(x - u) < reach and abs(y - v) < 0.035 * y for u, v in above)
-        above += [] if crowded else [(x, y)]
-        ax.annotate(name, (x, y), (3, -10 if crowded else 4), textcoords="offset points", size=8)
+    """Name each point, the highest first, at the first of its corners that no name covers."""
+    taken: list[Any] = []
+    for place, name in sorted(names.items(), key=lambda item: -item[0][1]):
+        text = ax.annotate(name, place, (0, 0), textcoords="offset points", size=8)
+        for x, y in (4, 4), (4, -10), (-4, -10), (-4, 4):
+            text.set(position=(x, y), horizontalalignment="left" if x > 0 else "right")
+            box = text.get_window_extent()
+            if not box.count_overlaps(taken):
+                break
+        taken.append(box)
 
 
 def pareto_front(result: SearchResult) -> Figure:
@@ -75,13 +78,13 @@ def pareto_front(result: SearchResult) -> Figure:
         for name, points, look in groups:
             xs, ys = [x.public_key_bytes for x in points], [getattr(x, key) for x in points]
             ax.scatter(xs, ys, label=name, **look)
-        _label(ax, {(x.public_key_bytes, getattr(x, key)): x.name for x in reversed(named)})
         shown = [*result.front, *named]
         ax.set(xlabel="public key, bytes", ylabel=label)
         ax.set_xlim(0, 1.2 * max(x.public_key_bytes for x in shown))
         ax.set_ylim(
             0.8 * min(getattr(x, key) for x in shown), 1.15 * max(getattr(x, key) for x in shown)
         )
+        _label(ax, {(x.public_key_bytes, getattr(x, key)): x.name for x in reversed(named)})
         thousands(ax.xaxis)
         thousands(ax.yaxis)
     legend_below(canvas)
