@@ -1,0 +1,55 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from mayo import Params, hw
+from mayo.analysis import hardware_paper, stored
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.xdist_group("mayo1-r1 core")
+@pytest.mark.parametrize("page", ["README.md", "docs/hardware.md"])
+def test_the_python_examples_run(page):
+    examples = re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)
+    assert examples
+    exec("".join(examples), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", read(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        if anchor:
+            titles = re.findall(r"(?m)^#+ (.+)", read(target))
+            assert anchor in [re.sub(r"[^\w -]", "", x).lower().replace(" ", "-") for x in titles]
+
+
+def test_the_readme_lists_every_page_and_notebook():
+    for path in [*PAGES[1:], *(ROOT / "notebooks").glob("*.ipynb")]:
+        assert f"({path.relative_to(ROOT).as_posix()})" in read("README.md")
+
+
+def test_the_hardware_figures_in_the_docs_are_today_s():
+    manual, p = read("docs/hardware.md"), Params.named("mayo1-r1")
+    rows = re.findall(r"(?m)^\| `(mayo\S+)` \|(?: (pipelined|iterative) \|)?(.+)", manual)
+    assert len(rows) == 15
+    for name, aes, cells in rows:
+        core = hw.Accelerator(Params.named(name), aes=aes or "pipelined")
+        cycles = [f"{core.predict(x):,}" for x in ("keygen", "sign", "verify")]
+        assert [cell.split()[0] for cell in cells.split("|")[:3]] == cycles
+    for step in hw.ablation(p, simulate=False).steps:
+        assert f"| {step.cycles('sign'):,} | {step.cycles('verify'):,} |" in manual
+    area = stored.result("hw synth").data
+    assert f"| {area['luts']:,} | {area['ffs']:,} | {area['brams']:g} |" in manual
+    assert f"{area['luts']:,}" in read("README.md")
+    for operation in hardware_paper.cycles(p):
+        assert f"{hw.Accelerator(p).predict(operation):,}" in read("README.md")
