@@ -6,7 +6,7 @@ Amaranth is loaded only when a circuit has to be built.
 from mayo.hw.core.energy import Energy
 from mayo.hw.core.protocol import Response, Status
 from mayo.hw.core.protocol import response as decode_response
-from mayo.hw.core.results import Prediction, Run, WrongResult
+from mayo.hw.core.results import FaultDetected, Prediction, Run, WrongResult
 from mayo.hw.flow.design import SimulationHung
 from mayo.hw.flow.routing import Routing
 from mayo.hw.flow.synthesis import Synthesis
@@ -21,6 +21,7 @@ __all__ = [
     "Accelerator",
     "AsicSynthesis",
     "Energy",
+    "FaultDetected",
     "MedsAccelerator",
     "Prediction",
     "Response",

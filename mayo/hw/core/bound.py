@@ -131,6 +131,10 @@ class BoundCore:
         values = {"public key": example.public_key, "signature": example.signature}
         values |= dict.fromkeys(("seed", "secret key"), example.secret_key)
         values |= dict.fromkeys(("randomizer", "randomness"), example.randomizer)
+        # A masked core's, which are fixed here as nothing in an example is secret.
+        mask = example.secret_key[::-1]
+        share = bytes(a ^ b for a, b in zip(example.secret_key, mask, strict=True))
+        values |= {"entropy": mask[:16], "first key share": share, "second key share": mask}
         fields, slot = self.fields(self.params, command), self.options.get("key_slots", 0) - 1
         index = slot if command in WITH_SLOT else self.sets.index(self.params)
         text = message if command in WITH_MESSAGE else b""

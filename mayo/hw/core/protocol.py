@@ -34,6 +34,7 @@ class Status(IntEnum):
     LONG_PACKET = 5
     BAD_KEY = 6
     EMPTY_SLOT = 7
+    FAULT_DETECTED = 8
 
 
 class Response(NamedTuple):

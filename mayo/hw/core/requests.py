@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mayo._support.inputs import as_bytes, exact_bytes
 from mayo.errors import InvalidValue, MayoError, SigningFailed
 from mayo.hw.core.protocol import Command, Response, Status, frame, response
-from mayo.hw.core.results import Run
+from mayo.hw.core.results import FaultDetected, Run
 from mayo.hw.flow.simulation import Session
 
 if TYPE_CHECKING:
@@ -47,6 +47,8 @@ def _raise_for(status: Status, command: Command, index: int) -> None:
         return
     if status is Status.SIGNING_FAILED:
         raise SigningFailed
+    if status is Status.FAULT_DETECTED:
+        raise FaultDetected("the core detected a fault, and withheld its result")
     if status is Status.EMPTY_SLOT:
         raise InvalidValue(f"key slot {index} is empty")
     if status is Status.BAD_KEY:

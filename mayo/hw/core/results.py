@@ -4,11 +4,15 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from mayo._support.tables import Table, Tabular
-from mayo.errors import WrongResult
+from mayo.errors import MayoError, WrongResult
 
-__all__ = ["Prediction", "Run", "WrongResult"]
+__all__ = ["FaultDetected", "Prediction", "Run", "WrongResult"]
 
 T = TypeVar("T")
+
+
+class FaultDetected(MayoError):
+    """A masked core found that its own work had gone wrong, and sent no result."""
 
 
 def _phase_table(caption: str, phases: dict[str, int]) -> Table:

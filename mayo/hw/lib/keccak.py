@@ -43,13 +43,17 @@ def pad(m: Module, word: data.View) -> Signal:
     return padded
 
 
-def _round(m: Module, state: list[Signal], constant: Signal) -> list[Any]:
+def theta_rho_pi(m: Module, state: list[Signal]) -> dict[tuple[int, int], Signal]:
     C = [wire(m, xor_all(state[x::5]), f"parity{x}") for x in range(5)]
     D = [wire(m, C[x - 1] ^ C[(x + 1) % 5].rotate_left(1), f"theta{x}") for x in range(5)]
-    B = {
+    return {
         (y, (2 * x + 3 * y) % 5): wire(m, (state[x + 5 * y] ^ D[x]).rotate_left(r), f"rho{x}{y}")
         for (x, y), r in rotations().items()
     }
+
+
+def _round(m: Module, state: list[Signal], constant: Signal) -> list[Any]:
+    B = theta_rho_pi(m, state)
     chi = [B[x, y] ^ ~B[(x + 1) % 5, y] & B[(x + 2) % 5, y] for y, x in product(range(5), repeat=2)]
     return [chi[0] ^ constant, *chi[1:]]
 

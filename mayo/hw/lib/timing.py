@@ -4,6 +4,7 @@ BEAT_BYTES = 8
 KECCAK_ROUNDS = 24
 SHAKE256_RATE_WORDS = 17
 AES_ROUNDS = 10
+TRIVIUM_WARM_UP = 1152 // 64 + 1  # its set-up, and filling the register behind it
 SERIAL_ROUND_CYCLES = 25 + 25 + 35  # a lane a cycle: parities, then theta to pi, then chi
 SERIAL_CLEAR_CYCLES = 50
 
@@ -30,3 +31,8 @@ def shake256_cycles(absorbed_bytes: int, squeezed_bytes: int, *, serial: bool = 
 def aes_start_cycles(*, pipelined: bool) -> int:
     """The cycles between ``start`` and the one in which the first blocks are valid."""
     return AES_ROUNDS + pipelined
+
+
+def search_levels(rows: int) -> int:
+    """The ANDs in a row that find a vector's first free element that is not zero."""
+    return 3 + (rows - 1).bit_length()

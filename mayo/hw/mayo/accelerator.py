@@ -12,7 +12,7 @@ from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
 from mayo.hw.core import BoundCore
 from mayo.hw.core.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
-from mayo.hw.core.protocol import WITH_SLOT
+from mayo.hw.core.protocol import WITH_SLOT, Command
 from mayo.hw.core.results import Prediction, Run
 from mayo.hw.mayo import latency, protocol
 from mayo.hw.mayo.config import OPERATIONS, Config, Parts
@@ -55,13 +55,14 @@ class Accelerator(BaseAccelerator):
         "intake": "intake",
         "output": "output",
         "sequencer": "sequencer",
+        "masks": "mask generator",
+        "twin": "twin sequencer",
     }
     _PHASES = tuple(x.label for x in Phase)
     _MAX_RESTARTS = 255
     _TAKES_SET = False
     _DEVICE = Device
     _circuit = staticmethod(_build)
-    _fields = staticmethod(protocol.fields)
 
     def __init__(self, p: Params, *, simulator: str | None = None, **options: Any) -> None:
         require_params(p)
@@ -178,11 +179,18 @@ class Accelerator(BaseAccelerator):
             "P3": (operation == "verify" and not config.narrow) * 2 * p.o * (p.o + 1) * p.m,
             "P1 and P2": (not config.on_the_fly) * 2 * p.v * (p.v + 1 + 2 * p.o) * p.m,
         }
+        if config.masked:
+            bits |= {name: 2 * bits[name] for name in ("banks", "accumulators", "scalars")}
+            bits["P3"] = 2 * p.o * (p.o + 1) * p.m
+            bits["solver"] = (operation == "sign") * 10 * p.m * (p.k * p.o + 1)
         return {memory: x for memory, x in bits.items() if x}
 
     def verilog(self, *, name: str = "mayo_core") -> str:
         """Return the core's Verilog. Its top module is ``name``, which prefixes the others."""
         return self._verilog(name)
+
+    def _fields(self, p: Params, command: Command) -> dict[str, int]:  # type: ignore[override]
+        return protocol.fields(p, command, masked=self._config.masked)
 
     def _check(self, p: Params, *operations: str) -> None:
         if not self._config.key_slots and any(x.name.lower() in operations for x in WITH_SLOT):

@@ -56,6 +56,10 @@ class Elements(NamedTuple):
     stride: int = 0
 
 
+class Crossed(Elements):
+    """The same scalars, of which each of a masked core's domains gets the other's share."""
+
+
 class Matrix(NamedTuple):
     """A matrix over GF(16) in the scalar memory, where it lies packed as the bytes came."""
 
@@ -205,6 +209,7 @@ class Assembler:
             pointers["write"] = store.address
         if isinstance(scalar, Elements):
             pointers["element"], fields["stride"] = scalar
+            scalar = Scalar.CROSSED if isinstance(scalar, Crossed) else Scalar.ELEMENT
         if acc is not None:
             pointers["acc"] = self._accumulator(index(acc), columns)
 
@@ -217,7 +222,7 @@ class Assembler:
             vector=Vector.ZERO if isinstance(vector, Row) else vector,
             own=isinstance(vector, Row),
             broadcast=broadcast is not None,
-            scalar=Scalar.ELEMENT if isinstance(scalar, Elements) else scalar,
+            scalar=scalar,
             addend=addend,
             first=_mask(reset),
             first_addend=addend if reset is When.NEVER else restarted,

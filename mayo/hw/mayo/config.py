@@ -24,6 +24,9 @@ _WHEN_NARROW = {
     "unrolled": True,
     "solver": "jordan",
 }
+_WHEN_MASKED = {"preset": "fast", "width": None, "keccak_width": 1600} | {
+    name: value for name, value in _WHEN_NARROW.items() if name != "alus"
+}
 
 
 class Parts(NamedTuple):
@@ -123,6 +126,12 @@ class Config:
         least=0,
         limit=Limit("the limit", lambda _: MOST_KEY_SLOTS),
     )
+    protection: str = option(
+        str,
+        "masked keeps every secret in two shares, and checks a signature before it is sent",
+        choices=("none", "masked"),
+        default="none",
+    )
     parts: Parts = field(default=Parts(), kw_only=True)
 
     def __post_init__(self) -> None:
@@ -138,6 +147,8 @@ class Config:
             raise InvalidValue("solver='echelon' works on rows, and so needs a transposer")
         if given["key_slots"] and "sign" not in given["operations"]:
             raise InvalidValue("key slots are for signing, which this core's operations lack")
+        if given["protection"] == "masked":
+            self._check_masked(given)
         if "width" in given:
             for name, value in _WHEN_NARROW.items():
                 if given.setdefault(name, value) != value:
@@ -146,6 +157,18 @@ class Config:
                         "compact preset builds the narrow one"
                     )
         vars(self).update({"alus": p.k} | given)
+
+    def _check_masked(self, given: dict[str, Any]) -> None:
+        for name, value in _WHEN_MASKED.items():
+            if given.get(name) != value:
+                raise InvalidValue(
+                    f"a masked core cannot have {name}={given[name]!r}: "
+                    "alus, aes and aes_cores make it smaller"
+                )
+        if given["operations"] == ("verify",):
+            raise InvalidValue("a core that only verifies has no secret to mask")
+        if self.parts.program:
+            raise InvalidValue("a masked core runs the stock program")
 
     @property
     def sets(self) -> tuple[Params, ...]:
@@ -165,6 +188,14 @@ class Config:
         return self.operations != ("verify",)
 
     @property
+    def masked(self) -> bool:
+        return self.protection == "masked"
+
+    @property
+    def shares(self) -> int:
+        return 1 + self.masked
+
+    @property
     def narrow(self) -> bool:
         return self.width is not None
 
@@ -175,9 +206,10 @@ class Config:
 
     @property
     def key_words(self) -> int:
-        """What a slot's L takes of each bank. A narrow engine keeps the seed alone."""
+        """What a slot's L takes of each bank. A narrow or masked engine keeps the seed alone."""
         p = self.params
-        return 0 if self.narrow or not self.key_slots else p.v * ceil_div(p.o, self.banks)
+        seed_alone = self.narrow or self.masked or not self.key_slots
+        return 0 if seed_alone else p.v * ceil_div(p.o, self.banks)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -198,7 +230,8 @@ class Config:
     @property
     def multipliers(self) -> int:
         """The general GF(16) multipliers in the core."""
-        return self.alus * self.elements
+        in_solver = 4 * (self.elements + 3) * (self.masked and "sign" in self.operations)
+        return self.shares * self.alus * self.elements + in_solver
 
     @property
     def banks(self) -> int:

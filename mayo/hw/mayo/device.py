@@ -1,5 +1,7 @@
 """The MAYO core's requests: as packets, and sent to a running simulation."""
 
+import os
+from collections.abc import Callable
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -16,8 +18,15 @@ if TYPE_CHECKING:
 class Packets:
     """Each method returns the bytes of a request. ``hw.decode_response`` reads the answer."""
 
-    def __init__(self, core: "Accelerator") -> None:
-        self._core = core
+    def __init__(self, core: "Accelerator", rng: Callable[[int], bytes] = os.urandom) -> None:
+        self._core, self._rng = core, rng
+
+    def masked_by(self, rng: Callable[[int], bytes]) -> "Packets":
+        """Return encoders that draw a masked core's shares and entropy from ``rng(length)``.
+
+        The default is the system's generator. ``bytes`` gives zeros, and so turns masking off.
+        """
+        return Packets(self._core, rng)
 
     def _encode(
         self, command: Command, *values: bytes, slot: int = 0, message: bytes = b""
@@ -26,7 +35,9 @@ class Packets:
         if command in WITH_SLOT:
             slots = self._core.options["key_slots"]
             slot = whole_number(slot, "the key slot", least=0, most=slots - 1)
-        return encode(command, slot, protocol.fields(self._core.params, command), values, message)
+        p, masked = self._core.params, self._core._config.masked
+        fields = protocol.shared(p, command, values, self._rng) if masked else values
+        return encode(command, slot, self._core._fields(p, command), fields, message)
 
     def keygen(self, seed: bytes) -> bytes:
         """Derive the public key of a secret seed."""

@@ -42,6 +42,7 @@ class Phase(Code):
     SIGNATURE = auto()
     OUTPUT = auto()
     WIPE = auto()
+    CHECK = auto()  # a masked core verifies its own signature
 
     @property
     def label(self) -> str:
@@ -59,6 +60,7 @@ class Vector(Code):
     T = auto()
     ONE = auto()
     TRANSPOSED = auto()
+    MASK = auto()  # fresh, and the same in both of a masked core's domains
 
 
 class Scalar(Code):
@@ -67,6 +69,7 @@ class Scalar(Code):
     ELEMENT = auto()  # from the scalar memory
     AT_PIVOT = auto()  # the column's own word, at the pivot's position
     INVERSE = auto()  # of the pivot
+    CROSSED = auto()  # from the other domain's scalar memory
 
 
 class Addend(Code):
@@ -96,6 +99,16 @@ class Action(Code):
     EMIT_VECTOR = auto()
     EMIT_M_VECTOR = auto()
     FINISH = auto()
+    # A masked core's. Its solver has the first five, and its own sense of FEED to SOLVE.
+    CHOOSE = auto()
+    REDUCE = auto()
+    COUNT_RANK = auto()
+    OPEN_RANK = auto()
+    FORGET = auto()
+    OPEN = auto()  # unmask the bus
+    OPEN_P3 = auto()  # and put it in P3's buffer
+    SPELL = auto()  # add the next element of what was opened to the scalars
+    CHECK = auto()  # raise the alarm unless the bus is zero
 
 
 WAITING = (Action.JOIN, Action.CALL, Action.STREAM_P, Action.STREAM_LAMBDA)

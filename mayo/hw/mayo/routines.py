@@ -3,7 +3,7 @@
 from enum import auto
 from typing import NamedTuple
 
-from mayo.hw.lib.timing import beats
+from mayo.hw.lib.timing import TRIVIUM_WARM_UP, beats
 from mayo.hw.mayo.assembler import Matrix
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Code
@@ -21,6 +21,8 @@ class Source(Code):
     END = auto()  # no bytes; ends the hash's input
     CTR = auto()  # one byte; ends the hash's input
     SLOT = auto()  # the seed that the request's key slot holds
+    RANDOMIZER = auto()  # from here on, a masked core's
+    MASK = auto()
 
 
 class Sink(Code):
@@ -34,6 +36,12 @@ class Sink(Code):
     TARGET = auto()
     P3 = auto()
     SLOT = auto()  # no words: once the request has proved whole, the slot takes the seed
+    RANDOMIZER = auto()  # from here on, a masked core's
+    ENTROPY = auto()  # the seed of the masks
+    NOWHERE = auto()
+    FIRST_SHARE = auto()  # of the seed; from a slot, both
+    SECOND_SHARE = auto()
+    REFRESH = auto()  # add to both shares of the scalars
 
 
 class Routine(Code):
@@ -47,6 +55,11 @@ class Routine(Code):
     LOAD_KEY = auto()
     SIGN_WITH_SLOT = auto()
     ZEROISE = auto()
+
+
+class MaskedRoutine(Code):
+    DERIVE = len(Routine)  # the salt, the target and the key, once more
+    REFRESH = len(Routine) + 1
 
 
 class Move(NamedTuple):
@@ -82,7 +95,7 @@ def scalar_words(config: Config) -> int:
     return scalars.words if config.sees_secrets else scalars.signature_words
 
 
-def routines(config: Config) -> dict[Routine, list[Move]]:
+def routines(config: Config) -> dict[Code, list[Move]]:
     """Return those that a core's commands need."""
     p, scalars = config.params, ScalarMap(config.params)
     seed_words, digest_words = beats(p.salt_bytes), beats(p.digest_bytes)
@@ -91,7 +104,24 @@ def routines(config: Config) -> dict[Routine, list[Move]]:
     digest = Move(Source.DIGEST, Sink.SHAKE, digest_words)
     end = Move(Source.END, Sink.SHAKE)
 
-    read_seed = Move(Source.REQUEST, Sink.SEED, seed_words)
+    commit = Move(Source.ZERO, Sink.SLOT)
+    if config.masked:
+        entropy = [
+            Move(Source.REQUEST, Sink.ENTROPY, 2),
+            Move(Source.MASK, Sink.NOWHERE, TRIVIUM_WARM_UP),
+        ]
+        shares = [
+            Move(Source.REQUEST, x, seed_words) for x in (Sink.FIRST_SHARE, Sink.SECOND_SHARE)
+        ]
+        read_seed = [*entropy, *shares]
+        # The slot takes the new shares back, so that none is ever read twice.
+        from_slot = [*entropy, shares[0]._replace(source=Source.SLOT), Move(Source.SLOT, Sink.SLOT)]
+        read_randomizer = Move(Source.REQUEST, Sink.RANDOMIZER, seed_words)
+        randomizer = Move(Source.RANDOMIZER, Sink.SHAKE, seed_words)
+    else:
+        read_seed = [Move(Source.REQUEST, Sink.SEED, seed_words)]
+        from_slot = [Move(Source.SLOT, Sink.SEED, seed_words)]
+        read_randomizer, randomizer = Move(Source.REQUEST, Sink.SALT, seed_words), salt
     expand_seed = [
         seed,
         end,
@@ -100,21 +130,16 @@ def routines(config: Config) -> dict[Routine, list[Move]]:
     ]
     hash_message = [Move(Source.MESSAGE, Sink.SHAKE), Move(Source.SHAKE, Sink.DIGEST, digest_words)]
     derive_target = [digest, salt, end, Move(Source.SHAKE, Sink.TARGET, beats(target_bytes(p)))]
-    start_signing = [
-        Move(Source.REQUEST, Sink.SALT, seed_words),  # the randomizer waits there
-        *hash_message,
-        *(digest, salt, seed, end, Move(Source.SHAKE, Sink.SALT, seed_words)),
-        *derive_target,
-        *expand_seed,
-    ]
+    derive_salt = [digest, randomizer, seed, end, Move(Source.SHAKE, Sink.SALT, seed_words)]
+    derive = [*derive_salt, *derive_target, *expand_seed]
+    start_signing = [read_randomizer, *hash_message, *derive]
     read_P3 = [Move(Source.REQUEST, Sink.P3, beats(p.P3_bytes))]
-    commit = Move(Source.ZERO, Sink.SLOT)
 
-    table = {}
+    table: dict[Code, list[Move]] = {}
     if "keygen" in config.operations:
-        table[Routine.KEYGEN] = [read_seed, *expand_seed]
+        table[Routine.KEYGEN] = [*read_seed, *expand_seed]
     if "sign" in config.operations:
-        table[Routine.SIGN] = [read_seed, *start_signing]
+        table[Routine.SIGN] = [*read_seed, *start_signing]
         table[Routine.VINEGAR] = [
             *(digest, salt, seed, Move(Source.CTR, Sink.SHAKE)),
             Move(Source.SHAKE, Sink.SCALARS, scalars.vinegar_words, address=scalars.O_words),
@@ -130,7 +155,11 @@ def routines(config: Config) -> dict[Routine, list[Move]]:
     if config.sees_secrets:
         table[Routine.WIPE] = [Move(Source.ZERO, Sink.SCALARS, scalars.words)]
     if config.key_slots:
-        table[Routine.LOAD_KEY] = [read_seed, commit, *expand_seed]
-        table[Routine.SIGN_WITH_SLOT] = [Move(Source.SLOT, Sink.SEED, seed_words), *start_signing]
+        table[Routine.LOAD_KEY] = [*read_seed, commit, *expand_seed]
+        table[Routine.SIGN_WITH_SLOT] = [*from_slot, *start_signing]
         table[Routine.ZEROISE] = [commit]  # a job starts with a seed of zero
+    if config.masked:
+        secret_words = scalars.O_words + scalars.vinegar_words
+        table[MaskedRoutine.REFRESH] = [Move(Source.MASK, Sink.REFRESH, secret_words)]
+        table[MaskedRoutine.DERIVE] = derive
     return table

@@ -26,6 +26,7 @@ def identity(view: BoundCore) -> int:
     """Return the ID register. Cores that take the same requests have the same."""
     requests = [(p.name, x.value) for p in view.sets for x in view.commands]
     facts = repr((requests, view.options.get("key_slots", 0)))
+    facts += " in shares" * (view.options.get("protection") == "masked")
     return int.from_bytes(hashlib.sha256(facts.encode()).digest()[:4], "big")
 
 

@@ -120,15 +120,17 @@ class Keystream(wiring.Component):
 class P3Buffer(wiring.Component):
     """Take P3 as 64-bit words on stream ``i``, and give its m-vectors on ``o``.
 
-    It holds all of P3, so that the message behind it is hashed while P1 and P2 stream.
+    It holds all of P3, so that the message behind it is hashed while P1 and P2 stream. If P3 may be
+    ``opened`` in the core, ``push`` adds the m-vector ``word``.
 
     Latency: 1 cycle. Throughput: 1 m-vector per cycle out, and 1 word per cycle in if an m-vector
     has at least 8 bytes.
     """
 
-    def __init__(self, p: Params) -> None:
-        self._params = p
-        super().__init__({"i": In(stream.Signature(64)), "o": Out(stream.Signature(4 * p.m))})
+    def __init__(self, p: Params, *, opened: bool = False) -> None:
+        self._params, self._opened = p, opened
+        ports = {"i": In(stream.Signature(64)), "o": Out(stream.Signature(4 * p.m))}
+        super().__init__(ports | ({"word": In(4 * p.m), "push": In(1)} if opened else {}))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -142,4 +144,7 @@ class P3Buffer(wiring.Component):
             queue.i.valid.eq(gearbox.o.valid),
             gearbox.o.ready.eq(queue.i.ready),
         ]
+        if self._opened:
+            with m.If(self.push):
+                m.d.comb += [queue.i.payload.eq(self.word), queue.i.valid.eq(1)]
         return m

@@ -25,7 +25,9 @@ class Engine(wiring.Component):
     present step's. ``slot`` is the request's key slot, whose other ports are the intake's.
     """
 
-    def __init__(self, config: Config, field: data.StructLayout) -> None:
+    _INTAKE = Intake
+
+    def __init__(self, config: Config, field: data.StructLayout, **ports: wiring.Member) -> None:
         self._config, p = config, config.params
         self._program = program = assemble(config)
         columns = max(p.k, p.o, p.m if config.by_rows else 0)
@@ -46,21 +48,24 @@ class Engine(wiring.Component):
                 "finished": Out(1),
                 "slot": In(range(max(2, config.key_slots))),
                 "receiving": In(1),
-                "key": In(8 * p.secret_key_bytes),
+                "key": In(8 * p.secret_key_bytes * config.shares),
                 "commit": Out(1),
-                "seed": Out(8 * p.secret_key_bytes),
+                "seed": Out(8 * p.secret_key_bytes * config.shares),
             }
+            | ports
         )
 
     def _add_control(self, m: Module, retry: Value) -> tuple[Sequencer, Intake]:
         """Add the sequencer and the intake, and count the attempts."""
         m.submodules.sequencer = sequencer = Sequencer(self._program, self._format)
-        m.submodules.intake = intake = Intake(self._config)
+        m.submodules.intake = intake = self._INTAKE(self._config)
         wiring.connect(m, wiring.flipped(self.request), intake.request)
         if "sign" in self._config.operations:
             with m.If(retry):
                 m.d.sync += intake.ctr.eq(intake.ctr + 1)
-        m.d.comb += [sequencer.job.eq(self.job), sequencer.last_attempt.eq(intake.ctr.all())]
+            # A whole attempt passes before a jump reads this, so it can stay off the jump's path.
+            m.d.sync += sequencer.last_attempt.eq(intake.ctr.all())
+        m.d.comb += sequencer.job.eq(self.job)
         if self._config.key_slots:
             m.d.comb += [
                 intake.receiving.eq(self.receiving),

@@ -7,11 +7,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.core.framing import Form, RequestReader
-from mayo.hw.core.protocol import WITH_MESSAGE, WITH_SLOT, Command
+from mayo.hw.core.protocol import WITH_MESSAGE, WITH_SLOT, Command, Status
 from mayo.hw.lib.axis import AXI_STREAM, BeatWriter, PacketWriter
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.mayo.circuit.engine import WideEngine
 from mayo.hw.mayo.circuit.keys import KeySlots
+from mayo.hw.mayo.circuit.masked.engine import MaskedEngine
 from mayo.hw.mayo.circuit.narrow.engine import NarrowEngine
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Job, Phase
@@ -23,7 +24,7 @@ def _forms(config: Config) -> list[Form]:
         Form(
             command,
             slot,
-            BEAT_BYTES * field_beats(config.params, command),
+            BEAT_BYTES * field_beats(config.params, command, masked=config.masked),
             has_message=command in WITH_MESSAGE,
             needs_key=command is Command.SIGN_WITH_SLOT,
         )
@@ -54,14 +55,15 @@ class Core(wiring.Component):
         m.submodules.output = output = (
             PacketWriter(longest) if config.sees_secrets else BeatWriter()
         )
-        engine = (NarrowEngine if config.narrow else WideEngine)(config, output.i.payload.shape())
+        kind = MaskedEngine if config.masked else NarrowEngine if config.narrow else WideEngine
+        engine = kind(config, output.i.payload.shape())
         m.submodules.engine = ResetInserter(stopped)(engine)
         wiring.connect(m, wiring.flipped(self.s_axis), reader.i)
         wiring.connect(m, reader.o, engine.request)
         wiring.connect(m, output.o, wiring.flipped(self.m_axis))
 
         if config.key_slots:
-            m.submodules.keys = keys = KeySlots(config.key_slots, 8 * p.secret_key_bytes)
+            m.submodules.keys = keys = KeySlots(config.key_slots, len(engine.seed))
             m.d.comb += [
                 keys.slot.eq(reader.set),
                 keys.store.eq(engine.commit & ~stopped),
@@ -106,6 +108,25 @@ class Core(wiring.Component):
             with m.State("RUN"):
                 with m.If(engine.finished):
                     m.next = "IDLE"
-                with m.Elif(reader.refused):
+                with m.Elif(reader.refused | engine.alarm if config.masked else reader.refused):
                     m.next = "RESTART"
+        if config.masked:
+            self._answer_alarm(m, engine, reader, wiping)
         return m
+
+    def _answer_alarm(self, m: Module, engine: Any, reader: RequestReader, wiping: Signal) -> None:
+        """Drop the request and refuse it, or only wipe if its response has gone."""
+        faulted, response = Signal(name="faulted"), engine.response
+        answered = Signal(name="answered")
+        with m.If(response.valid & response.ready & response.payload.last):
+            m.d.sync += answered.eq(1)
+        with m.If(engine.alarm):
+            m.d.sync += faulted.eq(1)
+        with m.If(reader.listening):
+            m.d.sync += [faulted.eq(0), answered.eq(0)]
+        with m.If(faulted):
+            m.d.comb += [
+                engine.job.eq(Mux(answered | wiping, Job.WIPE, Job.REFUSE)),
+                engine.refusal.eq(Status.FAULT_DETECTED),
+                reader.o.ready.eq(1),
+            ]

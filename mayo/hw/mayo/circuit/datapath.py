@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -26,7 +26,9 @@ class Datapath(wiring.Component):
     Latency: 1 cycle from ``words`` to ``results``. Throughput: 1 step per cycle.
     """
 
-    def __init__(self, config: Config, step: data.StructLayout, accumulators: int) -> None:
+    def __init__(
+        self, config: Config, step: data.StructLayout, accumulators: int, **ports: wiring.Member
+    ) -> None:
         self._config, self._accumulators = config, accumulators
         width = 4 * config.elements
         super().__init__(
@@ -42,7 +44,23 @@ class Datapath(wiring.Component):
                 "results": Out(width).array(config.banks),
             }
             | dict.fromkeys(("keystream", "P3", "t", "transposed", "correction"), In(width))
+            | ports
         )
+
+    def _solver_vectors(self, result: Value) -> dict[Vector, Value]:
+        """Return the vectors that the solver has a part in. ``result`` is the first ALU's."""
+        normalised = self.executing.control.action == Action.NORMALISE
+        correction = Mux(self.selecting.control.action == Action.NORMALISE, self.correction, 0)
+        held = Mux(normalised, result, self.bus ^ correction)
+        return {Vector.HELD: held, Vector.TRANSPOSED: self.transposed}
+
+    def _solver_scalars(self, m: Module) -> list[dict[Scalar, Value]]:
+        """Return the same of each ALU's scalars."""
+        at_pivot = [wire(m, element(word, self.pivot), "at_pivot") for word in self.words]
+        return [
+            {Scalar.AT_PIVOT: at_pivot[a % len(at_pivot)], Scalar.INVERSE: 0 if a else self.inverse}
+            for a in range(self._config.alus)
+        ]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -61,22 +79,20 @@ class Datapath(wiring.Component):
                     m.d.comb += self.results[0].eq(result)
 
         control = self.selecting.control
-        normalised = self.executing.control.action == Action.NORMALISE
-        correction = Mux(control.action == Action.NORMALISE, self.correction, 0)
         vector = Signal.like(self.bus)
         with m.Switch(control.vector):
             for choice, value in {
-                Vector.HELD: Mux(normalised, results[0], self.bus ^ correction),
+                Vector.HELD: self.bus,
                 Vector.KEYSTREAM: self.keystream,
                 Vector.P3: self.P3,
                 Vector.T: self.t,
                 Vector.ONE: 1,
-                Vector.TRANSPOSED: self.transposed,
+                **self._solver_vectors(results[0]),
             }.items():
                 with m.Case(choice):
                     m.d.comb += vector.eq(value)
         broadcast = Mux(control.broadcast, select(self.words, self.selecting.source_bank), 0)
-        at_pivot = [wire(m, element(word, self.pivot), "at_pivot") for word in self.words]
+        for_solver = self._solver_scalars(m)
 
         with m.If(self.advance):
             m.d.sync += self.bus.eq(vector ^ broadcast)
@@ -86,8 +102,7 @@ class Datapath(wiring.Component):
                     for kind, value in {
                         Scalar.ONE: 1,
                         Scalar.ELEMENT: self.elements[a],
-                        Scalar.AT_PIVOT: at_pivot[a % config.banks],
-                        Scalar.INVERSE: self.inverse if a == 0 else 0,
+                        **for_solver[a],
                     }.items():
                         with m.Case(kind):
                             m.d.sync += scalar.eq(value)

@@ -1,7 +1,7 @@
 """Reading the request and hashing, a 64-bit word a cycle, beside the vector engine."""
 
 from itertools import accumulate
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
@@ -15,6 +15,7 @@ from mayo.hw.lib.serial_keccak import SerialShake256
 from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.mayo.circuit.memories import word_write
 from mayo.hw.mayo.config import Config
+from mayo.hw.mayo.isa import Code
 from mayo.hw.mayo.routines import Move, Routine, Sink, Source, routines, scalar_words, target_bytes
 
 
@@ -32,6 +33,16 @@ def _encode(moves: list[Move]) -> list[dict[str, Any]]:
     ]
 
 
+class Transfer(NamedTuple):
+    """A routine's present ``move``, the ``number`` of its ``word``, and the word's handshake."""
+
+    move: data.View
+    number: Signal
+    word: Signal
+    moved: Signal
+    wanted: Signal
+
+
 class Intake(wiring.Component):
     """Run ``routine``, from the cycle after ``start`` until ``busy`` falls.
 
@@ -44,7 +55,9 @@ class Intake(wiring.Component):
     cycle.
     """
 
-    def __init__(self, config: Config) -> None:
+    _CODES: ClassVar[tuple[Code, ...]] = tuple(Routine)
+
+    def __init__(self, config: Config, **ports: wiring.Member) -> None:
         self._config, self._routines, p = config, routines(config), config.params
         super().__init__(
             {
@@ -63,13 +76,20 @@ class Intake(wiring.Component):
                 "salt": Out(8 * p.salt_bytes),
                 "target": Out(64 * beats(target_bytes(p))),
             }
+            | ports
         )
+
+    def _hash(self) -> Any:
+        return SerialShake256() if self._config.keccak_width == 64 else Shake256()
+
+    def _extend(self, m: Module, shake: Any, transfer: Transfer) -> None:
+        """A subclass adds its sources and sinks here."""
 
     def _control(
         self, m: Module, moved: Value, running: Signal
     ) -> tuple[data.View, Signal, Signal]:
         """Return the current move, the number of its word, and whether that is its last."""
-        encoded = [_encode(self._routines.get(routine, [])) for routine in Routine]
+        encoded = [_encode(self._routines.get(routine, [])) for routine in self._CODES]
         words = [word for routine in encoded for word in routine]
         counts = {name: range(max(x[name] for x in words) + 1) for name in ("limit", "address")}
         layout = data.StructLayout(
@@ -93,7 +113,7 @@ class Intake(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         p, request, serial = self._config.params, self.request, self._config.keccak_width == 64
-        m.submodules.keccak = shake = SerialShake256() if serial else Shake256()
+        m.submodules.keccak = shake = self._hash()
         seed, digest, word = (
             self.seed,
             Signal(8 * p.digest_bytes, name="digest"),
@@ -171,4 +191,5 @@ class Intake(wiring.Component):
             if sink in used:
                 with m.If(moved & (move.sink == sink)):
                     m.d.sync += register.eq(Cat(register[64:], value))
+        self._extend(m, shake, Transfer(move, number, word, moved, wanted))
         return m

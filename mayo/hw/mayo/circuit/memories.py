@@ -65,13 +65,13 @@ class Scalars(wiring.Component):
     """Packed GF(16) elements. Each ALU reads one of ``elements``, at its one of ``addresses``.
 
     ``write`` stores 16 elements. ``add`` adds to a single one, a cycle later, and must not coincide
-    with ``write``.
+    with ``write``. If they are ``refreshed``, a write adds its word while ``refreshing``.
 
     Latency: 0 for a read. Throughput: all reads, and 1 write or addition, per cycle.
     """
 
-    def __init__(self, readers: int, words: int) -> None:
-        self._words = words
+    def __init__(self, readers: int, words: int, *, refreshed: bool = False) -> None:
+        self._words, self._refreshed = words, refreshed
         super().__init__(
             {
                 "write": In(word_write(words)),
@@ -79,6 +79,7 @@ class Scalars(wiring.Component):
                 "addresses": In(range(16 * words)).array(readers),
                 "elements": Out(4).array(readers),
             }
+            | ({"refreshing": In(1)} if refreshed else {})
         )
 
     def elaborate(self, platform: Any) -> Module:
@@ -98,4 +99,8 @@ class Scalars(wiring.Component):
             writer.en.eq(add.valid | self.write.valid),
             old.addr.eq(add.address[4:]),
         ]
+        if self._refreshed:
+            with m.If(self.refreshing):
+                m.d.comb += old.addr.eq(self.write.address)
+                m.d.comb += writer.data.eq(old.data ^ self.write.data)
         return m

@@ -5,6 +5,7 @@ Nothing here looks at the program or the circuit, so a simulation is a check on 
 
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Phase
+from mayo.hw.mayo.latency.masked import MaskedModel
 from mayo.hw.mayo.latency.narrow import NarrowModel
 from mayo.hw.mayo.latency.wide import WideModel
 
@@ -16,6 +17,7 @@ def predict(
 
     ``operation`` is the name of a ``Command``, in lower case.
     """
-    model = (NarrowModel if config.narrow else WideModel)(config, message_bytes, restarts)
+    kind = MaskedModel if config.masked else NarrowModel if config.narrow else WideModel
+    model = kind(config, message_bytes, restarts)
     getattr(model, operation)()
     return {phase.label: model.cycles[phase] for phase in Phase if model.cycles[phase]}

@@ -12,7 +12,7 @@ _START = 4  # the header, the jump to the job, and two pipeline stages
 _PIVOT = 3  # find, invert, normalise
 
 
-class _Pass(NamedTuple):
+class Pass(NamedTuple):
     """Rows of words from the keystream. A word takes ``word`` cycles, and more in some places."""
 
     phase: Phase
@@ -57,18 +57,18 @@ class WideModel(Model):
     def store(self, columns: int) -> int:
         return self.memory(columns) - self.alu(columns)
 
-    def product(self, phase: Phase, lengths: Sequence[int], columns: int) -> _Pass:
-        return _Pass(phase, lengths, self.alu(columns), row_end=self.store(columns))
+    def product(self, phase: Phase, lengths: Sequence[int], columns: int) -> Pass:
+        return Pass(phase, lengths, self.alu(columns), row_end=self.store(columns))
 
-    def symmetric_product(self, phase: Phase, columns: int, *, keep_U: bool) -> _Pass:
+    def symmetric_product(self, phase: Phase, columns: int, *, keep_U: bool) -> Pass:
         row_end = self.memory(columns) + keep_U * self.store(columns)
-        return _Pass(phase, triangle(self.p.v), self.alu(columns) + self.memory(columns), row_end)
+        return Pass(phase, triangle(self.p.v), self.alu(columns) + self.memory(columns), row_end)
 
-    def P2_by_columns(self, columns: int) -> _Pass:
+    def P2_by_columns(self, columns: int) -> Pass:
         rows = [self.p.o] * self.p.v
-        return _Pass(Phase.P2, rows, self.alu(columns), last_row=self.store(columns))
+        return Pass(Phase.P2, rows, self.alu(columns), last_row=self.store(columns))
 
-    def stream(self, *passes: _Pass) -> None:
+    def stream(self, *passes: Pass) -> None:
         """Count passes over one keystream, which the AES may be too slow for."""
         self.cycles[Phase.KEYSTREAM] += self.aes_start
         for x in passes:
@@ -89,13 +89,13 @@ class WideModel(Model):
                 self.cycles[x.phase if start else Phase.KEYSTREAM] += now - start
                 held, free, now = held - m_bytes, now + 1, now + word
 
-    def stream_P(self, *passes: _Pass) -> None:
+    def stream_P(self, *passes: Pass) -> None:
         self.cycles[Phase.HASHING] += 1
         if self.config.on_the_fly:
             self.stream(*passes)
             return
         if not self.matrices_stored:
-            self.stream(_Pass(Phase.KEYSTREAM, [*triangle(self.p.v), self.p.v * self.p.o], 1))
+            self.stream(Pass(Phase.KEYSTREAM, [*triangle(self.p.v), self.p.v * self.p.o], 1))
             self.matrices_stored = True
         self.cycles[Phase.KEYSTREAM] += 1
         for x in passes:
@@ -116,7 +116,7 @@ class WideModel(Model):
     def expand_secret_key(self) -> None:
         p = self.p
         L = self.symmetric_product(Phase.L, p.o, keep_U=False)
-        self.stream_P(L, _Pass(Phase.P2, [p.o] * p.v, 1))
+        self.stream_P(L, Pass(Phase.P2, [p.o] * p.v, 1))
 
     def fill_slot(self) -> None:
         self.start(self.read_seed + 1)
@@ -143,7 +143,7 @@ class WideModel(Model):
         p, o = self.p, self.p.o
         P1 = self.product(Phase.P1, triangle(p.v), o)
         if self.paper:
-            self.stream_P(P1, _Pass(Phase.P2, [o] * p.v, 1))
+            self.stream_P(P1, Pass(Phase.P2, [o] * p.v, 1))
             self.cycles[Phase.P3] += self.product(Phase.P3, [p.v] * o, o).cycles
         else:
             self.stream_P(P1, self.P2_by_columns(o))
@@ -168,14 +168,17 @@ class WideModel(Model):
         read_P3 = max(P3_beats, BEAT_BYTES * (P3_beats - 1) // p.m_bytes + 1)
         hashed = started + 1 + read_P3 + self.hash_message
         self.cycles[Phase.HASHING] += 1 + max(0, hashed - self.cycles.total())
+        self.finish_verifying()
+        self.respond(0, 16, 16)
 
+    def finish_verifying(self) -> None:
+        p, k = self.p, self.p.k
         self.cycles[Phase.P3] += self.product(Phase.P3, triangle(p.o), k).cycles
         if p.linear_term:
-            self.stream(_Pass(Phase.LINEAR_TERM, [p.n], 1))
+            self.stream(Pass(Phase.LINEAR_TERM, [p.n], 1))
             self.cycles[Phase.LINEAR_TERM] += 1
         self.whip(p.n)
         self.cycles[Phase.EMULSIFY_Y] += 2
-        self.respond(0, 16, 16)
 
     def sign_with_slot(self) -> None:
         self.sign(resident=True)
@@ -198,8 +201,12 @@ class WideModel(Model):
             + o * self.alu(k)
             + len(oil) * self.store(k)
         )
-        padding = p.n * k % 2
-        cycles = k * sum(ceil_div(x, 16) for x in vinegar + oil) + padding + beats(p.salt_bytes)
+        self.send_signature()
+
+    def send_signature(self) -> None:
+        p, padding = self.p, self.p.n * self.p.k % 2
+        pieces = sum(ceil_div(x, 16) for x in self.pieces(p.v) + self.pieces(p.o))
+        cycles = p.k * pieces + padding + beats(p.salt_bytes)
         self.respond(cycles, 2 * p.signature_bytes, 2 * p.salt_bytes)
 
     def linear_system(self, *, from_L: bool) -> None:
@@ -212,8 +219,8 @@ class WideModel(Model):
             self.stream_P(self.symmetric_product(Phase.P1, k, keep_U=True), self.P2_by_columns(k))
             self.cycles[Phase.M] += k * (p.v * self.alu(o) + o)
         if p.linear_term:
-            vinegar = _Pass(Phase.LINEAR_TERM, [p.v], 1 + self.memory(o))
-            self.stream(vinegar, _Pass(Phase.LINEAR_TERM, [o], 1))
+            vinegar = Pass(Phase.LINEAR_TERM, [p.v], 1 + self.memory(o))
+            self.stream(vinegar, Pass(Phase.LINEAR_TERM, [o], 1))
             self.cycles[Phase.LINEAR_TERM] += 1
 
         # Horner's rule runs from each block's highest exponent: k terms, shifts, and a store.

@@ -5,6 +5,7 @@ from mayo.hw.core.protocol import Command
 from mayo.hw.mayo.assembler import Assembler, Program, Row, When
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action, Instruction, Job, Jump, Phase, Scalar
+from mayo.hw.mayo.program import masked
 from mayo.hw.mayo.program.keygen import keygen
 from mayo.hw.mayo.program.sign import expand_secret_key, sign
 from mayo.hw.mayo.program.verify import verify
@@ -122,6 +123,8 @@ class Writer:
             self._zero(asm.keys_end, program.slots)
             for number in asm.loop(program.accumulators):
                 asm.compute(columns=config.alus, scalar=Scalar.ZERO, acc=number, reset=When.ALWAYS)
+            if config.masked and "sign" in config.operations:
+                masked.forget_system(asm)
             asm.act(Action.JOIN)
         self._finish()
 
@@ -129,5 +132,10 @@ class Writer:
         self._asm.jump(Jump.ALWAYS, self._asm.here, action=Action.FINISH)
 
 
+class _MaskedWriter(Writer):
+    keygen = staticmethod(masked.keygen)
+    sign = staticmethod(masked.sign)
+
+
 def assemble(config: Config) -> Program:
-    return (config.parts.program or Writer)(config).write()
+    return (config.parts.program or (_MaskedWriter if config.masked else Writer))(config).write()

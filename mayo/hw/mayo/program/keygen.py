@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mayo.hw.mayo.assembler import Assembler
+from mayo.hw.mayo.assembler import Assembler, Region
 from mayo.hw.mayo.isa import Action, Phase, Vector
 from mayo.hw.mayo.program.products import add_P2, triangular_product
 from mayo.hw.mayo.routines import ScalarMap
@@ -39,10 +39,19 @@ def keygen(asm: Assembler) -> None:
                     after=r,
                 )
 
+    begin_public_key(asm)
+    upper(asm, B, Action.EMIT_M_VECTOR, 2 * p.m_bytes)
+
+
+def begin_public_key(asm: Assembler) -> None:
     asm.phase = Phase.OUTPUT
     asm.act(Action.EMIT_STATUS, 16)
-    asm.act(Action.EMIT_SEED, 2 * p.pk_seed_bytes)
-    emit = partial(asm.act, Action.EMIT_M_VECTOR, 2 * p.m_bytes)
+    asm.act(Action.EMIT_SEED, 2 * asm.config.params.pk_seed_bytes)
+
+
+def upper(asm: Assembler, B: Region, action: Action, argument: int = 0) -> None:
+    """Do ``action`` to each entry of Upper(B) in turn. The last ends a packet, if they are sent."""
+    p, emit = asm.config.params, partial(asm.act, action, argument)
     for i in asm.loop(p.o - 1):
         emit(broadcast=B[i].at(i))
         for j in asm.loop(p.o, start=i + 1):

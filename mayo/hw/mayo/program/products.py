@@ -1,6 +1,6 @@
 """Products of the public matrices, a word as it arrives, and the whipped map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from mayo.hw.mayo.assembler import Assembler, Matrix, Region, Row, When
 from mayo.hw.mayo.isa import Index, Phase, Scalar, Vector
@@ -89,13 +89,28 @@ def add_P2(asm: Assembler, T: Region) -> None:
             asm.compute(only=a, vector=Vector.KEYSTREAM, add=T[r], store=T[r])
 
 
+def _by_exponent(asm: Assembler) -> Iterator[tuple[When, int, int]]:
+    """Visit the pairs i, j from the highest Z[i,j] down. The first starts the sum."""
+    p = asm.config.params
+    pairs = sorted((p.schedule[i][j], i, j) for i in range(p.k) for j in range(i + 1))[::-1]
+    for number, (_, i, j) in enumerate(pairs):
+        yield When.ALWAYS if number == 0 else When.NEVER, i, j
+
+
+def whip_products(asm: Assembler, u: Region) -> None:
+    """As ``whip``, given each u[i][j] = s_i^T u_j."""
+    for reset, i, j in _by_exponent(asm):
+        asm.compute(only=0, broadcast=u[i].at(j), acc=0, reset=reset, times_z=True)
+        if i != j:
+            asm.compute(only=0, broadcast=u[j].at(i), acc=0)
+
+
 def whip(asm: Assembler, S: Matrix, U: Region | Folding, rows: int) -> None:
     """Leave the sum over i, j of z^Z[i,j] s_i^T u_j in column 0's accumulator, by Horner's rule."""
     p = asm.config.params
     asm.phase = Phase.EMULSIFY_Y
-    pairs = sorted((p.schedule[i][j], i, j) for i in range(p.k) for j in range(i + 1))[::-1]
     if isinstance(U, Folding):
-        u, U = U.u, U.U
+        whip_products(asm, U.u)
     elif asm.config.unrolled:
         u = asm.region(p.k, p.k)
         for row in asm.loop(p.k):
@@ -109,13 +124,9 @@ def whip(asm: Assembler, S: Matrix, U: Region | Folding, rows: int) -> None:
                     store=u[row],
                     after=r,
                 )
-    for number, (_, i, j) in enumerate(pairs):
-        reset = When.ALWAYS if number == 0 else When.NEVER
-        if asm.config.unrolled:
-            asm.compute(only=0, broadcast=u[i].at(j), acc=0, reset=reset, times_z=True)
-            if i != j:
-                asm.compute(only=0, broadcast=u[j].at(i), acc=0)
-        else:
+        whip_products(asm, u)
+    else:
+        for reset, i, j in _by_exponent(asm):
             asm.compute(only=0, scalar=Scalar.ZERO, acc=0, reset=reset, times_z=True)
             for a, b in sorted({(i, j), (j, i)}):
                 for r in asm.loop(rows):

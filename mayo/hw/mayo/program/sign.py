@@ -35,16 +35,20 @@ def sign(asm: Assembler, L: Region | None = None) -> Instruction:
     else:
         _products_without_L(asm, scalars, U, M)
     if p.linear_term:
-        _add_linear_term(asm, scalars, U, M)
-    _emulsify_A(asm, M, system)
+        add_linear_term(asm, scalars, U, M)
+    emulsify_A(asm, M, system)
     _right_hand_side(asm, scalars, U, system)
     solve(asm, system)
+    failed = retry_unless_solved(asm, attempt)
+    _send_signature(asm, scalars)
+    return failed
 
+
+def retry_unless_solved(asm: Assembler, attempt: int) -> Instruction:
     solved = asm.jump(Jump.IF_SOLVED)
     failed = asm.jump(Jump.IF_LAST_ATTEMPT)
     asm.jump(Jump.ALWAYS, attempt, action=Action.RETRY)
     solved.argument = asm.here
-    _send_signature(asm, scalars)
     return failed
 
 
@@ -69,8 +73,10 @@ def _products_from_L(asm: Assembler, scalars: ScalarMap, L: Region, U: Region, M
             )
 
 
-def _products_without_L(asm: Assembler, scalars: ScalarMap, U: Region | Folding, M: Region) -> None:
-    """M^T = O^T ((P1 + P1^T) V) + P2^T V, from a single pass over the keystream."""
+def vinegar_products(
+    asm: Assembler, scalars: ScalarMap, U: Region | Folding
+) -> tuple[Region, Region]:
+    """Return (P1 + P1^T) V and P2^T V, with U = P1 V from the same pass over the keystream."""
     p = asm.config.params
     W, N = asm.region(p.v, p.k), asm.region(p.o, p.k)
     asm.phase = Phase.P1
@@ -90,6 +96,12 @@ def _products_without_L(asm: Assembler, scalars: ScalarMap, U: Region | Folding,
                 store=N[a],
                 after=r,
             )
+    return W, N
+
+
+def _products_without_L(asm: Assembler, scalars: ScalarMap, U: Region | Folding, M: Region) -> None:
+    """M^T = O^T ((P1 + P1^T) V) + P2^T V."""
+    p, (W, N) = asm.config.params, vinegar_products(asm, scalars, U)
     asm.phase = Phase.M
     for j in asm.loop(p.k):
         for r in asm.loop(p.v):
@@ -98,7 +110,7 @@ def _products_without_L(asm: Assembler, scalars: ScalarMap, U: Region | Folding,
             asm.compute(only=a, broadcast=N[a].at(j), acc=0, store=M[j])
 
 
-def _add_linear_term(asm: Assembler, scalars: ScalarMap, U: Region | Folding, M: Region) -> None:
+def add_linear_term(asm: Assembler, scalars: ScalarMap, U: Region | Folding, M: Region) -> None:
     """u_0 += lambda[0..v), and M_0 += O^T lambda[0..v) + lambda[v..n)."""
     p = asm.config.params
     asm.phase = Phase.LINEAR_TERM
@@ -113,7 +125,7 @@ def _add_linear_term(asm: Assembler, scalars: ScalarMap, U: Region | Folding, M:
         asm.compute(only=a, vector=Vector.KEYSTREAM, add=M[0], store=M[0])
 
 
-def _emulsify_A(asm: Assembler, M: Region, system: Region) -> None:
+def emulsify_A(asm: Assembler, M: Region, system: Region) -> None:
     """Block i of A is the sum over j of z^Z[i,j] M_j, by Horner's rule."""
     p = asm.config.params
     asm.phase = Phase.EMULSIFY_A
@@ -147,12 +159,17 @@ def _right_hand_side(
         r_i = scalars.X_transposed.row(i)
         asm.compute(columns=p.o, scalar=r_i, vector=system[i], acc=0, reset=i, store=y, after=i)
     whip(asm, scalars.V, U, p.v)
-    for a in asm.loop(p.o):
+    finish_y(asm, y)
+
+
+def finish_y(asm: Assembler, y: Row) -> None:
+    """Add t and the columns of ``y`` to the whipped map, and store that in the first of them."""
+    for a in asm.loop(asm.config.params.o):
         asm.compute(only=0, broadcast=y.at(a), acc=0)
     asm.compute(only=0, vector=Vector.T, acc=0, store=y)
 
 
-def _gather(asm: Assembler, S: Matrix, rows: range, store: Row | None) -> None:
+def gather(asm: Assembler, S: Matrix, rows: range, store: Row | None) -> None:
     """Make a vector of these rows of each column of S. At most m shifts need no reduction."""
     for r in asm.loop(len(rows)):
         asm.compute(
@@ -167,21 +184,30 @@ def _gather(asm: Assembler, S: Matrix, rows: range, store: Row | None) -> None:
         )
 
 
-def _send_signature(asm: Assembler, scalars: ScalarMap) -> None:
+def pieces(asm: Assembler) -> list[list[range]]:
+    """Return the rows of v_i, and those of x_i, in pieces that fit an m-vector."""
     p = asm.config.params
-    vinegar, oil = ([range(n)[i : i + p.m] for i in range(0, n, p.m)] for n in (p.v, p.o))
+    return [[range(n)[i : i + p.m] for i in range(0, n, p.m)] for n in (p.v, p.o)]
+
+
+def _send_signature(asm: Assembler, scalars: ScalarMap) -> None:
+    p, (vinegar, oil) = asm.config.params, pieces(asm)
     O, s = asm.region(1, p.o)[0], asm.region(len(vinegar + oil), p.k)
 
     asm.phase = Phase.SIGNATURE
     for piece, rows in enumerate(vinegar):
-        _gather(asm, scalars.O, rows, O)
-        _gather(asm, scalars.V, rows, None)
+        gather(asm, scalars.O, rows, O)
+        gather(asm, scalars.V, rows, None)
         for a in asm.loop(p.o):
             x = scalars.X.row(a)
             asm.compute(columns=p.k, scalar=x, broadcast=O.at(a), acc=0, store=s[piece], after=a)
     for piece, rows in enumerate(oil, start=len(vinegar)):
-        _gather(asm, scalars.X, rows, s[piece])
+        gather(asm, scalars.X, rows, s[piece])
+    emit_signature(asm, s)
 
+
+def emit_signature(asm: Assembler, s: Region) -> None:
+    p, (vinegar, oil) = asm.config.params, pieces(asm)
     asm.phase = Phase.OUTPUT
     asm.act(Action.EMIT_STATUS, 16)
     for i in asm.loop(p.k):

@@ -7,27 +7,40 @@ from mayo.hw.mayo.routines import Routine, ScalarMap
 
 
 def verify(asm: Assembler) -> None:
-    p = asm.config.params
-    S = ScalarMap(p).S
+    S = ScalarMap(asm.config.params).S
     U = _folded_products(asm, S) if asm.config.narrow else _products(asm, S)
-    result = U.U[0] if isinstance(U, Folding) else U[0]
-    whip(asm, S, U, p.n)
-    asm.compute(only=0, vector=Vector.T, acc=0, store=result)
-    asm.act(Action.COMPARE, broadcast=result.at(0))
+    compare(asm, S, U, Action.COMPARE)
     asm.phase = Phase.OUTPUT
     asm.act(Action.EMIT_STATUS, 16, ends_packet=True)
+
+
+def compare(asm: Assembler, S: Matrix, U: Region | Folding, action: Action) -> None:
+    """Do ``action`` to the whipped map plus t."""
+    result = U.U[0] if isinstance(U, Folding) else U[0]
+    whip(asm, S, U, asm.config.params.n)
+    asm.compute(only=0, vector=Vector.T, acc=0, store=result)
+    asm.act(action, broadcast=result.at(0))
 
 
 def _products(asm: Assembler, S: Matrix) -> Region:
     p = asm.config.params
     U = asm.region(p.n, p.k)
-    # The paper keeps the blocks' products apart and adds them afterwards.
-    apart = asm.config.schedule == "paper"
-    U2 = asm.region(p.v, p.k) if apart else U
-
     asm.act(Action.CALL, Routine.VERIFY.value)
     asm.act(Action.STREAM_P)
     asm.act(Action.CALL, Routine.VERIFY_REST.value)  # P3 and the message arrive meanwhile
+    keystream_products(asm, S, U)
+    asm.phase = Phase.HASHING
+    asm.act(Action.JOIN)
+    last_products(asm, S, U)
+    return U
+
+
+def keystream_products(asm: Assembler, S: Matrix, U: Region) -> None:
+    """The rows of U that P1 and P2 give."""
+    p = asm.config.params
+    # The paper keeps the blocks' products apart and adds them afterwards.
+    apart = asm.config.schedule == "paper"
+    U2 = asm.region(p.v, p.k) if apart else U
     asm.phase = Phase.P1
     triangular_product(asm, Vector.KEYSTREAM, range(p.v), S, U)
 
@@ -49,8 +62,10 @@ def _products(asm: Assembler, S: Matrix) -> Region:
             asm.compute(columns=p.k, vector=U2[r], acc=0, reset=When.ALWAYS)
             asm.compute(columns=p.k, vector=U[r], acc=0, store=U[r])
 
-    asm.phase = Phase.HASHING
-    asm.act(Action.JOIN)
+
+def last_products(asm: Assembler, S: Matrix, U: Region) -> None:
+    """The rows that P3 gives, and the linear term."""
+    p = asm.config.params
     asm.phase = Phase.P3
     triangular_product(asm, Vector.P3, range(p.v, p.n), S, U)
 
@@ -60,7 +75,6 @@ def _products(asm: Assembler, S: Matrix) -> Region:
         asm.act(Action.STREAM_LAMBDA)
         for r in asm.loop(p.n):
             asm.compute(only=0, vector=Vector.KEYSTREAM, add=U[r], store=U[r])
-    return U
 
 
 def _folded_products(asm: Assembler, S: Matrix) -> Folding:

@@ -1,0 +1,131 @@
+"""Gadgets for first-order Boolean masking. A shared value is the XOR of an array of two.
+
+Products are domain-oriented (Gross, Mangard and Korak, "Domain-Oriented Masking", ePrint 2016/486).
+Each needs operands whose sharings are independent, and gives a fresh sharing from registers. So any
+two results of gadgets may meet in the next.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from amaranth import Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+SHARES = (0, 1)
+Shares = Sequence[Value]
+
+
+def registers(width: int, name: str) -> list[Signal]:
+    return [Signal(width, name=f"{name}{d}") for d in SHARES]
+
+
+def assign(targets: Shares, values: Shares) -> list[Any]:
+    return [target.eq(x) for target, x in zip(targets, values, strict=True)]
+
+
+def complement(x: Shares) -> Shares:
+    return ~x[0], x[1]
+
+
+class Product(wiring.Component):
+    """``o`` is a bilinear function of ``a`` and ``b``. ``mask`` must be fresh in each cycle.
+
+    Latency: 2 cycles. Throughput: 1 product per cycle.
+    """
+
+    def __init__(self, a: int, b: int, o: int) -> None:
+        super().__init__(
+            {"a": In(a).array(2), "b": In(b).array(2), "mask": In(o), "o": Out(o).array(2)}
+        )
+
+    def multiply(self, m: Module, a: Value, b: Value) -> Value:
+        raise NotImplementedError
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        own, crossed = (registers(len(self.mask), name) for name in ("own", "crossed"))
+        for d in SHARES:
+            m.d.sync += [
+                own[d].eq(self.multiply(m, self.a[d], self.b[d])),
+                crossed[d].eq(self.multiply(m, self.a[d], self.b[1 - d]) ^ self.mask),
+                self.o[d].eq(own[d] ^ crossed[d]),
+            ]
+        return m
+
+
+class And(Product):
+    """The product of two words, bit by bit."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, width, width)
+
+    def multiply(self, m: Module, a: Value, b: Value) -> Value:
+        return a & b
+
+
+class Masks:
+    """Deals the bits of ``source`` to the gadgets of a module, no bit twice."""
+
+    def __init__(self, m: Module, source: Value) -> None:
+        self._m, self._source, self._dealt = m, source, 0
+
+    def take(self, width: int) -> Value:
+        self._dealt += width
+        assert self._dealt <= len(self._source)
+        return self._source[self._dealt - width : self._dealt]
+
+    def apply(self, name: str, gadget: Any, **operands: Shares) -> Shares:
+        """Add a gadget to the module, and return its result."""
+        self._m.submodules[name] = gadget
+        self._m.d.comb += gadget.mask.eq(self.take(len(gadget.mask)))
+        for port, shares in operands.items():
+            self._m.d.comb += assign(getattr(gadget, port), shares)
+        return gadget.o
+
+
+class Opener(wiring.Component):
+    """Unmask ``i`` on ``take``. This is the only gadget in which a value's two shares meet.
+
+    They pass registers that are otherwise zero, so that no glitch opens anything else. ``opened``
+    holds the last value. It is new with ``valid``, and ``busy`` is high from ``take`` until then.
+
+    Latency: 2 cycles. Throughput: 1 value per cycle.
+    """
+
+    def __init__(self, width: int) -> None:
+        ports = {"i": In(width).array(2), "take": In(1), "busy": Out(1), "valid": Out(1)}
+        super().__init__(ports | {"opened": Out(width)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        gated, taken = registers(len(self.opened), "gated"), Signal(name="taken")
+        m.d.sync += assign(gated, [Mux(self.take, x, 0) for x in self.i])
+        m.d.sync += [taken.eq(self.take), self.valid.eq(taken)]
+        m.d.comb += self.busy.eq(taken | self.valid)
+        with m.If(taken):
+            m.d.sync += self.opened.eq(gated[0] ^ gated[1])
+        return m
+
+
+class Crossing(wiring.Component):
+    """Give each domain its ``own`` share of ``i``, or the other's if ``crossed``, or else zero.
+
+    A multiplexer would see both shares, so each choice has a register. A cycle with neither must
+    separate the two.
+
+    Latency: 1 cycle. Throughput: 1 value per cycle.
+    """
+
+    def __init__(self, width: int) -> None:
+        ports = {"i": In(width).array(2), "own": In(1), "crossed": In(1)}
+        super().__init__(ports | {"o": Out(width).array(2)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        kept, swapped = (registers(len(self.o[0]), name) for name in ("kept", "swapped"))
+        for d in SHARES:
+            m.d.sync += kept[d].eq(Mux(self.own, self.i[d], 0))
+            m.d.sync += swapped[d].eq(Mux(self.crossed, self.i[1 - d], 0))
+            m.d.comb += self.o[d].eq(kept[d] ^ swapped[d])
+        return m

@@ -1,0 +1,1 @@
+"""The masked engine: two domains that run one program, and the gadgets between them."""

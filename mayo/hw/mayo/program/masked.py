@@ -1,0 +1,220 @@
+"""The masked core's key generation and signing. What is linear in the secrets is the plain code."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from mayo.hw.lib.timing import search_levels
+from mayo.hw.mayo.assembler import Assembler, Crossed, Elements, Region, When
+from mayo.hw.mayo.isa import Action, Index, Instruction, Phase, Vector, index
+from mayo.hw.mayo.program.keygen import begin_public_key, upper
+from mayo.hw.mayo.program.products import add_P2, triangular_product, whip_products
+from mayo.hw.mayo.program.sign import (
+    add_linear_term,
+    emit_signature,
+    emulsify_A,
+    finish_y,
+    gather,
+    pieces,
+    retry_unless_solved,
+    vinegar_products,
+)
+from mayo.hw.mayo.program.verify import compare, keystream_products, last_products
+from mayo.hw.mayo.routines import MaskedRoutine, Routine, ScalarMap
+
+
+def _wait(asm: Assembler, cycles: int) -> None:
+    for _ in asm.loop(cycles):
+        asm.compute()
+
+
+def _run(asm: Assembler, *routines: Routine | MaskedRoutine) -> None:
+    for routine in routines:
+        asm.act(Action.CALL, routine.value)
+    asm.act(Action.JOIN)
+
+
+def _passes(asm: Assembler, columns: int) -> Iterator[Callable[[Elements], Elements]]:
+    """Make the ``for`` body, which adds secret vectors times secret scalars to accumulator 0, whole.
+
+    It runs with each domain's own scalars and then with the other's. That is safe if the scalars
+    were refreshed after the vectors were made, since every sum starts from a fresh mask.
+    """
+    for c in asm.loop(columns):
+        asm.compute(only=c, vector=Vector.MASK, acc=0, reset=When.ALWAYS)
+    yield lambda elements: elements
+    asm.compute()  # or a register could go from one share of an element to the other
+    yield lambda elements: Crossed(*elements)
+
+
+def _derive_P3(asm: Assembler) -> None:
+    """Leave P3 in its buffer. Only the sums that Upper makes are opened."""
+    p, O = asm.config.params, ScalarMap(asm.config.params).O
+    T, B = asm.region(p.v, p.o), asm.region(p.o, p.o)
+    asm.act(Action.STREAM_P)
+    asm.phase = Phase.P1
+    triangular_product(asm, Vector.KEYSTREAM, range(p.v), O, T)
+    add_P2(asm, T)
+    asm.phase = Phase.P3
+    _run(asm, MaskedRoutine.REFRESH)
+    for j in asm.loop(p.o):
+        for shared in _passes(asm, p.o):
+            for r in asm.loop(p.v):
+                row, word = shared(O.row(r)), T[r].at(j)
+                asm.compute(columns=p.o, scalar=row, broadcast=word, acc=0, store=B[j], after=r)
+    upper(asm, B, Action.OPEN_P3)
+    _wait(asm, 1)
+
+
+def keygen(asm: Assembler) -> None:
+    p = asm.config.params
+    _derive_P3(asm)
+    begin_public_key(asm)
+    for _ in asm.loop(p.o * (p.o + 1) // 2 - 1):
+        asm.act(Action.EMIT_M_VECTOR, 2 * p.m_bytes, vector=Vector.P3)
+    asm.act(Action.EMIT_M_VECTOR, 2 * p.m_bytes, vector=Vector.P3, ends_packet=True)
+
+
+def sign(asm: Assembler, L: Region | None = None) -> Instruction:
+    """Solve for one derivation of the secrets, and make the signature from a second.
+
+    A fault in either then gives an invalid signature, which is never sent. So a vinegar of zero,
+    which would verify, cannot pass.
+    """
+    p, scalars = asm.config.params, ScalarMap(asm.config.params)
+    attempt = asm.here
+    asm.phase = Phase.HASHING
+    asm.act(Action.CALL, Routine.VINEGAR.value)
+    asm.act(Action.STREAM_P)
+    _eliminate(asm, _linear_system(asm, scalars))
+    failed = retry_unless_solved(asm, attempt)
+
+    asm.phase = Phase.HASHING
+    _run(asm, MaskedRoutine.DERIVE, Routine.VINEGAR)
+    asm.phase = Phase.ELIMINATE
+    _order(asm, Action.FIND, p.k * p.o)
+    for c in asm.loop(p.k * p.o):
+        _order(asm, Action.SOLVE, c)
+    _wait(asm, 5)
+    s = _signature(asm, scalars)
+    _check(asm, scalars, s)
+
+    asm.phase = Phase.OUTPUT
+    for piece, rows in enumerate(_rows_of_s(asm)):  # send the copy that was checked
+        gather(asm, scalars.S, rows, s[piece])
+    emit_signature(asm, s)
+    return failed
+
+
+def _linear_system(asm: Assembler, scalars: ScalarMap) -> Region:
+    p = asm.config.params
+    U, M, system = asm.region(p.v, p.k), asm.region(p.k, p.o), asm.region(p.k + 1, p.o)
+    W, N = vinegar_products(asm, scalars, U)
+    asm.phase = Phase.M
+    _run(asm, MaskedRoutine.REFRESH)
+    for j in asm.loop(p.k):
+        for shared in _passes(asm, p.o):
+            for r in asm.loop(p.v):
+                row = shared(scalars.O.row(r))
+                asm.compute(columns=p.o, scalar=row, broadcast=W[r].at(j), acc=0)
+        for a in asm.loop(p.o):
+            asm.compute(only=a, broadcast=N[a].at(j), acc=0, store=M[j])
+    if p.linear_term:
+        add_linear_term(asm, scalars, U, M)
+    emulsify_A(asm, M, system)
+
+    asm.phase = Phase.EMULSIFY_Y
+    y, u = system[p.k], asm.region(p.k, p.k)
+    _run(asm, MaskedRoutine.REFRESH)
+    for shared in _passes(asm, p.o):
+        for i in asm.loop(p.k):
+            r_i = shared(scalars.X_transposed.row(i))
+            asm.compute(columns=p.o, scalar=r_i, vector=system[i], acc=0, store=y, after=i)
+    for i in asm.loop(p.k):
+        for shared in _passes(asm, p.k):
+            for r in asm.loop(p.v):
+                entry = shared(scalars.V.entry(r, i))
+                asm.compute(columns=p.k, scalar=entry, vector=U[r], acc=0, store=u[i], after=r)
+    whip_products(asm, u)
+    finish_y(asm, y)
+    return system
+
+
+def _order(asm: Assembler, action: Action, column: Index | int = 0, **fields: Any) -> None:
+    asm.compute(action=action, scalar=Elements(index(column)), **fields)
+
+
+def _eliminate(asm: Assembler, system: Region) -> None:
+    p = asm.config.params
+    unknowns, search = p.k * p.o, 2 * search_levels(p.m)
+    asm.phase = Phase.ELIMINATE
+    for i in asm.loop(p.k):
+        for a in asm.loop(p.o):
+            _order(asm, Action.FEED, i * p.o + a, broadcast=system[i].at(a))
+    _order(asm, Action.FEED, unknowns, broadcast=system[p.k].at(0))
+    for c in asm.loop(unknowns):
+        _order(asm, Action.FIND, c)
+        _wait(asm, search)
+        _order(asm, Action.CHOOSE, c)
+        _wait(asm, 2 + 5)  # select the pivot, and invert it
+        _order(asm, Action.NORMALISE)
+        for later in asm.loop(unknowns + 1, start=c + 1):
+            _order(asm, Action.REDUCE, later)
+        _wait(asm, 7)  # until the next column is stored, however few follow it
+    _order(asm, Action.COUNT_RANK)
+    _wait(asm, search - 4)
+    _order(asm, Action.OPEN_RANK)
+    _wait(asm, 4)  # a jump runs three instructions ahead
+
+
+def _rows_of_s(asm: Assembler) -> list[range]:
+    v, (vinegar, oil) = asm.config.params.v, pieces(asm)
+    return vinegar + [range(v + x.start, v + x.stop) for x in oil]
+
+
+def _signature(asm: Assembler, scalars: ScalarMap) -> Region:
+    """Return the shares of s_i = (v_i + O x_i, x_i), a row for each piece."""
+    p, (vinegar, oil) = asm.config.params, pieces(asm)
+    O, s = asm.region(len(vinegar), p.o), asm.region(len(vinegar + oil), p.k)
+    asm.phase = Phase.SIGNATURE
+    for piece, rows in enumerate(vinegar):
+        gather(asm, scalars.O, rows, O[piece])
+        gather(asm, scalars.V, rows, s[piece])
+    for piece, rows in enumerate(oil, start=len(vinegar)):
+        gather(asm, scalars.X, rows, s[piece])
+    _run(asm, MaskedRoutine.REFRESH)
+    for piece in range(len(vinegar)):
+        for shared in _passes(asm, p.k):
+            for a in asm.loop(p.o):
+                x = shared(scalars.X.row(a))
+                asm.compute(columns=p.k, scalar=x, broadcast=O[piece].at(a), acc=0)
+        asm.compute(columns=p.k, vector=s[piece], acc=0, store=s[piece])
+    return s
+
+
+def _check(asm: Assembler, scalars: ScalarMap, s: Region) -> None:
+    """Derive the public key, open the signature, and raise the alarm unless it verifies."""
+    p, start = asm.config.params, asm.here
+    _derive_P3(asm)
+    _run(asm, Routine.WIPE)
+    for i in asm.loop(p.k):
+        for piece, rows in enumerate(_rows_of_s(asm)):
+            asm.act(Action.OPEN, broadcast=s[piece].at(i))
+            asm.compute()
+            for r in asm.loop(rows.stop, start=rows.start):
+                asm.act(Action.SPELL, scalar=scalars.S.entry(r, i))
+    _wait(asm, 2)
+
+    U = asm.region(p.n, p.k)
+    asm.act(Action.STREAM_P)
+    keystream_products(asm, scalars.S, U)
+    last_products(asm, scalars.S, U)
+    compare(asm, scalars.S, U, Action.CHECK)
+    for instruction in asm.program.instructions[start:]:
+        instruction.phase = Phase.CHECK
+
+
+def forget_system(asm: Assembler) -> None:
+    """Zero the solver's memories, and the register that reads them."""
+    for c in asm.loop(asm.config.params.k * asm.config.params.o + 1):
+        _order(asm, Action.FORGET, c)
+    _order(asm, Action.FIND)
