@@ -14,9 +14,9 @@ from mayo.errors import InvalidValue, MayoError
 
 RAM_BYTES = 1 << 20  # of the ARM paper's STM32H753
 
-_STACK_TOP = 0x2000_0000 + RAM_BYTES
+STACK_TOP = 0x2000_0000 + RAM_BYTES
 _BUFFERS, _BUFFERS_END = 0x3000_0000, 0xE000_0000
-_RETURN = 0x0000_0400  # where a call ends; nothing runs there
+RETURN = 0x0000_0400  # where a call ends; nothing runs there
 _PAGE = 4096
 _PAINT = b"\xa5"
 
@@ -77,7 +77,7 @@ def _count_instructions(code: bytes) -> int:
     return count
 
 
-class _Machine:
+class Machine:
     """A fresh core and memory, for one call."""
 
     def __init__(self, image: Image, limit: int) -> None:
@@ -121,6 +121,30 @@ class _Machine:
         self.next_buffer = end + _PAGE
         return end - len(buffer.data)
 
+    def load(self, arguments: Sequence[int | Buffer], in_registers: int = 4) -> list[int]:
+        """Set up the stack and a call's arguments, and return each one's value or address."""
+        core, r0 = self.core, self.arm.UC_ARM_REG_R0
+        buffer_bytes = sum(len(a.data) for a in arguments if isinstance(a, Buffer) and a.in_ram)
+        room = (RAM_BYTES - buffer_bytes) // _PAGE * _PAGE
+        if room <= 0:
+            raise EmulationError(
+                f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: "
+                f"its keys and outputs alone take {buffer_bytes:,}"
+            )
+        self.room, self.buffer_bytes = room, buffer_bytes
+        self.map(STACK_TOP - room, room, writable=True)
+        core.mem_write(STACK_TOP - room, _PAINT * room)
+
+        words = [self.place(a) if isinstance(a, Buffer) else a for a in arguments]
+        for index, word in enumerate(words[:in_registers]):
+            core.reg_write(r0 + index, word)
+        stacked = b"".join(word.to_bytes(4, "little") for word in words[in_registers:])
+        stack_pointer = (STACK_TOP - len(stacked)) & ~7
+        core.mem_write(stack_pointer, stacked)
+        core.reg_write(self.arm.UC_ARM_REG_SP, stack_pointer)
+        core.reg_write(self.arm.UC_ARM_REG_LR, RETURN | 1)
+        return words
+
     def function_at(self, address: int) -> str:
         index = bisect_right(self.starts, address, key=lambda start: start[0])
         inside = index and address < FLASH + len(self.image.flash)
@@ -163,7 +187,7 @@ class _Machine:
         if self.bad_access is None:
             return f"the firmware faulted in {where}: {error}"
         kind, address = self.bad_access
-        if self.core.reg_read(self.arm.UC_ARM_REG_SP) - _PAGE <= address < _STACK_TOP:
+        if self.core.reg_read(self.arm.UC_ARM_REG_SP) - _PAGE <= address < STACK_TOP:
             return f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: its stack overflowed"
         action = {
             unicorn.UC_MEM_READ_UNMAPPED: "read unmapped memory",
@@ -175,7 +199,7 @@ class _Machine:
 
     def emulate(self, start: int) -> None:
         """Run in a thread: in the main one, Ctrl-C can land in a hook, where ctypes drops it."""
-        in_own_thread(lambda: self.core.emu_start(start | 1, _RETURN), stop=self.stop)
+        in_own_thread(lambda: self.core.emu_start(start | 1, RETURN), stop=self.stop)
 
     def stop(self) -> None:
         self.limit = 0
@@ -183,7 +207,6 @@ class _Machine:
     def run(self, function: str) -> None:
         self.hook(self.unicorn.UC_HOOK_BLOCK, self.count_block)
         self.hook(self.unicorn.UC_HOOK_MEM_INVALID, self.note_bad_access)
-        self.core.reg_write(self.arm.UC_ARM_REG_LR, _RETURN | 1)
         try:
             self.emulate(self.image.functions[function])
         except self.unicorn.UcError as error:
@@ -194,7 +217,7 @@ class _Machine:
                 f"{function} ran past its limit of {self.limit:,} instructions, in "
                 f"{self.function_at(end)}: instruction_limit sets it"
             )
-        if end != _RETURN:
+        if end != RETURN:
             raise EmulationError(f"the firmware halted in {self.function_at(end)}")
 
     def profile(self) -> dict[str, int]:
@@ -214,30 +237,14 @@ def call(
     trace: bool = False,
 ) -> Call:
     """Run a function to its return. The arguments beyond ``in_registers`` go on the stack."""
-    machine = _Machine(image, limit)
+    machine = Machine(image, limit)
     core, r0 = machine.core, machine.arm.UC_ARM_REG_R0
-    buffer_bytes = sum(len(a.data) for a in arguments if isinstance(a, Buffer) and a.in_ram)
-    room = (RAM_BYTES - buffer_bytes) // _PAGE * _PAGE
-    if room <= 0:
-        raise EmulationError(
-            f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: "
-            f"its keys and outputs alone take {buffer_bytes:,}"
-        )
-    machine.map(_STACK_TOP - room, room, writable=True)
-    core.mem_write(_STACK_TOP - room, _PAINT * room)
-
-    words = [machine.place(a) if isinstance(a, Buffer) else a for a in arguments]
-    for index, word in enumerate(words[:in_registers]):
-        core.reg_write(r0 + index, word)
-    stacked = b"".join(word.to_bytes(4, "little") for word in words[in_registers:])
-    stack_pointer = (_STACK_TOP - len(stacked)) & ~7
-    core.mem_write(stack_pointer, stacked)
-    core.reg_write(machine.arm.UC_ARM_REG_SP, stack_pointer)
-
+    words = machine.load(arguments, in_registers)
+    room, buffer_bytes = machine.room, machine.buffer_bytes
     recorded = machine.record() if trace else None
     try:
         machine.run(function)
-        memory = bytes(core.mem_read(_STACK_TOP - room, room))
+        memory = bytes(core.mem_read(STACK_TOP - room, room))
         depth = -(-len(memory.lstrip(_PAINT)) // 4) * 4
         return Call(
             registers=[core.reg_read(r0 + index) for index in range(13)],

@@ -103,7 +103,7 @@ def test_a_fault_is_a_clear_error(run, name, argument, cause):
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it needs POSIX signals")
 def test_an_interrupt_stops_a_run(run, monkeypatch):
-    count_block = emulator._Machine.count_block
+    count_block = emulator.Machine.count_block
     executed = []
 
     def interrupting(machine, *arguments):
@@ -112,7 +112,7 @@ def test_an_interrupt_stops_a_run(run, monkeypatch):
         if machine.executed == 20_000:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    monkeypatch.setattr(emulator._Machine, "count_block", interrupting)
+    monkeypatch.setattr(emulator.Machine, "count_block", interrupting)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):

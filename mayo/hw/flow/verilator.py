@@ -4,11 +4,12 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from mayo._support.cache import cached
 from mayo._support.notices import notice
 from mayo.hw.flow import tools
 from mayo.hw.flow.design import Design, Exchange, SimulationHung
@@ -39,17 +40,18 @@ def build(
         shutil.copy(Path(scratch, "obj_dir", "simulate"), folder)
 
 
-def _executable(design: Design, *, traced: bool, probed: bool) -> Path:
-    verilator, harness = tools.find("verilator"), HARNESS.read_text()
-    flags = [*FLAGS, *["--trace"] * traced, *_PROBE_FLAGS * probed]
+def executable(
+    design: Design, main: Path, flags: Sequence[str], edit: Callable[[str], str] = str
+) -> Path:
+    """Return the program ``main``, built around the design's Verilog as ``edit`` leaves it."""
+    verilator, verilog = tools.find("verilator"), edit(design.verilog("core"))
+    files = {"core.v": verilog, main.name: main.read_text()}
 
     def make(folder: Path) -> None:
         notice(f"building the simulator of {design.label}; it will be cached")
-        files = {"core.v": (folder / "core.v").read_text(), HARNESS.name: harness}
-        (folder / "core.v").unlink()
         build(verilator, [*flags, *files], files, folder)
 
-    return design.product("verilator", (verilator, flags, harness), make) / "simulate"
+    return cached("verilator", (verilator, flags, files), make) / "simulate"
 
 
 def _place(name: str) -> str:
@@ -108,7 +110,8 @@ class Harness:
 
 @contextmanager
 def start(design: Design, vcd: Path | None, hook: Hook | None) -> Iterator[Harness]:
-    program = _executable(design, traced=vcd is not None, probed=hook is not None)
+    flags = [*FLAGS, *["--trace"] * (vcd is not None), *_PROBE_FLAGS * (hook is not None)]
+    program = executable(design, HARNESS, flags)
     command, pipe = [program, vcd] if vcd else [program], subprocess.PIPE
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, text=True)

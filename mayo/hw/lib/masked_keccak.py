@@ -47,8 +47,9 @@ class MaskedShake256(wiring.Component):
             [[Signal(64, name=f"{name}{d}_{i}") for i in range(25)] for d in SHARES]
             for name in ("own", "crossed", "B")
         )
-        position, step = Signal(range(rate)), Signal(range(2 * KECCAK_ROUNDS))
-        permuting, squeezing, begun = Signal(), Signal(), Signal()
+        position = Signal(range(rate))
+        step = Signal(range(2 * KECCAK_ROUNDS))
+        permuting, squeezing, begun = (Signal(name=x) for x in ("permuting", "squeezing", "begun"))
 
         state = [
             [wire(m, x ^ y, f"lane{d}") for x, y in zip(own[d], crossed[d], strict=True)]

@@ -1,14 +1,12 @@
 """The MAYO core's requests: as packets, and sent to a running simulation."""
 
-import os
-from collections.abc import Callable
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from mayo._support.inputs import whole_number
+from mayo._support.inputs import Rng, whole_number
 from mayo.hw.core.protocol import WITH_SLOT, Command
 from mayo.hw.core.requests import BaseDevice, encode
-from mayo.hw.core.results import Run
+from mayo.hw.core.results import FaultDetected, Run
 from mayo.hw.mayo import protocol
 
 if TYPE_CHECKING:
@@ -18,10 +16,10 @@ if TYPE_CHECKING:
 class Packets:
     """Each method returns the bytes of a request. ``hw.decode_response`` reads the answer."""
 
-    def __init__(self, core: "Accelerator", rng: Callable[[int], bytes] = os.urandom) -> None:
+    def __init__(self, core: "Accelerator", rng: Rng | None = None) -> None:
         self._core, self._rng = core, rng
 
-    def masked_by(self, rng: Callable[[int], bytes]) -> "Packets":
+    def masked_by(self, rng: Rng) -> "Packets":
         """Return encoders that draw a masked core's shares and entropy from ``rng(length)``.
 
         The default is the system's generator. ``bytes`` gives zeros, and so turns masking off.
@@ -77,7 +75,11 @@ class Device(BaseDevice):
 
     def sign(self, key: bytes | int, message: bytes, randomizer: bytes) -> Run[bytes]:
         """``key`` is a slot's number, or a secret key. An empty slot raises ``InvalidValue``."""
-        return self._run(self._core.params, self._core.packets.sign(key, message, randomizer))
+        p = self._core.params
+        run = self._run(p, self._core.packets.sign(key, message, randomizer))
+        if self._core._config.masked and len(run.output) != p.signature_bytes:
+            raise FaultDetected("the core detected a fault, and cut its response short")
+        return run
 
     def verify(self, public_key: bytes, signature: bytes, message: bytes) -> Run[bool]:
         """The run's ``output`` says whether the signature is valid."""

@@ -1,8 +1,8 @@
 """The fields of the MAYO core's requests. docs/hardware.md describes them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from mayo._support.inputs import exact_bytes
+from mayo._support.inputs import Rng, draw, exact_bytes
 from mayo.hw.core.protocol import Command
 from mayo.hw.lib.timing import beats
 from mayo.params import Params
@@ -31,18 +31,12 @@ def fields(p: Params, command: Command, *, masked: bool = False) -> dict[str, in
     return lengths
 
 
-def shared(
-    p: Params, command: Command, values: Sequence[bytes], rng: Callable[[int], bytes]
-) -> list[bytes]:
+def shared(p: Params, command: Command, values: Sequence[bytes], rng: Rng | None) -> list[bytes]:
     """Return a masked core's fields, given the plain core's. ``rng`` gives the masks."""
-
-    def draw(length: int) -> bytes:
-        return exact_bytes(rng(length), length, "what rng returned")
-
-    result = [draw(ENTROPY_BYTES)] if "entropy" in fields(p, command, masked=True) else []
+    result = [draw(rng, ENTROPY_BYTES)] if "entropy" in fields(p, command, masked=True) else []
     for (name, length), value in zip(fields(p, command).items(), values, strict=True):
         if name in _SECRETS:
-            secret, mask = exact_bytes(value, length, name), draw(length)
+            secret, mask = exact_bytes(value, length, name), draw(rng, length)
             result += [bytes(a ^ b for a, b in zip(secret, mask, strict=True)), mask]
         else:
             result.append(value)

@@ -34,7 +34,7 @@ def _run(asm: Assembler, *routines: Routine | MaskedRoutine) -> None:
 
 
 def _passes(asm: Assembler, columns: int) -> Iterator[Callable[[Elements], Elements]]:
-    """Make the ``for`` body, which adds secret vectors times secret scalars to accumulator 0, whole.
+    """Sum secret vectors times secret scalars in accumulator 0, as the ``for`` body says.
 
     It runs with each domain's own scalars and then with the other's. That is safe if the scalars
     were refreshed after the vectors were made, since every sum starts from a fresh mask.

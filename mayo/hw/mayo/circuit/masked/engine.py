@@ -192,7 +192,7 @@ class MaskedEngine(Engine):
     def _add_opener(
         self, m: Module, action: Value, address: Value, bus: list[Any], P3: Any, scalars: Scalars
     ) -> None:
-        """Open a word of P3 into its buffer, or a piece of the signature into domain 0's scalars."""
+        """Open a word of P3 into its buffer, or a piece of s into domain 0's scalars."""
         m.submodules.opener = opener = Opener(len(bus[0]))
         for_P3, place = Signal(2, name="for_P3"), Signal(range(self._config.elements), name="place")
         m.d.sync += for_P3.eq(Cat(action == Action.OPEN_P3, for_P3[0]))

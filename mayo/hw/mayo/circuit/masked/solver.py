@@ -23,7 +23,7 @@ class MaskedSolver(wiring.Component):
       NORMALISE takes the inverse. A column with no pivot has an inverse of zero.
     - REDUCE applies that pivot's row operations, as the plain ``Solver`` describes them.
     - COUNT_RANK starts a search for an unused row, and OPEN_RANK makes ``solved`` public.
-    - SOLVE, after a FIND of y, puts an element of x on ``solution``, with ``unknown`` and ``valid``.
+    - SOLVE, after a FIND of y, makes ``solution`` the element of x at ``unknown``, with ``valid``.
 
     The gadgets move while ``running``, and then need a fresh ``mask`` in each cycle.
 

@@ -1,0 +1,29 @@
+"""Simulated leakage and faults, for the MAYO cores and the Cortex-M firmware."""
+
+from mayo.physical.campaigns import Campaign, Injection, campaign, inject, random_faults
+from mayo.physical.faults import Fault, places
+from mayo.physical.files import save_traces
+from mayo.physical.probing import Probing, probe_gadget
+from mayo.physical.ratios import SignalToNoise, snr
+from mayo.physical.tracing import Traces, acquire, traces
+from mayo.physical.ttest import Leakage, leakage
+
+__all__ = [
+    "Campaign",
+    "Fault",
+    "Injection",
+    "Leakage",
+    "Probing",
+    "SignalToNoise",
+    "Traces",
+    "acquire",
+    "campaign",
+    "inject",
+    "leakage",
+    "places",
+    "probe_gadget",
+    "random_faults",
+    "save_traces",
+    "snr",
+    "traces",
+]
