@@ -133,6 +133,18 @@ def test_a_random_core_gives_the_reference_s_bytes_in_exactly_the_predicted_cycl
     check_core(random_core(seed), seed)
 
 
+@pytest.mark.parametrize(
+    "seed", [pytest.param(x, marks=pytest.mark.full if x >= 2 else ()) for x in range(16)]
+)
+def test_so_does_a_random_masked_core(seed):
+    plain, rng = random_core(seed + 100), random.Random(seed)
+    p, options = plain.params, {name: plain.options[name] for name in ("aes", "aes_cores")}
+    operations = rng.choice([OPERATIONS, OPERATIONS, "sign", ("keygen", "verify")])
+    options |= {"alus": rng.randint(1, max(p.k, p.o)), "operations": operations}
+    options["key_slots"] = 2 * (seed % 2 == 0 and "sign" in operations)
+    check_core(hw.Accelerator(p, protection="masked", **options), seed)
+
+
 @pytest.mark.parametrize("step", ablation(TOY, simulate=False).steps, ids=lambda x: x.name)
 def test_every_step_of_the_ablation_is_a_working_circuit(step):
     check_core(hw.Accelerator(TOY, **step.options), seed=1)
@@ -169,15 +181,24 @@ def test_cycles_are_the_same_for_every_secret_even_where_pivots_must_be_sought(t
     assert len(timings) == 1
 
 
-@pytest.mark.parametrize("options", [{}, {"schedule": "paper", "alus": 2}], ids=str)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"schedule": "paper", "alus": 2},
+        pytest.param({"protection": "masked"}, marks=pytest.mark.full),
+    ],
+    ids=str,
+)
 def test_nothing_that_depends_on_a_secret_is_left_behind(options):
-    circuit, reset = hw.Accelerator(TOY, **options).component(), Signal()
+    core = hw.Accelerator(TOY, **options)
+    circuit, reset = core.component(), Signal()
     design = Fragment.get(ResetInserter(reset)(circuit), None)
-    places = Places(design)
+    places, late = Places(design), 800 if core.options["protection"] == "masked" else 380
 
     async def state(ctx, command, secret, interrupt_at):
-        fields = [bytes([secret]) * 24] * (1 if command == Command.KEYGEN else 2)
-        packet = request(TOY, command, *fields)
+        key, packets = bytes([secret]) * 24, core.packets
+        packet = packets.keygen(key) if command == Command.KEYGEN else packets.sign(key, b"", key)
         if interrupt_at:
             with pytest.raises(hw.SimulationHung):
                 await drive(ctx, circuit, packet, interrupt_at)
@@ -193,10 +214,11 @@ def test_nothing_that_depends_on_a_secret_is_left_behind(options):
         return during, places.read(ctx)
 
     async def testbench(ctx):
-        for command, interrupt_at in [(Command.KEYGEN, 0), (Command.SIGN, 0), (Command.SIGN, 380)]:
+        for command, interrupt_at in [(Command.KEYGEN, 0), (Command.SIGN, 0), (Command.SIGN, late)]:
             during_1, after_1 = await state(ctx, command, 1, interrupt_at)
             during_2, after_2 = await state(ctx, command, 2, interrupt_at)
-            assert places.differences(after_1, after_2) == set()
+            public = {("engine", "P3", "queue", "words")}
+            assert places.differences(after_1, after_2) - public == set()
         exposed = {path[1] for path in places.differences(during_1, during_2)}
         assert exposed >= {"intake", "scalars", "banks", "alus"}
 

@@ -104,6 +104,7 @@ class CoreBench(Bench):
         return decode_response(response), cycles
 
     def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
+        self._view.require(request.operation)  # before anything is built
         with self._watching() as instrument:
             _, cycles = self._run(instrument, request)
             labels = [Phase.OUTPUT.label if x is Phase.WIPE else x.label for x in Phase]

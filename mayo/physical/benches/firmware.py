@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,7 @@ from mayo.armv7m import Firmware
 from mayo.armv7m.emulator import RAM_BYTES, RETURN, STACK_TOP, Buffer, Machine
 from mayo.errors import InvalidValue
 from mayo.hw.flow.instrumented import Place
-from mayo.physical.benches import hooks
+from mayo.physical.benches import hooks, thumb
 from mayo.physical.benches.base import Bench, Measured, Released, Request
 from mayo.reference.algebra import one_thread, transpose
 from mayo.reference.keygen import expand_seed, expand_sk
@@ -29,6 +29,7 @@ class FirmwareBench(Bench):
 
     def __init__(self, firmware: Firmware) -> None:
         self._firmware, self.params = firmware, firmware.params
+        self._addresses_once = cache(self._addresses)
         self.label = f"the firmware for {self.params.name}"
 
     @cached_property
@@ -76,9 +77,8 @@ class FirmwareBench(Bench):
     def _machine(self) -> Machine:
         return Machine(self._firmware._image, self._firmware._limit)
 
-    def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
-        """A sample's phase is the function that it lies in."""
-        function, arguments = self._call(request, request if comparable else None)
+    def _addresses(self, request: Request, public: Request | None) -> np.ndarray:
+        function, arguments = self._call(request, public)
         dry, machine = self._machine(), self._machine()
         dry.load(arguments)
         dry.run(function)
@@ -86,8 +86,13 @@ class FirmwareBench(Bench):
         machine.load(arguments)
         with hooks.counting(machine, dry.executed) as rows:
             machine.emulate(machine.image.functions[function])
-            addresses, places = np.unique(rows()[:, 0], return_inverse=True)
-        phases = np.array([machine.function_at(x) for x in addresses.tolist()])[places]
+            return rows()[:, 0]
+
+    def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
+        """A sample's phase is the function that it lies in."""
+        run = self._addresses(request, request if comparable else None)
+        addresses, places = np.unique(run, return_inverse=True)
+        phases = np.array(list(map(self._machine().function_at, addresses.tolist())))[places]
         return phases[: (phases == "mayo_solve").argmax()] if comparable else phases
 
     def measure(
@@ -123,12 +128,14 @@ class FirmwareBench(Bench):
         machine, (function, arguments) = self._machine(), self._call(request)
         core, pc, signature = machine.core, machine.arm.UC_ARM_REG_PC, machine.load(arguments)[0]
         address = machine.image.functions[function]
+        idle = self._addresses_once(request, None)[: fault.at + 1] % 2  # Unicorn counts none
         try:
             if fault.at:
-                core.emu_start(address | 1, RETURN, count=fault.at)
+                core.emu_start(address | 1, RETURN, count=fault.at - int(idle[:-1].sum()))
                 address = core.reg_read(pc)
             if fault.place is None:
-                address += 4 if core.mem_read(address, 2)[1] >= 0xE8 else 2
+                first = int.from_bytes(core.mem_read(address, 2), "little")
+                address += 0 if idle[-1] else thumb.length(first)
             elif fault.place == "stack":
                 place = STACK_TOP - 4 * (fault.word + 1)
                 value = fault.applied(int.from_bytes(core.mem_read(place, 4), "little"))

@@ -60,11 +60,6 @@ class MaskedModel(WideModel):
         self.cycles[Phase.HASHING] += 1
         self.respond(0, 16, 16)
 
-    def generate_key(self) -> None:
-        self.fill_slot()
-        self.cycles[Phase.HASHING] += 1
-        self.public_key()
-
     def public_key(self) -> None:
         p = self.p
         self.derive_P3()

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
@@ -121,7 +121,8 @@ class _Steps:
 
     def header(self, command: Command) -> Step:
         """The response ends here unless a signature follows."""
-        status = Mux(self.bad_key, Status.BAD_KEY, Mux(self.invalid, Status.INVALID_SIGNATURE, 0))
+        bad_key, invalid = (Const(x.value, 3) for x in (Status.BAD_KEY, Status.INVALID_SIGNATURE))
+        status = Mux(self.bad_key, bad_key, Mux(self.invalid, invalid, 0))
         restarts = self.blocks.pipeline.restarts
         word = record(RESPONSE_HEADER, status=status, command=command, restarts=restarts)
         last = self.bad_key if command is Command.SIGN else 1

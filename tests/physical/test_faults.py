@@ -1,0 +1,141 @@
+"""Faults, and the judge of what they release."""
+
+import numpy as np
+import pytest
+from small_targets import FIRMWARE, KEY, MASKED, PLAIN, SMALL, ZEROS, together
+
+import mayo
+from mayo import physical, reference
+from mayo.physical import Fault, campaigns
+from mayo.physical.benches.base import Released, Request
+from mayo.physical.verdicts import Judge
+from mayo.reference.algebra import GF16
+from mayo.reference.encoding import decode_vec, encode_vec
+from mayo.reference.signing import derive_vinegar
+
+pytestmark = together
+ESK = reference.expand_sk(SMALL, KEY)
+MESSAGE = b"a message"
+RIGHT = reference.trace_sign(SMALL, ESK, MESSAGE, ZEROS)
+GROUPS = ["vinegar", "seed", "counters"]
+
+
+def signature_of(V, X):
+    V, X = GF16(V), GF16(X)
+    return encode_vec(np.hstack([V + X @ ESK.O.T, X]).reshape(-1)) + RIGHT.salt
+
+
+def test_the_judge_knows_each_attack_and_cries_wolf_at_nothing_else():
+    judge = Judge(SMALL, Request("sign", KEY, MESSAGE, ZEROS), RIGHT.signature)
+    rng, V = np.random.default_rng(0), RIGHT.attempts[-1].V
+    X, fresh = rng.integers(1, 16, (3, 2)), rng.integers(0, 16, (3, 10))
+    nearly = V + GF16(np.eye(3, 10, dtype=int))
+    known = derive_vinegar(SMALL, ZEROS, RIGHT.digest, RIGHT.salt, 0)[0]
+    for data, cause in {
+        signature_of(fresh * [[0], [1], [1]], X): "lies in the oil space",
+        signature_of(fresh[[0, 0, 2]], X): "two of its vectors",
+        signature_of(V, X): "from the right signature",
+        signature_of(nearly, X): "from the right signature",
+        signature_of(known, X): "seed of zero",
+        RIGHT.signature[:-24] + KEY: "bytes of the key",
+    }.items():
+        outcome, reason = judge(Released(data))
+        assert (outcome, cause in reason) == ("exposes the oil space", True)
+
+    flipped = bytes([RIGHT.signature[0] ^ 1]) + RIGHT.signature[1:]
+    other = reference.sign(SMALL, ESK, MESSAGE, KEY)
+    for released, outcome in {
+        Released(RIGHT.signature): "no effect",
+        Released(flipped): "invalid signature",
+        Released(signature_of(fresh, X)): "invalid signature",
+        Released(other): "another valid signature",
+        Released(None): "no signature",
+        Released(RIGHT.signature[:9], detected=True): "detected",
+    }.items():
+        assert judge(released) == (outcome, "")
+
+
+def test_one_skipped_instruction_gives_a_valid_signature_inside_the_oil_space():
+    """The vinegar is never drawn, and round 3's linear term still makes the system solvable."""
+    result = physical.inject(PLAIN, Fault("skip", 10), message=MESSAGE)
+    s = decode_vec(result.signature, SMALL.n * SMALL.k).reshape(SMALL.k, SMALL.n)
+    assert s.view(np.ndarray).any()
+    assert np.array_equal(s[:, : SMALL.v], s[:, SMALL.v :] @ ESK.O.T)
+    public_key = mayo.PublicKey.from_bytes(SMALL, reference.compact_key_gen(SMALL, KEY)[0])
+    public_key.verify(result.signature, MESSAGE)
+    assert result.outcome == "exposes the oil space"
+    assert physical.inject(MASKED, Fault("skip", 10), message=MESSAGE).outcome == "detected"
+
+
+def test_a_flip_strikes_its_own_bit_at_its_own_cycle():
+    cycles = PLAIN.predict("sign", message_bytes=len(MESSAGE))
+    early, late = (
+        physical.inject(PLAIN, Fault("flip", at, "engine.intake.salt", bit=9), message=MESSAGE)
+        for at in (cycles - 50, cycles - 1)
+    )
+    difference = bytes(a ^ b for a, b in zip(early.signature, RIGHT.signature, strict=True))
+    assert difference[-24:] == b"\0\2" + bytes(22)
+    assert (early.outcome, late.outcome) == ("invalid signature", "no effect")
+
+
+def test_faults_that_break_the_plain_core_get_nothing_from_the_masked_one():
+    plain, masked = (
+        physical.campaign(x, physical.random_faults(x, number, places=GROUPS), jobs=1).counts
+        for x, number in [(PLAIN, 100), (MASKED, 500)]
+    )
+    assert plain["exposes the oil space"] > 5
+    assert masked["detected"] > 100
+    assert masked["exposes the oil space"] == 0
+
+
+def test_a_masked_core_refuses_a_zero_vinegar_in_both_shares_and_then_works_on():
+    from mayo.hw.flow import instrumented
+    from mayo.physical.benches import bench_for
+
+    bench, packet = bench_for(MASKED), MASKED.packets.sign(KEY, MESSAGE, ZEROS)
+    at = (bench.phases(Request("sign", KEY, MESSAGE, ZEROS)) == "keystream").argmax()
+    with instrumented.start(bench._program) as instrument:
+        numbers = instrument.listing().numbers
+        for name, words in bench.groups()["vinegar"]:
+            for word in words:
+                instrument.fault(at, numbers[name], word, None)
+        assert instrument.send(packet, 10**5)[0] == bytes([8, 2]) + bytes(6)
+        for at in (3, 1_000, 1_830, 1_860):  # while it reads, solves, answers and wipes
+            instrument.fault(at, numbers["engine.sequencer.pc"], 0, 2)
+            assert instrument.send(packet, 10**5)[1]
+            assert instrument.send(packet, 10**5)[0][8:] == RIGHT.signature
+
+
+def test_skips_and_flips_reach_the_firmware():
+    faults = physical.random_faults(FIRMWARE, 60, places=["registers", "stack"], kinds="flip")
+    for chosen in (faults, physical.random_faults(FIRMWARE, 60, kinds="skip")):
+        counts = physical.campaign(FIRMWARE, chosen).counts
+        assert min(counts["no effect"], counts["exposes the oil space"]) > 0
+
+
+def test_a_campaign_resumes_from_its_journal_which_holds_no_key(tmp_path, monkeypatch):
+    faults, journal = physical.random_faults(PLAIN, 20), tmp_path / "journal"
+    first = physical.campaign(PLAIN, faults, journal=journal)
+    monkeypatch.setattr(campaigns, "_run", None)
+    assert physical.campaign(PLAIN, faults, journal=journal) == first
+    assert KEY.hex() not in journal.read_text()
+    assert len(first.to_csv().splitlines()) == 21
+    with pytest.raises(mayo.InvalidValue, match="another grid"):
+        physical.campaign(PLAIN, faults, journal=journal, message=bytes(31) + b"!")
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (lambda: Fault("glitch", 0), "flip, zero, skip"),
+        (lambda: Fault("flip", 0), "name of a place"),
+        (lambda: Fault("skip", 0, "engine.ctr"), "has no place"),
+        (lambda: Fault("skip", 10**6), "cycle must be at most"),
+        (lambda: Fault("zero", 0, "engine.intake.sead"), "did you mean 'engine.intake.seed'"),
+        (lambda: Fault("flip", 0, "engine.ctr", bit=8), "at most 7"),
+        (lambda: Fault("zero", 0, "engine.scalars.words", word=99), "the word of"),
+    ],
+)
+def test_an_impossible_fault_is_refused(fault, message):
+    with pytest.raises(mayo.InvalidValue, match=message):
+        physical.inject(PLAIN, fault())
