@@ -56,11 +56,10 @@ class Campaign(Tabular):
         return [x for x in self.injections if x.outcome == EXPOSES]
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the counts and every injection, without its signature."""
-        rows = [
-            asdict(x.fault) | {"outcome": x.outcome, "reason": x.reason} for x in self.injections
-        ]
-        return {"target": self.label, "method": "simulated", "counts": self.counts, "faults": rows}
+        """Return the counts, and the faults that expose."""
+        exposing = [asdict(x.fault) | {"reason": x.reason} for x in self.exposing]
+        facts = {"target": self.label, "method": "simulated", "counts": self.counts}
+        return facts | {"exposing": exposing}
 
     def to_csv(self) -> str:
         """Return a row for each injection."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import count
 from numbers import Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -37,9 +37,16 @@ def first_request(
     return Request(operation, key, message, zeros, 0 if masks else None)
 
 
+def _deviation(noise: Any) -> float:
+    if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= float(noise) < math.inf:
+        raise InvalidValue(f"noise is a standard deviation of 0 or more, not {brief(noise)}")
+    return float(noise)
+
+
 class Experiment:
-    """``number`` traces of a target. Each batch has a generator of its own, so a ``seed`` gives the
-    same traces with any number of ``jobs``.
+    """``number`` traces of a target.
+
+    Each batch has a generator of its own, so a ``seed`` gives the same traces for any ``jobs``.
     """
 
     def __init__(
@@ -58,9 +65,7 @@ class Experiment:
     ) -> None:
         self.bench = bench_for(target)
         self.number = whole_number(number, "the number of traces", least=least, most=MOST_TRACES)
-        if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= noise < math.inf:
-            raise InvalidValue(f"noise is a standard deviation of 0 or more, not {brief(noise)}")
-        self.noise, self.seed = float(noise), whole_number(seed, "the seed", least=0)
+        self.noise, self.seed = _deviation(noise), whole_number(seed, "the seed", least=0)
         cores = os.cpu_count() or 1
         self._jobs = cores if jobs is None else whole_number(jobs, "jobs", least=1)
         self.first = first_request(target, operation, secret_key, masks)

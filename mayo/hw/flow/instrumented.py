@@ -13,7 +13,7 @@ import numpy as np
 from mayo.hw.flow import tools, verilator
 from mayo.hw.flow.design import Design
 
-_MAIN = Path(__file__).with_name("instrumented.cpp")
+MAIN = Path(__file__).with_name("instrumented.cpp")
 _TOP = "TOP.core.core."
 _VISIBLE = "/*verilator public_flat_rd*/"
 _HOLD = "package instrument; logic instrument_hold /*verilator public_flat_rw*/; endpackage\n"
@@ -93,7 +93,7 @@ def _instrumented(verilog: str) -> str:
 
 def program(design: Design) -> Path:
     """Return the simulator's executable, after building it if need be."""
-    return verilator.executable(design, _MAIN, verilator.FLAGS, _instrumented)
+    return verilator.executable(design, MAIN, verilator.FLAGS, _instrumented)
 
 
 class Instrument:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from mayo.hw.flow import routing, synthesis, tools, verilator
+from mayo.hw.flow import instrumented, routing, synthesis, tools, verilator
 
 _COMMENT = re.compile(r"(?m)(^|\s)(//|# ).*")
 
@@ -23,10 +23,12 @@ class Recipe(NamedTuple):
 
 
 def recipe(name: str) -> Recipe:
-    """``name`` is "verilator", "route", or a target of synthesis."""
+    """``name`` is "verilator", "instrumented", "route", or a target of synthesis."""
     names: tuple[str, ...] = ("yosys",)
     if name == "verilator":
         names, texts = (name,), [verilator.HARNESS.read_text(), *verilator.FLAGS]
+    elif name == "instrumented":
+        names, texts = ("verilator",), [instrumented.MAIN.read_text(), *verilator.FLAGS]
     elif name == "route":
         names, texts = ("yosys", "nextpnr-ecp5"), [routing.SCRIPT, *routing.FLAGS]
     elif hasattr(target := synthesis.find_target(name), "FILES"):

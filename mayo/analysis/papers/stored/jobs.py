@@ -55,6 +55,24 @@ def _sim(p: Any, operation: str = "all", **options: Any) -> Job:
     return _job(run, _SIMULATION, [view])
 
 
+def _physical(study: str, p: Any, **options: Any) -> Job:
+    chosen = _taken(options, "traces", "operation", "masks", "control", "faults", "places", "kinds")
+    view = bind(p, **options)
+
+    def run() -> dict[str, Any]:
+        from mayo import physical
+
+        if study == "faults":
+            choice = {name: x for name, x in chosen.items() if name != "faults"}
+            faults = physical.random_faults(view.core, chosen["faults"], **choice)
+            result = physical.campaign(view.core, faults)
+        else:
+            result = getattr(physical, study)(view.core, **chosen)
+        return {"format": f"mayo-physical-{study}", "version": 1, **result.to_dict()}
+
+    return _job(run, "instrumented", [view])
+
+
 def _ablation(p: Any, **options: Any) -> Job:
     def run() -> dict[str, Any]:
         return reports.document("ablation", hw.ablation(p, **options).to_dict())
@@ -115,7 +133,8 @@ def _parser() -> _Parser:
         return parser.add_argument
 
     root = _Parser()
-    commands = root.add_subparsers(required=True).add_parser("hw").add_subparsers(required=True)
+    families = root.add_subparsers(required=True)
+    commands = families.add_parser("hw").add_subparsers(required=True)
     design = {name: merged(by_scheme) for name, by_scheme in declarations().items()}
     flag = add(commands, "synth", _synth, "mayo1-r1", *design.values())
     flag("--target")
@@ -136,6 +155,20 @@ def _parser() -> _Parser:
     switch("--simulate", required=True)
     switch("--specific")
     switch("--rebalance")
+
+    studies = families.add_parser("physical").add_subparsers(required=True)
+    leakage, snr, faults = (
+        add(studies, name, partial(_physical, name), "mayo1-r3", *design.values())
+        for name in ("leakage", "snr", "faults")
+    )
+    for flag in (leakage, snr):
+        flag("--traces", type=int)
+    leakage("--operation")
+    leakage("--control", action="store_true")
+    leakage("--no-masks", dest="masks", action="store_false")
+    faults("--faults", type=int, required=True)
+    faults("--places", nargs="+")
+    faults("--kinds", nargs="+")
     return root
 
 

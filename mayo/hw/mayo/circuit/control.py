@@ -1,5 +1,6 @@
 """What the wide engine and the narrow one share: their ports, the program and its side effects."""
 
+from collections.abc import Callable
 from typing import Any
 
 from amaranth import Module, Signal, Value
@@ -25,7 +26,7 @@ class Engine(wiring.Component):
     present step's. ``slot`` is the request's key slot, whose other ports are the intake's.
     """
 
-    _INTAKE = Intake
+    _INTAKE: Callable[[Config], Intake] = Intake
 
     def __init__(self, config: Config, field: data.StructLayout, **ports: wiring.Member) -> None:
         self._config, p = config, config.params

@@ -32,7 +32,7 @@ class MaskedSolver(wiring.Component):
 
     def __init__(self, p: Params) -> None:
         self._rows, self._columns = p.m, p.k * p.o + 1
-        self._gadgets = {
+        self._gadgets: dict[str, Any] = {
             "search": PivotSearch(p.m),
             "select": Select(p.m),
             "inverse": Inverse(),
