@@ -1,8 +1,9 @@
 """A research toolkit for the MAYO post-quantum signature scheme.
 
-Importing it loads nothing heavy: galois, numba and Amaranth load on first use.
+Importing it loads nothing heavy. ``mayo.hw``, ``mayo.analysis`` and the rest load on first use.
 """
 
+from mayo._support.lazy import submodules
 from mayo._support.moved import keep_importable
 from mayo.errors import (
     BackendUnavailable,
@@ -32,3 +33,5 @@ __all__ = [
     "sign_many",
     "verify_many",
 ]
+
+__getattr__, __dir__ = submodules(__name__)

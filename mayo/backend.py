@@ -29,6 +29,7 @@ class Traces(NamedTuple):
     x: NDArray[np.uint8] | None = None
 
     def rows(self, start: int, stop: int) -> "Traces":
+        """Return the traces of the items from ``start`` to ``stop``, as views."""
         parts: list[Any] = [None if x is None else x[start:stop] for x in self]
         return Traces(*parts)
 

@@ -14,12 +14,28 @@ def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-@pytest.mark.xdist_group("mayo1-r1 core")
-@pytest.mark.parametrize("page", ["README.md", "docs/hardware.md"])
-def test_the_python_examples_run(page):
-    examples = re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)
-    assert examples
-    exec("".join(examples), {})
+def examples(page):
+    return "".join(re.findall(r"```python\n(.*?)```", read(page), re.DOTALL))
+
+
+# These run beside the tests of their subject. The GPU's needs one.
+ELSEWHERE = {"armv7m", "extending-the-core", "gpu", "library", "parameters", "sweeps"}
+ELSEWHERE |= {"security", "testing-implementations"}
+GROUPS = dict.fromkeys(("README", "hardware"), "mayo1-r1 core")
+GROUPS |= dict.fromkeys(("physical", "masking"), "physical")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(x, id=x.stem, marks=pytest.mark.xdist_group(GROUPS.get(x.stem, x.stem)))
+        for x in PAGES
+        if examples(x) and x.stem not in ELSEWHERE
+    ],
+)
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(examples(page), {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -30,8 +30,8 @@ notice, warn = logger.info, logger.warning
 
 
 def progress_bar(shown: bool, *, total: int | None, unit: str, label: str | None = None) -> Any:
-    """Return a bar on standard error. It appears only once the work has taken a moment."""
-    from tqdm import tqdm
+    """Return a bar on standard error, or a widget in Jupyter. It appears only after a moment."""
+    from tqdm.auto import tqdm
 
     return tqdm(
         total=total,

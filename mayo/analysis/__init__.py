@@ -1,7 +1,9 @@
 """Attack costs, parameter search, sweeps of the accelerator, and the papers' tables."""
 
+from mayo._support.lazy import submodules
 from mayo.analysis.papers import published as published  # was a module of this package
-from mayo.analysis.papers.report import Finding, Reproduction, reproduce
+from mayo.analysis.papers.claims import Claim, Finding
+from mayo.analysis.papers.report import Reproduction, reproduce
 from mayo.analysis.security.attacks import Attack, KnownAttack
 from mayo.analysis.security.candidates import Candidate
 from mayo.analysis.security.estimates import Estimate, arm_paper_sizes, estimate
@@ -15,6 +17,7 @@ from mayo.analysis.sweeps.sweeping import sweep
 __all__ = [
     "Attack",
     "Candidate",
+    "Claim",
     "Estimate",
     "Finding",
     "KnownAttack",
@@ -31,3 +34,5 @@ __all__ = [
     "search",
     "sweep",
 ]
+
+__getattr__, __dir__ = submodules(__name__)

@@ -11,6 +11,8 @@ from mayo._support.threads import thread_count
 
 @dataclass(frozen=True)
 class Machine:
+    """The computer and the software that a benchmark ran on."""
+
     cpu: str
     cores: int
     clock_ghz: float
@@ -23,6 +25,7 @@ class Machine:
     numba: str
 
     def to_text(self) -> str:
+        """Return the lines that head a table of timings."""
         load = "" if self.load is None else f", load {self.load}"
         return (
             f"{self.cpu}, {self.cores} cores at {self.clock_ghz} GHz (measured){load}\n"

@@ -5,14 +5,22 @@ import argparse
 from mayo._support.tables import paragraph
 from mayo.cli.common import arguments, printing
 
-_VERDICTS = ("reproduced", "improved-on", "differs", "erratum", "not-reproducible-here", "not-run")
+_VERDICTS = (
+    "reproduced",
+    "improved-on",
+    "differs",
+    "another-tool",
+    "erratum",
+    "not-reproducible-here",
+    "not-run",
+)
 
 
 def register(subparsers: arguments.Subparsers) -> None:
     parser = subparsers.add_parser(
         "reproduce",
         help="compare the papers' tables and formulas with our results",
-        description="Print each published value, ours, how ours was obtained, and a verdict.",
+        description="Print a verdict on each table or claim, and then the figures behind it.",
     )
     add = parser.add_argument
     add(
@@ -25,7 +33,7 @@ def register(subparsers: arguments.Subparsers) -> None:
     add("--verdict", choices=_VERDICTS, action="append", help="show only these findings")
     add("--recompute", action="store_true", help="use no stored result; it takes an hour or more")
     output = parser.add_mutually_exclusive_group()
-    output.add_argument("--summary", action="store_true", help="print only the counts of verdicts")
+    output.add_argument("--summary", action="store_true", help="print only the verdicts")
     output.add_argument("--json", action="store_true", help="print the results as JSON")
     parser.set_defaults(run=run)
 
@@ -37,18 +45,18 @@ def run(args: argparse.Namespace) -> int:
 
     progress = printing.show_progress()
     result = reproduce(args.documents or None, recompute=args.recompute, progress=progress)
-    counts = summary(result)
+    verdicts = summary(result)
     if args.verdict:
         result = result.only(x.replace("-", " ") for x in args.verdict)
     if args.json:
         print(printing.json_text(result.to_dict()))
         return 0
 
+    print(paragraph(verdicts.caption), verdicts.to_text(), sep="\n\n", end="\n\n")
     for document in () if args.summary else dict.fromkeys(x.document for x in result.findings):
         print(paragraph(f"== {document}: {published.citation(document)}"), end="\n\n")
         for table in topic_tables(result, document):
             print(f"-- {table.caption}\n{paragraph(' '.join(table.notes))}\n\n{table.to_text()}\n")
-    print(counts.to_text())
-    if counts.notes:
-        printing.print_list("\nWhere ours come from:", counts.notes)
+    if verdicts.notes:
+        printing.print_list("Where ours come from:", verdicts.notes)
     return 0

@@ -3,6 +3,7 @@
 Amaranth is loaded only when a circuit has to be built.
 """
 
+from mayo._support.lazy import submodules
 from mayo.hw.core.energy import Energy
 from mayo.hw.core.protocol import Response, Status
 from mayo.hw.core.protocol import response as decode_response
@@ -35,3 +36,5 @@ __all__ = [
     "ablation",
     "decode_response",
 ]
+
+__getattr__, __dir__ = submodules(__name__)

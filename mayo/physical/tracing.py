@@ -1,7 +1,7 @@
 """Simulated power traces: the bits that change in each cycle or instruction."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,13 @@ _MOST_BYTES = 4 << 30
 class Traces:
     """Arrays with a row for each trace. ``rows`` is (trace, name, sample), for the ``names``.
 
-    ``phases`` names each sample's phase in a run with no restart. A run with ``restarts`` is cut
-    off at that length. Every randomizer is zero, and ``outputs`` are signatures or public keys.
+    A sample is one ``unit``, and ``phases`` names its phase in a run with no restart. A run with
+    ``restarts`` is cut off at that length. Every randomizer is zero, and ``outputs`` are signatures
+    or public keys.
     """
 
+    label: str
+    unit: str
     names: tuple[str, ...]
     phases: np.ndarray
     rows: np.ndarray
@@ -44,7 +47,7 @@ class Traces:
         return len(self.rows)
 
     def __repr__(self) -> str:
-        return f"<{len(self):,} simulated traces of {len(self.phases):,} samples>"
+        return f"<{len(self):,} simulated traces of {len(self.phases):,} samples, of {self.label}>"
 
 
 def _as_rows(values: list[bytes]) -> np.ndarray:
@@ -60,6 +63,8 @@ def batches(experiment: Experiment, progress: bool) -> Iterator[Traces]:
         requests = [experiment.request(rng, **{field: rng.bytes(length)}) for _ in range(size)]
         counts, outputs, restarts = bench.measure(requests, len(experiment.phases))
         return Traces(
+            bench.label,
+            bench.unit,
             ("total", *bench.blocks),
             experiment.phases,
             experiment.rows(counts, rng),
@@ -106,5 +111,6 @@ def traces(target: Target, number: int, **options: Any) -> Traces:
             "acquire yields any number in batches, and save_traces writes them to a file"
         )
     parts = list(batches(experiment, progress))
-    joined = (np.concatenate([getattr(x, f.name) for x in parts]) for f in fields(Traces)[2:])
-    return Traces(parts[0].names, parts[0].phases, *joined)
+    arrays = "rows", "secret_keys", "messages", "outputs", "restarts"
+    joined: Any = {name: np.concatenate([getattr(x, name) for x in parts]) for name in arrays}
+    return replace(parts[0], **joined)

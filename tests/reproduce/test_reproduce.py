@@ -54,7 +54,9 @@ def result(whole):
 
 
 def find(result, item, topic=""):
-    (found,) = [x for x in result.findings if x.item == item and topic in x.topic]
+    (found,) = [
+        x for x in result.findings + result.consistent if x.item == item and topic in x.topic
+    ]
     return found
 
 
@@ -75,11 +77,11 @@ def test_every_published_table_is_compared(whole):
 
 def test_every_topic_has_findings_that_say_how_they_came_about(result):
     topics = {(d, topic) for d, texts in result.explanations.items() for topic in texts}
-    assert {(x.document, x.topic) for x in result.findings} == topics
+    assert {(x.document, x.topic) for x in result.claims} == topics
     for x in result.findings:
         assert x.verdict in VERDICTS
         assert bool(x.method) == (x.ours is not None)
-        assert x.note or x.verdict in ("reproduced", "improved on", "differs")
+        assert x.note or x.verdict in ("reproduced", "improved on", "differs", "another tool")
         assert "Vivado" in result.explanations[x.document][x.topic] or "synth" not in x.method
 
 
@@ -109,8 +111,28 @@ def test_only_the_misprints_are_errata_in_their_tables(result):
     assert {x.verdict for x in result.findings if "izes" in x.topic} == {"reproduced"}
 
 
+def test_nothing_flatters_us(result):
+    assert not [x for x in result.findings if (x.method, x.verdict) == ("arithmetic", "reproduced")]
+    assert {x.verdict for x in result.findings if "synthesised" in x.method} == {"another tool"}
+    assert not [x for x in result.consistent if "Skylake" in x.item or "on the M3" in x.item]
+    assert [x.item for x in result.errata if x.document == "gpu"] == ["mayo1-r1, threads"]
+    assert [x.item for x in result.errata if "Cortex-M4" in x.item] == ["Cortex-M4, keygen"]
+
+
+def test_a_claim_has_the_gravest_verdict_of_its_figures(result):
+    claims = {x.topic.partition(":")[0]: x for x in result.claims if x.document == "hardware"}
+    assert claims["Section 6 and Fig. 6"].verdict == "differs"
+    differing = [x.item for x in result.only("differs").findings if "ablation" in x.topic]
+    assert differing == ["OPT2, keygen", "OPT2, verify", "OPT4, memory"]
+    (cycles,) = [x for x in result.claims if x.topic == "Table 5: cycles"]
+    assert (cycles.verdict, cycles.basis) == ("improved on", "18 improved on")
+    text = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
+    assert f"{len(result.claims)} tables and claims" in text
+    assert f"{len(result.errata)} distinct errata" in text
+
+
 def test_the_rules_given_for_the_meds_tables_fit_every_cell(result):
-    cells = [x for x in result.findings if "latency formulas" in x.topic]
+    cells = [x for x in result.findings + result.consistent if "latency formulas" in x.topic]
     assert len(cells) == 18
     assert all(x.note.endswith(f" = {x.published:,}") for x in cells)
 
@@ -203,10 +225,11 @@ def test_text_json_and_html_hold_the_same_findings(result, monkeypatch):
     assert (data["format"], data["version"]) == ("mayo-reproduce", 1)
     assert [analysis.Finding(**x) for x in data["findings"]] == errata
     assert json.loads(json.dumps(result.to_dict())) == result.to_dict()
-    assert result._repr_html_().count("<td>erratum</td>") == len(errata)
+    claims = [x for x in result.claims if x.verdict == "erratum"]
+    assert result._repr_html_().count("<td>erratum</td>") == len(errata) + len(claims)
     text = run_mayo("reproduce").out
     assert re.search(r"18,786 +18,876 +arithmetic +erratum +13 x 1,452", text)
-    assert text.endswith(run_mayo("reproduce", "--summary").out)
+    assert text.startswith(run_mayo("reproduce", "--summary").out.partition("Where ours")[0])
 
 
 def test_the_command_takes_a_document():

@@ -60,16 +60,25 @@ def test_files_read_back_and_can_be_joined(mixed, tmp_path):
 
 def test_the_plot_has_both_fronts(mixed):
     (ax,) = mixed.plot().axes
-    drawn = [tuple(place) for line in ax.lines for place in line.get_xydata()]
+    drawn = [tuple(place) for line in ax.lines if line.get_gid() for place in line.get_xydata()]
     assert drawn == [(x.multipliers, x.sign_cycles) for x in mixed.front()]
     assert ax.get_xlabel().startswith("GF(16) or GF(q) multipliers")
 
 
-def test_the_labels_of_a_crowded_front_stay_apart(threads):
-    (ax,) = analysis.sweep(P, s2=(7, 14), s3=(2, 6), s_mat=(1, 2, 3), executor=threads).plot().axes
-    boxes = [label.get_window_extent() for label in ax.texts]
-    assert len(boxes) > 3
+@pytest.mark.parametrize("size", [(9.5, 6), (5, 6)])
+def test_every_point_of_a_crowded_front_has_a_number_that_covers_nothing(threads, size):
+    from matplotlib.text import Text
+
+    sweep = analysis.sweep(P, s2=(7, 14), s3=(2, 6), s_mat=(1, 2, 3), executor=threads)
+    figure = sweep.plot()
+    figure.set_size_inches(*size)
+    figure.draw_without_rendering()
+    (ax,) = figure.axes
+    boxes = [Text.get_window_extent(label) for label in ax.texts]
+    assert len(boxes) == len({(x.multipliers, x.sign_cycles) for x in sweep.front()}) > 3
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    points = ax.transData.transform([(x.multipliers, x.sign_cycles) for x in sweep.points])
+    assert not any(box.count_contains(points) for box in boxes)
 
 
 def test_the_command_gives_the_librarys_points(mixed):

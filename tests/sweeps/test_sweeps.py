@@ -176,7 +176,7 @@ def test_a_bad_argument_is_named_before_any_work(arguments, journals):
 
 def test_the_plot_draws_each_front(sweep):
     (ax,) = sweep.plot("verify").axes
-    drawn = [tuple(place) for line in ax.lines for place in line.get_xydata()]
+    drawn = [tuple(place) for line in ax.lines if line.get_gid() for place in line.get_xydata()]
     assert drawn == [(x.multipliers, x.verify_cycles) for x in sweep.front("verify")]
 
 

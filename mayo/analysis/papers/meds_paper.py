@@ -49,6 +49,7 @@ class Study(Tabular):
         return list(self.rows[0])
 
     def cells(self) -> list[list[Any]]:
+        """Return the rows as lists, with empty text for a missing value."""
         return [["" if x is None else x for x in row.values()] for row in self.rows]
 
     def tables(self) -> list[Table]:

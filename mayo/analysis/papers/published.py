@@ -27,6 +27,7 @@ class Quotation(Tabular):
         return [row for row in self.rows if all(row[key] == x for key, x in values.items())]
 
     def row(self, **values: object) -> dict[str, Any]:
+        """Return the one row that has these values."""
         rows = self.where(**values)
         if len(rows) != 1:
             raise InvalidValue(f"{len(rows)} rows of {self.caption!r} have {values}")

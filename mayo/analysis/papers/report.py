@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from importlib import import_module
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from mayo._support.notices import progress_bar
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.papers import published
-from mayo.analysis.papers.verdicts import ARITHMETIC, VERDICTS, Comparison, not_run
+from mayo.analysis.papers.claims import Claim, Finding, claim
+from mayo.analysis.papers.verdicts import CONSISTENT, ERRATUM, VERDICTS, Comparison, not_run
 from mayo.errors import BackendUnavailable, InvalidValue
 from mayo.hw import ToolFailed
 
@@ -26,39 +27,38 @@ _MODULES = {
 }
 
 
-@dataclass(frozen=True)
-class Finding:
-    """A published value beside ours, which ``method`` obtained. A value may be a list of them."""
-
-    document: str
-    topic: str
-    item: str
-    published: Any
-    ours: Any
-    method: str
-    verdict: str
-    note: str
-
-
 @dataclass(frozen=True, repr=False)
 class Reproduction(Tabular):
-    """``explanations`` has a text for each document and topic. ``provenance`` names our sources."""
+    """``claims`` has a verdict for each table or claim, and ``findings`` the figures behind it.
+
+    ``consistent`` has the figures that only follow from a document's own. ``explanations`` has a
+    text for each document and topic, and ``provenance`` names our sources.
+    """
 
     findings: tuple[Finding, ...]
     explanations: dict[str, dict[str, str]]
     provenance: tuple[str, ...]
+    claims: tuple[Claim, ...] = ()
+    consistent: tuple[Finding, ...] = ()
+
+    @property
+    def errata(self) -> tuple[Finding, ...]:
+        """The first finding of each misprint."""
+        first: dict[tuple[str, str], Finding] = {}
+        for x in self.only(ERRATUM).findings:
+            first.setdefault((x.document, x.cause or x.item), x)
+        return tuple(first.values())
 
     def to_dict(self) -> dict[str, Any]:
         """Return what ``mayo reproduce --json`` prints."""
         citations = {name: published.citation(name) for name in self.explanations}
         header = {"format": "mayo-reproduce", "version": 1, "citations": citations}
-        findings = [asdict(x) for x in self.findings]
+        lists = {name: list(map(asdict, getattr(self, name))) for name in ("claims", "findings")}
         rest = {"explanations": self.explanations, "provenance": list(self.provenance)}
-        return header | {"findings": findings} | rest
+        return header | lists | rest
 
     def __repr__(self) -> str:
-        counts = Counter(x.verdict for x in self.findings)
-        return f"<Reproduction: {', '.join(f'{counts[x]} {x}' for x in VERDICTS if counts[x])}>"
+        return f"<Reproduction: {_tally(self)}>"
 
     def only(self, verdicts: Iterable[str]) -> "Reproduction":
         """Return the findings that have one of these verdicts."""
@@ -73,7 +73,13 @@ class Reproduction(Tabular):
             for document in self.explanations
             for table in topic_tables(self, document)
         ]
-        return [*topics, summary(self)]
+        return [summary(self), *topics]
+
+
+def _tally(result: Reproduction) -> str:
+    counts = Counter(x.verdict for x in result.claims)
+    verdicts = ", ".join(f"{counts[x]} {x}" for x in (*VERDICTS, CONSISTENT) if counts[x])
+    return f"{len(result.claims)} tables and claims: {verdicts}"
 
 
 def shown(value: Any) -> str:
@@ -96,17 +102,10 @@ def topic_tables(result: Reproduction, document: str) -> Iterator[Table]:
 
 
 def summary(result: Reproduction) -> Table:
-    """Count a document's own arithmetic apart, since redoing it tests nothing of ours."""
-    counts: dict[tuple[str, bool], Counter[str]] = {}
-    for x in result.findings:
-        counts.setdefault((x.document, x.method == ARITHMETIC), Counter())[x.verdict] += 1
-    rows = [
-        (name, "its own arithmetic" if own else "our results", *(found[x] or "" for x in VERDICTS))
-        for name in result.explanations
-        for own in (False, True)
-        if (found := counts.get((name, own)))
-    ]
-    return Table("Verdicts", ("document", "held against", *VERDICTS), rows, result.provenance, 2)
+    """Return each claim's verdict."""
+    caption = f"{_tally(result)}. Distinct errata: {len(result.errata)}."
+    columns = "document", "table or claim", "verdict", "its figures"
+    return Table(caption, columns, list(map(astuple, result.claims)), result.provenance, 4)
 
 
 def _compare(topic: "Topic", evidence: "Evidence") -> Iterator[Comparison]:
@@ -136,11 +135,17 @@ def reproduce(
         for module in _MODULES[name]
         for topic in import_module(f"{__package__}.topics.{module}").PAPER.topics
     ]
-    evidence, findings = Evidence(recompute=recompute), []
+    evidence, figures, claims = Evidence(recompute=recompute), [], []
     explanations: dict[str, dict[str, str]] = {name: {} for name in names}
     with progress_bar(progress, total=len(topics), unit="topic") as bar:
         for name, topic in topics:
-            findings += [Finding(name, topic.title, *x) for x in _compare(topic, evidence)]
+            figures += (
+                found := [Finding(name, topic.title, *x) for x in _compare(topic, evidence)]
+            )
+            claims.append(claim(found))
             explanations[name][topic.title] = topic.explanation
             bar.update()
-    return Reproduction(tuple(findings), explanations, tuple(evidence.provenance))
+    findings, consistent = (
+        tuple(x for x in figures if x.is_consistency == y) for y in (False, True)
+    )
+    return Reproduction(findings, explanations, (*evidence.provenance,), (*claims,), consistent)

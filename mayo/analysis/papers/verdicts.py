@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 REPRODUCED, IMPROVED, DIFFERS, ERRATUM = "reproduced", "improved on", "differs", "erratum"
 ELSEWHERE, NOT_RUN = "not reproducible here", "not run"
-VERDICTS = (REPRODUCED, IMPROVED, DIFFERS, ERRATUM, ELSEWHERE, NOT_RUN)
+OTHER_TOOL, CONSISTENT = "another tool", "consistent"
+VERDICTS = (REPRODUCED, IMPROVED, DIFFERS, OTHER_TOOL, ERRATUM, ELSEWHERE, NOT_RUN)
 ARITHMETIC = "arithmetic"  # on the document's own figures, with nothing of ours in it
 NEAR = 0.05
 
@@ -16,6 +17,11 @@ class Comparison(NamedTuple):
     method: str
     verdict: str
     note: str = ""
+    cause: str = ""
+
+    def because_of(self, cause: str) -> "Comparison":
+        """Name the misprint, if this is one that shows in several figures."""
+        return self._replace(cause=cause) if self.verdict == ERRATUM else self
 
 
 def _agree(published: Any, ours: Any, within: float) -> bool:
@@ -38,6 +44,11 @@ def cost(item: str, published: float, ours: float, method: str) -> Comparison:
         verdict = IMPROVED if ours < published else DIFFERS
     ratio = f"{ours / published:.2f} of theirs" if published else ""
     return Comparison(item, published, ours, method, verdict, ratio)
+
+
+def across_tools(item: str, published: float, ours: float, method: str) -> Comparison:
+    """Yosys's estimate beside Vivado's routed area. The ratio is of tools as much as of designs."""
+    return cost(item, published, ours, method)._replace(verdict=OTHER_TOOL)
 
 
 def follows(

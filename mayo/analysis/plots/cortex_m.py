@@ -1,6 +1,7 @@
 """Bitslicing, and what the Cortex-M firmware costs."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from mayo.analysis.plots.style import Figure, figure, grouped_bars, legend_below
 from mayo.armv7m import algorithms, studies
@@ -42,7 +43,9 @@ def bitslicing(elements: Sequence[int]) -> Figure:
 
 
 def cost_by_m(costs: Mapping[int, studies.Cost]) -> Figure:
-    canvas, (ax,) = figure(width=7.5)
+    """``studies.cost_by_m``: the instructions to sign and verify, as m grows."""
+    first, last = (costs[x].set for x in (min(costs), max(costs)))
+    canvas, (ax,) = figure(title=f"From {first} to {last}", width=7.5)
     ax.plot(list(costs), [x.sign_instructions / 1e6 for x in costs.values()], "o-", label="sign")
     ax.plot(
         list(costs), [x.verify_instructions / 1e6 for x in costs.values()], "s-", label="verify"
@@ -54,13 +57,16 @@ def cost_by_m(costs: Mapping[int, studies.Cost]) -> Figure:
     return legend_below(canvas)
 
 
-def against_the_paper(costs: Mapping[str, studies.Cost], quoted: Mapping[str, int]) -> Figure:
-    """Firmware of ours by name, beside the paper's cycles for "sign" and "verify"."""
-    canvas, (ax,) = figure(title="Instructions are not cycles", width=8, height=3.4)
+def against_the_paper(costs: Mapping[str, studies.Cost], quoted: Mapping[str, Any]) -> Figure:
+    """Firmware of ours by name, beside a row of the paper's cycles, which may be empty."""
+    sets = ", ".join(dict.fromkeys(x.set for x in costs.values()))
+    canvas, (ax,) = figure(title=f"{sets}: instructions are not cycles", width=8, height=3.4)
     series = {
         f"{name}: emulated instructions": [x.sign_instructions / 1e6, x.verify_instructions / 1e6]
         for name, x in costs.items()
     }
-    series["the paper: cycles on a board, quoted"] = [quoted[x] / 1e6 for x in ("sign", "verify")]
+    if quoted:
+        name = f"the paper, {quoted.get('set', 'its set')}: cycles on a board, quoted"
+        series[name] = [quoted[x] / 1e6 for x in ("sign", "verify")]
     grouped_bars(ax, ["sign", "verify"], series, unit="millions", number=".1f")
     return legend_below(canvas, 1)

@@ -25,7 +25,7 @@ def _quoted() -> Iterator[_Design]:
         return _Design(name, row["LUT"], times, f"quoted: Vivado, {device}, six-input LUTs")
 
     for row in published.table("hardware", "table5_fpga").where(set="mayo1-r1", device="Artix-7"):
-        yield design(f"the paper, mayo1-r1, {row['aes']} AES", row, row["device"])
+        yield design(f"the paper, mayo1-r1, {row['aes']} AES, Table 5", row, row["device"])
     for row in published.table("hardware", "table5_uov").where(aes="pipelined"):
         yield design("UOV, level 1, pipelined AES", row, "Artix-7")
     for row in published.table("hardware", "table5_hamayo").rows:
@@ -43,12 +43,14 @@ def time_against_area(routes: Mapping[str, Mapping[str, Any]]) -> style.Figure:
     canvas, axes = style.figure(2, height=5.4, sharex=True, sharey=True)
     designs = [*(_ours(*x) for x in routes.items()), *_quoted()]
     for ax, (operation, title) in zip(axes, _TITLES.items(), strict=True):
+        labels = []
         for number, (name, luts, times, flow) in enumerate(designs, 1):
             if operation in times:
                 look = {"color": style.COLOURS[0]} if number <= len(routes) else style.QUOTED_MARKER
                 place = luts, times[operation]
                 ax.scatter(*place, label=f"{number}  {name} ({flow})", zorder=3, **look)
-                ax.annotate(str(number), place, (5, 3), textcoords="offset points", size=9)
+                labels.append((place, str(number)))
+        canvas.label(ax, labels, ())
         ax.set(xscale="log", yscale="log", xlabel="LUTs of each design's own fabric", title=title)
         ax.set_xticks([10_000, 20_000, 50_000, 100_000])
         ax.minorticks_off()
@@ -77,7 +79,16 @@ def standard_cells(syntheses: Mapping[str, Mapping[str, Any]]) -> Table:
         )
         for name, x in syntheses.items()
     ]
-    columns = "core", "library", "GE", "mm2", "SRAM", "period, ns", "signing, µs", "signing, µJ"
+    columns = (
+        "core",
+        "library",
+        "gate equivalents",
+        "area, mm²",
+        "SRAM",
+        "period, ns",
+        "signing, µs",
+        "signing, µJ",
+    )
     shares = published.table("hardware", "text").row(quantity="per cent of the ASIC that is SRAM")
     note = "SRAM is {} to {}% of the paper's 28 nm design, quoted.".format(*shares["value"])
     title = "Synthesised, with energy modelled; without wires or a clock tree"

@@ -21,6 +21,7 @@ from mayo.hw.mayo.isa import Phase
 from mayo.params import Params
 
 __all__ = [
+    "ablation_area",
     "ablation_cycles",
     "ablation_memory",
     "against_the_paper",
@@ -34,6 +35,7 @@ __all__ = [
 ]
 
 Results = Sequence[Mapping[str, Any]]  # what `mayo hw sim` or `mayo hw synth` gives as JSON
+_RESOURCES = {"luts": "LUT", "ffs": "FF", "brams": "BRAM36"}
 _TOOLS = "Ours is Yosys's estimate without routing; the paper's is Vivado's, routed."
 
 
@@ -53,10 +55,23 @@ def ablation_cycles(result: hw.Ablation) -> Figure:
 
 
 def ablation_memory(result: hw.Ablation) -> Figure:
+    """The memory that each operation uses, step by step."""
     canvas, (ax,) = figure(title=f"{result.set}: memory that each operation uses", height=4.4)
     series = {x: [step.memory_bits(x) / 8192 for step in result.steps] for x in OPERATIONS}
     grouped_bars(ax, [x.name for x in result.steps], series, unit="KiB, counted", number=".1f")
     return legend_below(canvas)
+
+
+def ablation_area(syntheses: Mapping[str, Mapping[str, Any]]) -> Figure:
+    """Each step's area, given what ``mayo hw synth`` gives as JSON by the step's name."""
+    title = f"{_sets(list(syntheses.values()))}, synthesised by Yosys for 7-series"
+    canvas, axes = figure(3, title=title, sharey=True, height=3.2)
+    for ax, (key, unit) in zip(axes, _RESOURCES.items(), strict=True):
+        series = {"": [x[key] for x in syntheses.values()]}
+        grouped_bars(
+            ax, list(syntheses), series, unit=unit, number="g" if key == "brams" else ",.0f"
+        )
+    return canvas
 
 
 def phases(designs: Mapping[str, Mapping[str, int]], *, title: str = "") -> Figure:
@@ -71,12 +86,17 @@ def phases(designs: Mapping[str, Mapping[str, int]], *, title: str = "") -> Figu
     return legend_below(canvas, 2)
 
 
+def _sets(results: Results) -> str:
+    return ", ".join(dict.fromkeys(x["set"] for x in results))
+
+
 def _simulated(result: Mapping[str, Any], operation: str) -> int:
     return result["operations"][operation]["cycles"]
 
 
 def formula_check(results: Results) -> Figure:
-    canvas, (ax,) = figure(width=6, height=4.2)
+    """Simulated cycles against those of the latency formulas."""
+    canvas, (ax,) = figure(title=_sets(results), width=6, height=4.2)
     errors = []
     for operation, marker in zip(OPERATIONS, MARKERS, strict=False):
         simulated, modelled = [_simulated(x, operation) for x in results], []
@@ -122,6 +142,7 @@ def sampling(results: Results) -> Table:
 
 
 def tau(p: Params, values: Sequence[int]) -> Figure:
+    """Cycles against the transposer's width, beside the paper's Eq. 19."""
     canvas, (alone, whole) = figure(2, title=p.name, height=3.6)
     signing = [hw.Accelerator(p, tau=x).predict("sign") for x in values]
     by_eq_19 = [hardware_paper.transpose_cycles(p.m, p.k * p.o + 1, x) for x in values]
@@ -140,12 +161,10 @@ def tau(p: Params, values: Sequence[int]) -> Figure:
 
 def area(syntheses: Results) -> Figure:
     """Table 3, for sets that the paper built."""
-    canvas, axes = figure(3, title=_TOOLS, sharey=True, height=6.2)
+    canvas, axes = figure(3, title=f"{_sets(syntheses)}. {_TOOLS}", sharey=True, height=6.2)
     blocks = list(dict.fromkeys(block for x in syntheses for block in x["blocks"]))
     table = published.table("hardware", "table3")
-    for ax, (key, unit) in zip(
-        axes, [("luts", "LUT"), ("ffs", "FF"), ("brams", "BRAM36")], strict=True
-    ):
+    for ax, (key, unit) in zip(axes, _RESOURCES.items(), strict=True):
         series = {}
         for x in syntheses:
             aes, counts = x["options"]["aes"], [x["blocks"].get(b, {}).get(key, 0) for b in blocks]
@@ -167,7 +186,7 @@ def throughput(results: Results, megahertz: float) -> Table:
             ours = hardware_paper.throughput(run["cycles"] + run["recovery_cycles"], megahertz)
             theirs = hardware_paper.throughput(paper[operation], megahertz)
             rows.append((x["set"], aes, operation, ours, theirs, f"{ours / theirs:.2f}"))
-    columns = "set", "AES", "operation", "ours, simulated", "the paper, quoted", "ratio"
+    columns = "set", "AES", "operation", "ours a second, simulated", "the paper's, quoted", "ratio"
     title = f"Operations a second, from cycles and assuming {megahertz:g} MHz for both"
     return Table(title, columns, rows)
 
@@ -188,7 +207,8 @@ def area_time(syntheses: Results, megahertz: float) -> Figure:
     for row in published.table("hardware", "table5_hamayo").rows:
         products[f"HaMAYO, {row['MHz']} MHz"] = row
 
-    canvas, axes = figure(3, title=_TOOLS, sharey=True, sharex=True, height=3.6)
+    title = f"Ours for {_sets(syntheses)}; the paper's for mayo1-r1, by its Table 5. {_TOOLS}"
+    canvas, axes = figure(3, title=title, sharey=True, sharex=True, height=3.6)
     for ax, operation in zip(axes, OPERATIONS, strict=True):
         for place, row in enumerate(products.values()):
             if operation in row:
@@ -202,7 +222,8 @@ def area_time(syntheses: Results, megahertz: float) -> Figure:
                 ax.annotate(
                     f"{value:,.0f}", (value, place), (0, 5), "data", "offset points", size=8
                 )
-        ax.set(xscale="log", xlabel=f"LUT equivalents x ms, {operation}", xlim=(5e2, 2e8))
+        ax.set(xscale="log", xlabel=f"LUT equivalents x ms, {operation}")
+        ax.margins(x=0.25)
         ax.set_yticks(range(len(products)), products)
         ax.set_ylim(len(products) - 0.5, -0.8)
     return legend_below(canvas)

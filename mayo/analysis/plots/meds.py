@@ -7,7 +7,15 @@ import numpy as np
 
 from mayo import bench, meds
 from mayo.analysis.papers.meds_paper import Study
-from mayo.analysis.plots.style import COLOURS, MARKERS, Figure, figure, grouped_bars, legend_below
+from mayo.analysis.plots.style import (
+    COLOURS,
+    MARKERS,
+    Figure,
+    figure,
+    grouped_bars,
+    legend_below,
+    stacked,
+)
 from mayo.hw.core import bind
 from mayo.params import Params
 
@@ -16,14 +24,15 @@ __all__ = ["beside_mayo", "codes", "joint_blocks", "speed", "stages"]
 
 def codes(p: meds.Params, matrices: Mapping[str, Any]) -> Figure:
     """Generator matrices, one above the other."""
-    canvas, _ = figure(height=0.6 + 1.25 * len(matrices))
-    canvas.clear()
-    axes = canvas.subplots(len(matrices), sharex=True, squeeze=False)[:, 0]
+    canvas, axes = stacked(
+        len(matrices), title=p.name, height=0.9 + 1.25 * len(matrices), sharex=True
+    )
     for ax, (title, G) in zip(axes, matrices.items(), strict=True):
         values = np.ma.masked_equal(np.array(G, dtype=int), 0)
         image = ax.imshow(values, cmap="viridis", vmin=1, vmax=p.q - 1)
         ax.set_title(title, size=10)
         ax.set_ylabel("row")
+        ax.grid(visible=False)
     axes[-1].set_xlabel("column")
     canvas.colorbar(image, ax=axes, label=f"element of GF({p.q}); white is 0")
     return canvas
@@ -31,7 +40,7 @@ def codes(p: meds.Params, matrices: Mapping[str, Any]) -> Figure:
 
 def stages(study: Study) -> Figure:
     """``meds_paper.stages``: the paper's Table 7."""
-    canvas, (ax,) = figure(width=8, height=4.4)
+    canvas, (ax,) = figure(title=study.caption, width=8, height=4.6)
     widths = [row["width"] for row in study.rows]
     names = [x for x in study.columns[1:] if not x.startswith("paper")]
     for name, colour, marker in zip(names, COLOURS, MARKERS, strict=False):
@@ -45,11 +54,12 @@ def stages(study: Study) -> Figure:
 
 def speed(study: Study, quoted: Sequence[Mapping[str, Any]]) -> Figure:
     """``meds_paper.speed_against_resources``, and rows of Table 9 for the same set."""
-    canvas, (ax,) = figure(width=7, height=3.8)
+    canvas, (ax,) = figure(title=study.caption, width=7, height=4.2)
     dsps, cycles = [x["DSP"] for x in study.rows], [x["sign"] for x in study.rows]
     ax.plot(dsps, cycles, "o-", label="ours, balanced by formula, modelled")
-    theirs = [x["DSP"] for x in quoted], [1000 * x["sign"] for x in quoted]
-    ax.plot(*theirs, "ks", markerfacecolor="none", label="the MEDS paper, quoted")
+    for x in quoted:
+        label = f"the MEDS paper, {x.get('set', 'its set')}, quoted"
+        ax.plot(x["DSP"], 1000 * x["sign"], "ks", markerfacecolor="none", label=label)
     ax.set(xlabel="DSPs", ylabel="cycles to sign", xscale="log", yscale="log")
     return legend_below(canvas)
 
@@ -66,7 +76,9 @@ def joint_blocks(rows: Sequence[Mapping[str, Any]]) -> Figure:
         for block in blocks:
             *specific, joint = (x[column] or 0 for x in rows if x["block"] == block)
             series.setdefault(name, []).append(joint / max(specific) if max(specific) else 0)
-    canvas, (ax,) = figure(width=7.5, height=1.3 + 0.45 * len(blocks))
+    canvas, (ax,) = figure(
+        title="All six official MEDS sets", width=7.5, height=1.5 + 0.45 * len(blocks)
+    )
     unit = "LUTs for both primes and all sizes, over those of the largest specific build"
     grouped_bars(ax, blocks, series, unit=unit, number=".2f")
     ax.axvline(1, color="black", linewidth=0.8)

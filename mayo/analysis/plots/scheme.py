@@ -40,7 +40,9 @@ def key_matrices(esk: reference.ExpandedSecretKey, epk: reference.ExpandedPublic
     p, P = esk.params, epk.P[0]
     basis = reference.GF16.Identity(p.n)
     basis[: p.v, p.v :] = esk.O
-    canvas, (public, secret, hidden) = figure(3, width_ratios=[p.n, 1.6 * p.o, p.n], height=3.9)
+    canvas, (public, secret, hidden) = figure(
+        3, title=p.name, width_ratios=[p.n, 1.6 * p.o, p.n], height=3.9
+    )
     _show(public, P, "Public: [[P1, P2], [0, P3]]", [p.v], [p.v])
     _show(secret, esk.O, "Secret: O")
     changed = upper(basis.T @ P @ basis)
@@ -50,7 +52,7 @@ def key_matrices(esk: reference.ExpandedSecretKey, epk: reference.ExpandedPublic
 def whipping(p: Params, trace: reference.Trace) -> Figure:
     """The rank of the signer's system, as the oil variables of more copies are let in."""
     A, copies = trace.attempts[-1].A, range(1, p.k + 1)
-    canvas, (ax,) = figure(width=6, height=3.3)
+    canvas, (ax,) = figure(title=p.name, width=6, height=3.3)
     ranks = [np.linalg.matrix_rank(A[:, : j * p.o]) for j in copies]
     ax.bar(copies, ranks, label="rank of those columns of A, computed")
     ax.axhline(p.m, color="black", linestyle="--", label=f"m = {p.m}: every target is reached")
@@ -59,8 +61,9 @@ def whipping(p: Params, trace: reference.Trace) -> Figure:
 
 
 def emulsifiers(p: Params) -> Figure:
+    """The first, a middle and the last power of E that a set uses."""
     last = p.k * (p.k + 1) // 2 - 1
-    canvas, axes = figure(3, height=3.2)
+    canvas, axes = figure(3, title=p.name, height=3.2)
     for ax, exponent in zip(axes, (1, (last + 1) // 2, last), strict=True):
         power = np.linalg.matrix_power(reference.emulsifier(p), exponent)
         image = _show(ax, power, f"$E^{{{exponent}}}$")
@@ -68,9 +71,10 @@ def emulsifiers(p: Params) -> Figure:
 
 
 def linear_system(p: Params, trace: reference.Trace) -> Figure:
+    """The last attempt's (A | y), before and after elimination."""
     attempt = trace.attempts[-1]
     system, cuts = np.column_stack([attempt.A, attempt.y]), range(p.o, p.k * p.o + 1, p.o)
-    canvas, (before, after) = figure(2)
+    canvas, (before, after) = figure(2, title=p.name)
     _show(before, system, "(A | y), a block for each copy", cuts=cuts)
     return _colour_bar(
         canvas, _show(after, reference.GF16(system).row_reduce(), "After elimination", cuts=cuts)
@@ -78,6 +82,7 @@ def linear_system(p: Params, trace: reference.Trace) -> Figure:
 
 
 def schedules(sets: Sequence[Params]) -> Figure:
+    """Each set's table of exponents Z."""
     canvas, axes = figure(len(sets), width=8.5)
     highest = max(max(map(max, p.schedule)) for p in sets)
     for ax, p in zip(axes, sets, strict=True):
@@ -92,7 +97,15 @@ def schedules(sets: Sequence[Params]) -> Figure:
 
 
 def revisions(sets: Sequence[Params]) -> Table:
-    columns = "set", "n, m, o, k", "encoding", "linear term", "public key", "signature"
+    """The sets' dimensions, encodings and sizes."""
+    columns = (
+        "set",
+        "n, m, o, k",
+        "encoding",
+        "linear term",
+        "public key, bytes",
+        "signature, bytes",
+    )
     rows = [
         (
             p.name,
@@ -104,4 +117,4 @@ def revisions(sets: Sequence[Params]) -> Table:
         )
         for p in sets
     ]
-    return Table("The revisions, with sizes in bytes", columns, rows)
+    return Table("The revisions", columns, rows)

@@ -25,6 +25,7 @@ _FAR_ABOVE = 70  # bits
 
 
 def sizes(sets: Sequence[Params]) -> Figure:
+    """The bytes of each set's public key and signature."""
     canvas, (keys, signatures) = figure(2, sharey=True, height=1.2 + 0.26 * len(sets))
     names = [p.name for p in sets]
     grouped_bars(keys, names, {"": [p.public_key_bytes for p in sets]}, unit="public key, bytes")
@@ -76,22 +77,10 @@ def by_year(sets: Sequence[Params], *, since: int = 2021) -> Figure:
     return canvas
 
 
-def _label(ax: Any, names: dict[tuple[int, int], str]) -> None:
-    """Name each point, the highest first, at the first of its corners that no name covers."""
-    taken: list[Any] = []
-    for place, name in sorted(names.items(), key=lambda item: -item[0][1]):
-        text = ax.annotate(name, place, (0, 0), textcoords="offset points", size=8)
-        for x, y in (4, 4), (4, -10), (-4, -10), (-4, 4):
-            text.set(position=(x, y), horizontalalignment="left" if x > 0 else "right")
-            box = text.get_window_extent()
-            if not box.count_overlaps(taken):
-                break
-        taken.append(box)
-
-
 def pareto_front(result: SearchResult) -> Figure:
-    """Two views of the three costs, with the named sets of the level."""
-    canvas, axes = figure(2, height=4.4)
+    """Two views of the three costs, with the named sets of the level. The front is numbered."""
+    title = f"Sets of level {result.settings['level']}, {result.settings['revision']}"
+    canvas, axes = figure(2, title=title + ": none was found" * (not result.front), height=4.8)
     cycles = f"cycles to {result.settings['operation']}, modelled"
     passing = [x.candidate for x in result.named if not x.fails]
     failing = [x.candidate for x in result.named if x.fails]
@@ -104,19 +93,25 @@ def pareto_front(result: SearchResult) -> Figure:
         ("named set that fails a constraint", failing, {"color": COLOURS[5], "marker": "x"}),
     ]
     named = [*passing, *failing]
+    front = sorted(result.front, key=lambda x: x.costs)
+    shown = [*front, *named]
     for ax, (key, label) in zip(
         axes, [("signature_bytes", "signature, bytes"), ("cycles", cycles)], strict=True
     ):
         for name, points, look in groups:
             xs, ys = [x.public_key_bytes for x in points], [getattr(x, key) for x in points]
-            ax.scatter(xs, ys, label=name, **look)
-        shown = [*result.front, *named]
+            ax.scatter(xs, ys, label=name if points else None, **look)
         ax.set(xlabel="public key, bytes", ylabel=label)
         ax.set_xlim(0, 1.2 * max(x.public_key_bytes for x in shown))
         ax.set_ylim(
             0.8 * min(getattr(x, key) for x in shown), 1.15 * max(getattr(x, key) for x in shown)
         )
-        _label(ax, {(x.public_key_bytes, getattr(x, key)): x.name for x in reversed(named)})
+        texts: dict[tuple[int, int], list[str]] = {}
+        for text, x in [*enumerate(front, 1), *((x.name, x) for x in named)]:
+            texts.setdefault((x.public_key_bytes, getattr(x, key)), []).append(str(text))
+        others = [(x.public_key_bytes, getattr(x, key)) for x in further]
+        canvas.label(ax, [(place, ", ".join(x)) for place, x in texts.items()], others)
         thousands(ax.xaxis)
         thousands(ax.yaxis)
-    return legend_below(canvas)
+    lines = [f"{number}  (n, m, o, k) = {x.n, x.m, x.o, x.k}" for number, x in enumerate(front, 1)]
+    return legend_below(canvas, key=lines)

@@ -25,6 +25,7 @@ def timings(results: Sequence[bench.Timing]) -> Table:
 
 
 def profile(results: Sequence[bench.Profile]) -> Figure:
+    """``bench.profile``: each operation's time by stage."""
     stages = sorted({name for x in results for name in x.stages}, key=str.casefold)
     canvas, axes = figure(len(results), title=results[0].set, sharey=True, sharex=True)
     for ax, x in zip(axes, results, strict=True):
@@ -36,6 +37,7 @@ def profile(results: Sequence[bench.Profile]) -> Figure:
 
 
 def batches(results: Sequence[bench.BatchTiming]) -> Figure:
+    """``bench.batch_timings``: items a second, on one thread and on all."""
     first = results[0]
     canvas, (ax,) = figure(title=f"{first.set}, batches of {first.items:,}", width=7.5, height=3.4)
     series = {

@@ -1,7 +1,7 @@
 """A sweep's Pareto plot."""
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import count, cycle, groupby
 from typing import Any, NamedTuple
 
 from mayo.analysis.papers import published
@@ -15,7 +15,7 @@ _AREA_METHODS = {
     "routed": "routed by nextpnr for an {}",
     "asic": "synthesised by Yosys for {}, no wires",
 }
-_MOST_LABELS = 24
+_AES_MARKERS = {None: "o", "pipelined": "o", "iterative": "^", "tables": "s"}
 
 
 class Axes(NamedTuple):
@@ -26,29 +26,37 @@ class Axes(NamedTuple):
     area_name: str
 
 
+class Point(NamedTuple):
+    """``label`` names what tells it from the rest of its front."""
+
+    place: Place
+    aes: str | None
+    label: str = ""
+
+
 class Series(NamedTuple):
-    """One set's points. ``labels`` name what tells those of its front apart."""
-
     name: str
-    front: Sequence[Place]
-    labels: Sequence[str]
-    dominated: Sequence[Place]
+    front: Sequence[Point]
+    dominated: Sequence[Point]
 
 
-def _label(ax: Any, text: str, place: Place) -> None:
-    """Write below and left of a front, where no point can lie."""
-    lines = text.replace(", ", "\n")
-    ax.annotate(lines, place, (-5, -4), textcoords="offset points", ha="right", va="top", size=7.5)
-
-
-def _draw_paper(ax: Any, sets: list[str], operation: str, area: str) -> None:
+def _draw_paper(ax: Any, sets: list[str], operation: str, area: str) -> list[tuple[Place, str]]:
+    labels = []
     for row in published.table("hardware", "table3").where(resource=_PAPER_COLUMNS[area]):
         if row["set"] in sets:
             design = {"set": row["set"], "aes": row["aes"]}
             cycles = published.table("hardware", "table5_cycles").row(**design)[operation]
-            label = "the hardware paper, quoted (Vivado, routed)"
+            label = "the hardware paper's Table 3, quoted (Vivado, routed)"
             ax.scatter(row["total"], cycles, marker="D", label=label, **style.QUOTED_MARKER)
-            _label(ax, f"{row['set']}, {row['aes']}", (row["total"], cycles))
+            labels.append(((row["total"], cycles), f"{row['set']}, {row['aes']}"))
+    return labels
+
+
+def _draw_points(ax: Any, name: str, points: Sequence[Point], **look: Any) -> None:
+    for aes in dict.fromkeys(x.aes for x in points):
+        xs, ys = zip(*(x.place for x in points if x.aes == aes), strict=True)
+        label = name + f", {aes} AES" * bool(aes)
+        ax.plot(xs, ys, _AES_MARKERS[aes], label=label, **look)
 
 
 def pareto(series: Sequence[Series], axes: Axes, fabric: str) -> style.Figure:
@@ -56,20 +64,19 @@ def pareto(series: Sequence[Series], axes: Axes, fabric: str) -> style.Figure:
     method, operation, unit, area, area_name = axes
     title = f"The Pareto front of {operation} {unit} against {area_name}"
     canvas, (ax,) = style.figure(title=title, height=5)
-    labelled = sum(len(x.front) for x in series) <= _MOST_LABELS
-    looks = zip(cycle(style.COLOURS), cycle(style.MARKERS[:3] + style.MARKERS[4:]))
-    for (name, front, labels, dominated), (colour, marker) in zip(series, looks, strict=False):
-        name, look = name.replace("$", r"\$"), {"color": colour, "marker": marker}
-        if dominated:
-            places = zip(*dominated, strict=True)
-            ax.scatter(*places, s=14, alpha=0.45, label=f"{name}, dominated", **look)
-        places = zip(*front, strict=True)
-        ax.plot(*places, drawstyle="steps-post", linewidth=1, label=f"{name}, front", **look)
-        if labelled:
-            for place in dict.fromkeys(front):  # one label for a tie
-                _label(ax, labels[front.index(place)], place)
+    numbers, labels, key = count(1), [], []
+    for (name, front, dominated), colour in zip(series, cycle(style.COLOURS), strict=False):
+        name = name.replace("$", r"\$")
+        steps = zip(*(x.place for x in front), strict=True)
+        ax.plot(*steps, drawstyle="steps-post", linewidth=1, color=colour, gid="front")
+        _draw_points(ax, f"{name}, front", front, color=colour)
+        _draw_points(ax, f"{name}, dominated", dominated, color=colour, markersize=4, alpha=0.4)
+        for place, tied in groupby(front, lambda x: x.place):  # one number for a tie
+            labels.append((place, str(number := next(numbers))))
+            parts = name * bool(series[1:]), next(tied).label
+            key.append(f"{number}  {', '.join(filter(None, parts))}")
     if area in _PAPER_COLUMNS and method == "synthesised":
-        _draw_paper(ax, [x.name for x in series], operation, area)
+        labels += _draw_paper(ax, [x.name for x in series], operation, area)
 
     how = "counted" if area in ("multipliers", "memory_bits") else _AREA_METHODS[method]
     cycles = "simulated" if method == "simulated" else "modelled"
@@ -78,23 +85,11 @@ def pareto(series: Sequence[Series], axes: Axes, fabric: str) -> style.Figure:
     ax.set_ylabel(f"{operation} {unit} (ours: {cycles}{' cycles' * (unit != 'cycles')})")
     if ax.dataLim.ymax > 4 * ax.dataLim.ymin:
         _logarithmic(ax)
-    ax.margins(x=0.12, y=0.18)
+    ax.margins(x=0.08, y=0.12)
     style.thousands(ax.xaxis)
     style.thousands(ax.yaxis)
-    style.legend_below(canvas)
-    _drop_overlapping_labels(canvas, ax)
-    return canvas
-
-
-def _drop_overlapping_labels(canvas: style.Figure, ax: Any) -> None:
-    """Of close points on a front, the one with the least area keeps its label."""
-    canvas.draw_without_rendering()
-    taken: list[Any] = []
-    for label in list(ax.texts):
-        if (box := label.get_window_extent()).count_overlaps(taken):
-            label.remove()
-        else:
-            taken.append(box)
+    canvas.label(ax, labels, [point.place for x in series for point in x.dominated])
+    return style.legend_below(canvas, 3, key if len(key) > 1 else ())
 
 
 def _logarithmic(ax: Any) -> None:

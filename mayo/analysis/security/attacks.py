@@ -42,6 +42,7 @@ class KnownAttack:
         one_of(self.status, STATUSES, "status")
 
     def price(self, p: Shape, gates: float, *, dearer: bool = False) -> Attack | None:
+        """Return the attack on a set, or None if it does not apply."""
         found = (self.dearer if dearer and self.dearer else self.cost)(p, gates)
         if found is None:
             return None

@@ -130,7 +130,7 @@ class Fronts:
         return Table("", [*columns.values(), "front"], rows, [note])
 
     def plot(self) -> "Figure":
-        from mayo.analysis.plots.sweep import Axes, Series, pareto
+        from mayo.analysis.plots.sweep import Axes, Point, Series, pareto
 
         if not self.points:
             raise InvalidValue(
@@ -140,9 +140,13 @@ class Fronts:
         series = []
         for name, front in self._fronts.items():
             varied = _varied(front)
-            labels = [spelt({x: getattr(point, x) for x in varied}) for point in front]
-            dominated = sorted(map(self._place, set(self._by_set[name]) - set(front)))
-            series.append(Series(name, [*map(self._place, front)], labels, dominated))
+            on_front = set(front)
+            leading = [
+                Point(self._place(x), x.aes, spelt({y: getattr(x, y) for y in varied}))
+                for x in front
+            ]
+            others = [Point(self._place(x), x.aes) for x in self._by_set[name] if x not in on_front]
+            series.append(Series(name, leading, others))
         area_name = self._area_name(_grouped(self.points, core_of))
         axes = Axes(self._method, self._operation, self._unit, self._area, area_name)
         return pareto(series, axes, _all_of(self.points, "fabric"))

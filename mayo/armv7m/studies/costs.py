@@ -1,7 +1,7 @@
 """What signing and verification cost: for one firmware, in Table 4, and as m grows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import mean
 
 from mayo._support.inputs import whole_number
@@ -26,6 +26,7 @@ class Cost:
     sign_ram_bytes: int
     verify_ram_bytes: int
     code_bytes: int
+    set: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +70,7 @@ def measure(firmware: Firmware, *, expanded: bool = False, samples: int = 4, see
         sign_ram_bytes=max(run.ram_bytes for run in signings),
         verify_ram_bytes=max(run.ram_bytes for run in verifyings),
         code_bytes=firmware.code_bytes,
+        set=firmware.params.name,
     )
 
 

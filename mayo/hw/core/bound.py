@@ -103,9 +103,11 @@ class BoundCore:
         return {"set": self.params.name, "options": sets | self.options}
 
     def fields(self, p: Any, command: Command) -> dict[str, int]:
+        """Return the name and length of each of a request's fields."""
         return self.core._fields(p, command)
 
     def require(self, *operations: str) -> None:
+        """Raise unless the core has these operations."""
         self.core._check(self.params, *operations)
 
     def cycle_limit(self, packet_bytes: int) -> int:
@@ -145,20 +147,24 @@ class BoundCore:
         return sum(self.core._model(self.params, operation, message_bytes=0, restarts=0).values())
 
     def predict(self, operation: str, **inputs: int) -> Prediction:
+        """Return an operation's cycles by formula."""
         return self._call("predict", operation, **inputs)
 
     def keygen(self, seed: bytes, **trace: Any) -> Run[bytes]:
+        """Simulate key generation."""
         self.require("keygen")
         return self._call("keygen", seed, **trace)
 
     def sign(
         self, secret_key: bytes, message: bytes, randomizer: bytes, **trace: Any
     ) -> Run[bytes]:
+        """Simulate signing."""
         return self._call("sign", secret_key, message, randomizer, **trace)
 
     def verify(
         self, public_key: bytes, signature: bytes, message: bytes, **trace: Any
     ) -> Run[bool]:
+        """Simulate verification."""
         return self._call("verify", public_key, signature, message, **trace)
 
     def exercise(

@@ -22,9 +22,11 @@ class Energy(Tabular):
     library: str
 
     def microjoules(self, operation: str) -> float:
+        """Return an operation's total."""
         return sum(self.nanojoules[operation].values()) / 1000
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain values."""
         return asdict(self)
 
     def tables(self) -> list[Table]:

@@ -58,6 +58,7 @@ class Option:
         return f"{self.help} (default: {self.default})"
 
     def applies(self, given: Mapping[str, Any]) -> bool:
+        """Return whether the option means anything beside those ``given``."""
         return self.needs is None or given.get(self.needs[0]) in (None, self.needs[1])
 
     def check(self, value: Any, sets: Sequence[Any] = ()) -> Any:

@@ -26,6 +26,8 @@ WITH_SLOT = (Command.LOAD_KEY, Command.GENERATE_KEY, Command.SIGN_WITH_SLOT, Com
 
 
 class Status(IntEnum):
+    """The first byte of a core's response."""
+
     OK = 0
     INVALID_SIGNATURE = 1
     SIGNING_FAILED = 2

@@ -53,10 +53,12 @@ class Synthesis(Area, Tabular):
         ) + caveat * bool(self.untimed)
 
     def rows(self) -> list[tuple[str, int, int, float, int]]:
+        """Return each block's LUTs, flip-flops, block RAMs and DSPs, and then the total."""
         areas: dict[str, Area] = {**self.blocks, "total": self}
         return [(name, x.luts, x.ffs, x.brams, x.dsps) for name, x in areas.items()]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain values."""
         return asdict(self) | {"untimed": list(self.untimed)}
 
     def tables(self) -> list[Table]:

@@ -49,6 +49,8 @@ class Step:
 
 @dataclass(frozen=True)
 class Ablation(Tabular):
+    """The cycles and memory of each of the ablation's ``steps``."""
+
     set: str
     method: str  # "simulated" or "modelled"
     restarts: int
@@ -62,16 +64,19 @@ class Ablation(Tabular):
         )
 
     def rows(self) -> list[list[object]]:
+        """Return each step's name, and its cycles and bits by operation."""
         return [
             [x.name, *map(x.cycles, OPERATIONS), *map(x.memory_bits, OPERATIONS)]
             for x in self.steps
         ]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain values."""
         return asdict(self)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Ablation":
+        """Read what ``to_dict`` returns."""
         steps = tuple(Step(**x) for x in data["steps"])
         return cls(data["set"], data["method"], data["restarts"], steps)
 

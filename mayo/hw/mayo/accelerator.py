@@ -123,6 +123,7 @@ class Accelerator(BaseAccelerator):
         vcd: PathLike | None = None,
         force: bool = False,
     ) -> Run[bytes]:
+        """Sign. The run's ``output`` is the signature, which a zero randomizer makes repeatable."""
         return self._run(
             self.params, self.packets.sign(secret_key, message, randomizer), vcd, force
         )

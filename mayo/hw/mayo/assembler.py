@@ -146,6 +146,7 @@ class Assembler:
         self.phase = phase
 
     def region(self, rows: int, columns: int) -> Region:
+        """Reserve a matrix of vectors in the banks, for the present job."""
         region = Region(self._footprint.slots, ceil_div(columns, self.config.banks))
         self._footprint.slots += rows * region.slots
         return region
@@ -233,6 +234,7 @@ class Assembler:
         )
 
     def act(self, action: Action, argument: int = 0, **fields: Any) -> None:
+        """Add an instruction for its side effect."""
         self.compute(action=action, argument=argument, **fields)
 
     def jump(self, condition: Jump, address: int = 0, **fields: Any) -> Instruction:

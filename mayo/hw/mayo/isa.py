@@ -64,6 +64,8 @@ class Vector(Code):
 
 
 class Scalar(Code):
+    """What a vector is multiplied by."""
+
     ZERO = auto()
     ONE = auto()
     ELEMENT = auto()  # from the scalar memory
@@ -73,6 +75,8 @@ class Scalar(Code):
 
 
 class Addend(Code):
+    """What a product is added to."""
+
     ZERO = auto()
     ACC = auto()
     MEMORY = auto()

@@ -45,6 +45,8 @@ class Sink(Code):
 
 
 class Routine(Code):
+    """What the intake does on a CALL."""
+
     KEYGEN = auto()
     SIGN = auto()
     VINEGAR = auto()

@@ -16,6 +16,7 @@ def field(p: Params) -> Any:
 
 
 def is_invertible(M: Array) -> bool:
+    """Return whether a square matrix has full rank."""
     return systematic_form(M) is not None
 
 

@@ -24,6 +24,8 @@ class ExpandedSecretKey:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ExpandedPublicKey:
+    """The generator matrices of the public codes."""
+
     G: list[Array]  # G_0 ... G_(s-1)
 
 

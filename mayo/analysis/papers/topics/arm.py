@@ -56,7 +56,7 @@ def attacks(evidence: Evidence) -> Iterator[Comparison]:
             if found.verdict == DIFFERS:
                 verdict = ERRATUM if before.verdict == REPRODUCED else DIFFERS
                 found = found._replace(verdict=verdict, note=f"{name}-old gives {before.ours}")
-            yield found
+            yield found.because_of("Table 3's columns of the old parameters")
 
 
 def _bits(a: int) -> list[int]:
@@ -112,7 +112,8 @@ def counts(evidence: Evidence) -> Iterator[Comparison]:
     p = Params.named("arm1")
     for x in studies.operation_counts(p):
         item, working = f"{x.algorithm}, {x.operation}", f"its formula is {x.quoted_formula}"
-        yield follows(item, x.quoted_value, x.counted, working, method="counted")
+        found = follows(item, x.quoted_value, x.counted, working, method="counted")
+        yield found.because_of("the products in an evaluation")
     size = same("bytes of accumulators", PAPER.says("Section 4.3"), 15 * p.m // 2, "formula")
     yield size._replace(note="(q - 1) m / 2; there would be q m / 2 with one for zero")
     square = Params(n=p.n, m=p.m, o=8, k=p.m // 8, revision=p.revision)

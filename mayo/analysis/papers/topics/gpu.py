@@ -59,4 +59,5 @@ def throughput(evidence: Evidence) -> Iterator[Comparison]:
         gain, working = 100 * (gpu / cpu - 1), f"{gpu} / {cpu} - 1"
         yield rounded(f"{name}, % gained", row["gain, per cent"], gain, working, digit=0.01)
         working = f"{gpu} x {ms} ms, against {launch[0]} blocks of {launch[1]}"
-        yield follows(f"{name}, threads", prod(launch), round(gpu * ms / 1000), working)
+        found = follows(f"{name}, threads", prod(launch), round(gpu * ms / 1000), working)
+        yield found.because_of("the number of threads")

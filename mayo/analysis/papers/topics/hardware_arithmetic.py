@@ -78,7 +78,8 @@ def times(evidence: Evidence) -> Iterator[Comparison]:
         name = f"{row['set']} {row['aes']} on {row.get('device', 'the ASIC')}"
         yield from _milliseconds(name, row, [cycles[x] for x in OPERATIONS])
     for name, row in _related().items():
-        yield from _milliseconds(name, row, row["cycles"], _THREE_DIGITS)
+        for found in _milliseconds(name, row, row["cycles"], _THREE_DIGITS):
+            yield found.because_of(f"the times of {name}")
 
 
 @PAPER.topic("Table 5: related work", "Cycles for keygen, sign and verify, which it quotes itself.")
@@ -109,7 +110,8 @@ def claims(evidence: Evidence) -> Iterator[Comparison]:
         for x in filter(row.get, OPERATIONS):
             other, item = related[row["over"]][x], f"{row['aes']} over {row['over']}, {x}"
             unit = f" ms on {row['device']}"
-            yield quotient(item, row[x], other, own[x], unit, digit=1, slack=0.005 / own[x])
+            found = quotient(item, row[x], other, own[x], unit, digit=1, slack=0.005 / own[x])
+            yield found.because_of(f"the times of {row['over']}")
 
     for row in PAPER.table("area_time").rows:
         own = fpga.row(set="mayo1-r1", aes=row["aes"], device="Artix-7")

@@ -1,16 +1,36 @@
 """The hardware paper's accelerator beside ours."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mayo.analysis.papers import hardware_paper
 from mayo.analysis.papers.evidence import AREA, ESTIMATES, UNSTORED, Document, Evidence, Found
-from mayo.analysis.papers.verdicts import Comparison, cost, elsewhere, not_run
+from mayo.analysis.papers.verdicts import (
+    DIFFERS,
+    REPRODUCED,
+    Comparison,
+    across_tools,
+    cost,
+    elsewhere,
+    not_run,
+)
 from mayo.hw import Ablation, Accelerator, ablation
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
 
 PAPER = Document("hardware")
 _LEVEL_1 = "mayo1-r1"
+# Section 6's claims: each step, the least share of cycles that bears it out, and where it applies.
+_GAINS = (
+    ("OPT1", 0, OPERATIONS),
+    ("OPT2", 0.2, OPERATIONS),
+    ("OPT3", 0, ("sign",)),
+    ("OPT4", 0, ("sign", "verify")),
+)
+
+
+def _holds(item: str, claimed: str, holds: bool, found: str, method: str) -> Comparison:
+    return Comparison(item, claimed, found, method, REPRODUCED if holds else DIFFERS)
 
 
 def _phases(evidence: Evidence, name: str, aes: str) -> Found:
@@ -54,9 +74,9 @@ def transposer(evidence: Evidence) -> Iterator[Comparison]:
 
 @PAPER.topic(
     "Section 6 and Fig. 6: the ablation",
-    "The figure's bars are not in the text that we have, so only its end is compared: Table 5's "
-    "cycles, against our circuit with the paper's schedule and all four optimisations. Memory is "
-    "what verification holds of P.",
+    "The figure's bars are not in the text that we have, so the text's own claims are compared: "
+    "which operations each step speeds up, and that OPT4 saves memory. We take its large gain from "
+    "OPT2 to mean a fifth or more. The kB are what verification holds of P.",
 )
 def section_6(evidence: Evidence) -> Iterator[Comparison]:
     p, found = Params.named(_LEVEL_1), evidence.result("hw ablation", "simulated")
@@ -68,6 +88,14 @@ def section_6(evidence: Evidence) -> Iterator[Comparison]:
         yield elsewhere(f"{step.name}, cycles", None, "the figure", cycles, method)
     for operation, printed in hardware_paper.cycles(p).items():
         yield cost(f"{last.name}, {operation}", printed, last.cycles(operation), method)
+    for (before, after), (name, least, operations) in zip(
+        pairwise([*earlier, last]), _GAINS, strict=True
+    ):
+        for x in operations:
+            gain = 1 - after.cycles(x) / before.cycles(x)
+            yield _holds(f"{name}, {x}", "is faster", gain > least, f"{gain:.0%} fewer", method)
+    change = last.memory_bits("sign") - earlier[-1].memory_bits("sign")
+    yield _holds("OPT4, memory", "is less", change < 0, f"{change:+,} bits", "counted")
     for quantity, step in (("kB of P, stored", earlier[0]), ("kB of P, on the fly", last)):
         bits = sum(step.memories["verify"].get(x, 0) for x in ("P1 and P2", "P3"))
         yield cost(quantity, PAPER.says("Section 6", quantity), bits / 8192, "counted")
@@ -84,7 +112,8 @@ def cycles(evidence: Evidence) -> Iterator[Comparison]:
 @PAPER.topic(
     "Table 3: resources",
     f"{ESTIMATES} A block's published value is its share of the total, for the three blocks that "
-    "both designs have.",
+    "both designs have. Table 5 gives other totals for the same designs: 106,000 LUTs where this "
+    "one has 109,503.",
 )
 def resources(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table3").rows:
@@ -96,7 +125,7 @@ def resources(evidence: Evidence) -> Iterator[Comparison]:
                 yield not_run(item, printed, UNSTORED)
                 break
             if printed:
-                yield cost(item, printed, found.data[resource], found.method)
+                yield across_tools(item, printed, found.data[resource], found.method)
 
 
 @PAPER.topic(
@@ -111,14 +140,14 @@ def area_time(evidence: Evidence) -> Iterator[Comparison]:
             yield not_run(f"{aes}, {' / '.join(AREA)}", [row[x] for x in AREA], UNSTORED)
             continue
         ours = found.data
-        yield from (cost(f"{aes}, {x}", row[x], ours[x], found.method) for x in AREA)
+        yield from (across_tools(f"{aes}, {x}", row[x], ours[x], found.method) for x in AREA)
         phases, method = _phases(evidence, _LEVEL_1, aes)
         for x, printed in hardware_paper.cycles(Params.named(_LEVEL_1), aes).items():
             theirs, own = (
                 round(hardware_paper.area_time(a["LUT"], a["DSP"], a["BRAM36"], ms / row["MHz"]))
                 for a, ms in ((row, printed / 1000), (ours, sum(phases[x].values()) / 1000))
             )
-            yield cost(f"{aes}, product for {x}", theirs, own, f"{found.method}; {method}")
+            yield across_tools(f"{aes}, product for {x}", theirs, own, f"{found.method}; {method}")
 
 
 @PAPER.topic(

@@ -66,8 +66,11 @@ def identities(evidence: Evidence) -> Iterator[Comparison]:
     yield same("Eq. 14, z^64 mod f", PAPER.says("Eq. 14"), np.trim_zeros(column, "b"), "reference")
     shape = PAPER.says("Eq. 17", "shape of P")
     entries = PAPER.says("Eq. 17", "entries of o")
-    yield follows("Eq. 17, entries of o", entries, shape[1], "P o needs one for each column of P")
-    yield follows("Eq. 18, shape of P^T", PAPER.says("Eq. 18"), shape[::-1], "Eq. 17's P, turned")
+    for found in (
+        follows("Eq. 17, entries of o", entries, shape[1], "P o needs one for each column of P"),
+        follows("Eq. 18, shape of P^T", PAPER.says("Eq. 18"), shape[::-1], "Eq. 17's P, turned"),
+    ):
+        yield found.because_of("the shapes in Eq. 17 and 18")
 
 
 @PAPER.topic("Table 1: sizes of the matrices", "Ours are n - o, o and n of our sets.")

@@ -6,7 +6,7 @@ from typing import Any
 from mayo.analysis.papers import meds_paper
 from mayo.analysis.papers.evidence import AREA, ESTIMATES, UNSTORED, Document, Evidence, Found
 from mayo.analysis.papers.meds_paper import BLOCK_TABLES, BLOCK_WIDTH
-from mayo.analysis.papers.verdicts import Comparison, cost, elsewhere, not_run
+from mayo.analysis.papers.verdicts import Comparison, across_tools, cost, elsewhere, not_run
 from mayo.hw.core import bind
 from mayo.hw.lib.timing import BEAT_BYTES, SHAKE256_RATE_WORDS, shake256_cycles
 from mayo.hw.meds.blocks import block_cycles
@@ -44,7 +44,7 @@ def _area(label: str, printed: Row, found: Found | None) -> Iterator[Comparison]
         return
     for x in AREA:
         if printed[x] or found.data[x]:
-            yield cost(f"{label}, {x}", printed[x], found.data[x], found.method)
+            yield across_tools(f"{label}, {x}", printed[x], found.data[x], found.method)
 
 
 def _study_row(evidence: Evidence, command: str, **values: object) -> Found | None:

@@ -67,13 +67,15 @@ def latencies(evidence: Evidence) -> Iterator[Comparison]:
         n, width = row["n"], row["width"]
         by_rule = n * n * ceil(n / width) + depth
         rule = f"n^2 ceil(n/p) + {depth} = {by_rule:,}"
-        yield follows(f"l_mm, n = {n}, p = {width}", row["cycles"], depth + n**3 / width, rule)
+        found = follows(f"l_mm, n = {n}, p = {width}", row["cycles"], depth + n**3 / width, rule)
+        yield found.because_of("l_mm lacks a ceiling")
     for row in PAPER.table("table6").where(build="specific"):
         n, units = row["n"], row["width"]
         formula = n / units * (2 * depth + 2 * n**3 / PI_WIDTH)
         by_rule = 2 * ceil(30 / units) * (n * (n + 1) * ceil(n / PI_WIDTH) + 9) + 4
         rule = f"2 ceil(30/p) (n (n + 1) ceil(n/4) + 9) + 4 = {by_rule:,}"
-        yield follows(f"l_pi, n = {n}, p = {units}", row["cycles"], formula, rule)
+        found = follows(f"l_pi, n = {n}, p = {units}", row["cycles"], formula, rule)
+        yield found.because_of("Table 6 is not l_pi")
 
 
 @PAPER.topic("Tables 4 to 6: their microseconds", "A time is the cycles over a rounded clock.")

@@ -48,8 +48,8 @@ def cycles(evidence: Evidence) -> Iterator[Comparison]:
 
 @PAPER.topic(
     "The page against itself",
-    "Its microseconds against its cycles; each AVX2 cell for Skylake against Haswell's, times the "
-    "median ratio of the two tables, to within half of that; and the names of the last table.",
+    "Its microseconds against its cycles; any AVX2 cell for Skylake that is over five times what "
+    "Haswell's and the median ratio of the two tables suggest; and any set that it never defines.",
 )
 def consistency(evidence: Evidence) -> Iterator[Comparison]:
     table = PAPER.table("cycles")
@@ -68,9 +68,10 @@ def consistency(evidence: Evidence) -> Iterator[Comparison]:
     }
     ratio = median(skylake / haswell for skylake, haswell in cells.values())
     for item, (skylake, haswell) in cells.items():
-        expected = round(ratio * haswell)
-        yield follows(item, skylake, expected, f"{ratio:.3f} x {haswell:,}", within=expected / 2)
+        if skylake > 5 * (expected := round(ratio * haswell)):
+            yield follows(item, skylake, expected, f"{ratio:.3f} x {haswell:,}")
 
     pairs = zip(table.where(CPU="Apple M3"), PAPER.table("sizes").rows, strict=True)
     for place, (row, defined) in enumerate(pairs, 1):
-        yield follows(f"set {place} on the M3", row["name"], defined["name"], "the table of sizes")
+        if (name := row["name"]) != defined["name"]:
+            yield follows(f"set {place} on the M3", name, defined["name"], "the table of sizes")

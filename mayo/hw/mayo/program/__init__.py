@@ -27,6 +27,7 @@ class Writer:
         self._to_wipe: list[Instruction] = []
 
     def write(self) -> Program:
+        """Return the program of every job that the core has."""
         asm, operations = self._asm, self._config.operations
         asm.jump(Jump.DISPATCH)
         if "verify" in operations:

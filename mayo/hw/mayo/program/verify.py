@@ -7,6 +7,7 @@ from mayo.hw.mayo.routines import Routine, ScalarMap
 
 
 def verify(asm: Assembler) -> None:
+    """Read a signature, a public key and a message, and send the verdict."""
     S = ScalarMap(asm.config.params).S
     U = _folded_products(asm, S) if asm.config.narrow else _products(asm, S)
     compare(asm, S, U, Action.COMPARE)

@@ -37,6 +37,7 @@ class Board:
         self.close()
 
     def close(self) -> None:
+        """Release the serial port."""
         self._line.close()
 
     def _failure(self, what: str) -> MayoError:

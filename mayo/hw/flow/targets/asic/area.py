@@ -65,6 +65,7 @@ class AsicSynthesis(CellArea, Tabular):
         return text
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain values."""
         return asdict(self)
 
     def tables(self) -> list[Table]:

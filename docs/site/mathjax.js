@@ -1,0 +1,1 @@
+window.MathJax = {options: {ignoreHtmlClass: ".*|", processHtmlClass: "arithmatex"}};
