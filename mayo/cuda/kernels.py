@@ -10,7 +10,7 @@ from numba import cuda
 from mayo.cuda.batches import COUNT
 from mayo.cuda.device import operations
 from mayo.cuda.device.team import SIMULATED, Team, Words, clear, device, i64, share, sync
-from mayo.cuda.plan import AES_WORDS, Operation, Plan
+from mayo.cuda.plan import Operation, Plan
 
 SIGNATURE = "void(int64[::1], int64[::1], int64[::1], int64[::1])"
 """The tables, the input, the output, and the workspaces that are not in shared memory."""
@@ -34,10 +34,10 @@ def _form_team(p: Plan, thread: int, item: int, arrays: tuple[Words, ...]) -> Te
     tables, data, workspaces, shared = arrays
     mem = shared if p.in_shared else workspaces[item * p.words :]
     if p.baseline:
-        return Team(p, 0, 1, mem, tables[:AES_WORDS].view(np.uint32), tables, data, mem)
-    aes = shared[:AES_WORDS].view(np.uint32)
-    team = Team(p, thread, i64(cuda.blockDim.x), mem, aes, tables, data, data)
-    for i in share(team, AES_WORDS):
+        return Team(p, 0, 1, mem, tables[: p.table_words].view(np.uint32), tables, data, mem)
+    lookups = shared[: p.table_words].view(np.uint32)
+    team = Team(p, thread, i64(cuda.blockDim.x), mem, lookups, tables, data, data)
+    for i in share(team, p.table_words):
         shared[i] = tables[i]
     sync(team)
     return team

@@ -8,7 +8,11 @@ from mayo.params import Params
 ATTEMPTS = 256
 PK_SEED_WORDS = 2
 ROUND_KEY_WORDS = 22
-AES_WORDS = 128
+AES_WORDS = 512
+SPREAD = 2 * AES_WORDS  # among the tables' 32-bit entries; only bit planes need this one
+TABLE_WORDS = AES_WORDS + 128
+_UNCROWDED = 28 * 1024  # the shared memory of a block that lets eight run at once on an H100
+_MOST_PX_ROWS = 24
 SHARED_LIMIT = 48 * 1024
 """The shared memory that a block gets on every GPU, without asking for more."""
 _BASELINE_BLOCK = 32
@@ -61,6 +65,8 @@ class Plan(NamedTuple):
     W: int  # the words of an m-vector
     rows: int  # of P that are used: v, or n with P3
     tile_rows: int
+    PX_rows: int  # that are added to G at once
+    table_words: int
     q: int  # the columns of X
     G_rows: int
     unknowns: int
@@ -92,6 +98,7 @@ class Plan(NamedTuple):
     A: int  # y follows
     excess: int  # each column's coefficients from z^m on
     pivots: int
+    multiples: int  # of the pivot's column
     unused: int
     x: int
     expansion: int
@@ -102,7 +109,7 @@ class Plan(NamedTuple):
 
     @property
     def shared_bytes(self) -> int:
-        return 0 if self.baseline else 8 * (self.words if self.in_shared else AES_WORDS)
+        return 0 if self.baseline else 8 * (self.words if self.in_shared else self.table_words)
 
     @property
     def workspace_words(self) -> int:
@@ -149,6 +156,7 @@ def _sizes(p: Params, operation: Operation) -> dict[str, int]:
         "linear_term": int(p.linear_term),
         "s_bytes": p.signature_bytes - p.salt_bytes,
         "W": W,
+        "table_words": TABLE_WORDS if p.encoding == "bitsliced" else AES_WORDS,
         "rows": rows,
         "q": p.k + p.o if signing else p.k if verifying else p.o,
         "G_rows": p.k if signing or verifying else p.o,
@@ -166,7 +174,9 @@ def _sizes(p: Params, operation: Operation) -> dict[str, int]:
     }
 
 
-def _lay_out(p: Params, sizes: dict[str, int], tile_rows: int, baseline: bool) -> dict[str, int]:
+def _lay_out(
+    p: Params, sizes: dict[str, int], tile_rows: int, PX_rows: int, baseline: bool
+) -> dict[str, int]:
     W, q, unknowns = sizes["W"], sizes["q"], sizes["unknowns"]
     places: dict[str, int] = {}
 
@@ -176,7 +186,7 @@ def _lay_out(p: Params, sizes: dict[str, int], tile_rows: int, baseline: bool) -
         return at
 
     lasting = place(
-        AES_WORDS,
+        sizes["table_words"],
         sponge=2 * 25,
         round_keys=ROUND_KEY_WORDS,
         digest=p.digest_bytes // 8,
@@ -187,7 +197,7 @@ def _lay_out(p: Params, sizes: dict[str, int], tile_rows: int, baseline: bool) -
         seed_pk=PK_SEED_WORDS + sizes["O_words"],
         vinegar=sizes["vinegar_words"],
         X=q * sizes["column_words"],
-        PX=tile_rows * q * W,
+        PX=PX_rows * q * W,
         G=_triangle(sizes["G_rows"], q) * W,
     )
     # The system is made when the tiles are done with, and takes their place. Both ends of both
@@ -199,8 +209,9 @@ def _lay_out(p: Params, sizes: dict[str, int], tile_rows: int, baseline: bool) -
         A=(unknowns + 1) * W,
         excess=(unknowns + 1) * sizes["excess_words"],
         pivots=2 * unknowns,
-        unused=2 * W,
+        multiples=4 * W,
         x=-(-unknowns // 16),
+        unused=2 * W,  # last, as a string of elements is read past its end
     )
     expansion = _triangle(sizes["rows"], p.n) * W if baseline else 0
     places["words"] = place(max(tiles, system), expansion=expansion)
@@ -210,21 +221,28 @@ def _lay_out(p: Params, sizes: dict[str, int], tile_rows: int, baseline: bool) -
 def plan_for(p: Params, operation: Operation, tuning: Tuning, *, baseline: bool = False) -> Plan:
     sizes = _sizes(p, operation)
     most_rows = min(p.v, max(1, tuning.tile_bytes // (8 * p.n * sizes["W"])))
-    layouts = {rows: _lay_out(p, sizes, rows, baseline) for rows in range(1, most_rows + 1)}
+    layouts = {rows: _lay_out(p, sizes, rows, rows, baseline) for rows in range(1, most_rows + 1)}
     fitting = [rows for rows, x in layouts.items() if 8 * x["words"] <= tuning.shared_bytes]
-    crowded = 8 * layouts[most_rows]["words"] > 28 * 1024  # fewer than eight blocks on an H100
+    crowded = 8 * layouts[most_rows]["words"] > _UNCROWDED
     threads = 1 if baseline else tuning.threads or (256 if crowded else 128)
 
     def rows_a_pass(rows: int) -> float:
         """A tile costs whole passes of the team over its product, and a little for barriers."""
-        return rows / (-(-rows * sizes["q"] * sizes["W"] // threads) + 0.5)
+        return rows / (-(-rows * sizes["q"] * (sizes["W"] + 1 >> 1) // threads) + 0.5)
 
     tile_rows = max(fitting or layouts, key=rows_a_pass)
+    # What room is left holds more rows of P X, since each addition to G has a fixed cost.
+    room = (tuning.shared_bytes if crowded else min(tuning.shared_bytes, _UNCROWDED)) // 8
+    spare = max(0, room - layouts[tile_rows]["words"]) // (sizes["q"] * sizes["W"])
+    PX_rows = max(
+        tile_rows, min(tile_rows + spare, _MOST_PX_ROWS, sizes["rows"]) // tile_rows * tile_rows
+    )
     return Plan(
         threads=threads,
         baseline=int(baseline),
         in_shared=int(bool(fitting) and not baseline),
         tile_rows=tile_rows,
+        PX_rows=PX_rows,
         **sizes,
-        **layouts[tile_rows],
+        **_lay_out(p, sizes, tile_rows, PX_rows, baseline),
     )

@@ -5,13 +5,13 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mayo.cuda.plan import AES_WORDS, words_of
+from mayo.cuda.plan import TABLE_WORDS, words_of
 from mayo.params import Params
 
 RATE = 136
 LANES = 25
 
-ROUND_CONSTANTS = AES_WORDS  # AES's table comes first
+ROUND_CONSTANTS = TABLE_WORDS  # those that bytes index come first
 ROTATIONS = ROUND_CONSTANTS + 24
 DESTINATIONS = ROTATIONS + LANES
 SCHEDULE = DESTINATIONS + LANES
@@ -27,13 +27,19 @@ def _product(a: int, b: int, modulus: int) -> int:
     return product
 
 
-def _aes_table() -> bytes:
-    """SubBytes and then MixColumns, for a byte in a column's first row."""
+def _aes_tables() -> bytes:
+    """SubBytes and then MixColumns, for a byte in each of a column's rows."""
     sbox, a, inverse = [0x63] * 256, 1, 1
     for _ in range(255):  # 3 generates the field, and 0xF6 is its inverse
         sbox[a] ^= _product(inverse, 0x1F, 0x101)
         a, inverse = _product(a, 3, 0x11B), _product(inverse, 0xF6, 0x11B)
-    return bytes(_product(s, factor, 0x11B) for s in sbox for factor in (2, 1, 1, 3))
+    columns = (2, 1, 1, 3), (3, 2, 1, 1), (1, 3, 2, 1), (1, 1, 3, 2)
+    return bytes(_product(s, x, 0x11B) for column in columns for s in sbox for x in column)
+
+
+def _spread_table() -> bytes:
+    """A byte with its bit i moved to bit 4 i, which is its binary digits read as hexadecimal."""
+    return np.array([int(f"{x:b}", 16) for x in range(256)], "<u4").tobytes()
 
 
 def _keccak_tables() -> bytes:
@@ -50,7 +56,7 @@ def _keccak_tables() -> bytes:
 
 @cache
 def _symmetric_tables() -> bytes:
-    return _aes_table() + _keccak_tables()
+    return _aes_tables() + _spread_table() + _keccak_tables()
 
 
 def _excess_powers(p: Params) -> bytes:

@@ -29,6 +29,7 @@ _RUNTIME = """
 @arguments = global [128 x i64] zeroinitializer
 @shared = global [SHARED_WORDS x i64] zeroinitializer
 declare i32 @swapcontext(ptr, ptr)
+declare i32 @llvm.vector.reduce.add.v4i32(<4 x i32>)
 
 define i64 @field(i64 %i) {
   %at = getelementptr i64, ptr @state, i64 %i
@@ -62,6 +63,18 @@ define void @barrier() {
   call i32 @swapcontext(ptr %from, ptr %to)
   ret void
 }
+define i32 @look_up(i64 %table, i32 %word, i32 %weights) {
+  %a = bitcast i32 %word to <4 x i8>
+  %b = bitcast i32 %weights to <4 x i8>
+  %wide_a = zext <4 x i8> %a to <4 x i32>
+  %wide_b = zext <4 x i8> %b to <4 x i32>
+  %products = mul <4 x i32> %wide_a, %wide_b
+  %sum = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %products)
+  %base = inttoptr i64 %table to ptr
+  %at = getelementptr i8, ptr %base, i32 %sum
+  %entry = load i32, ptr %at
+  ret i32 %entry
+}
 define i32 @thread() {
   %turn = call i64 @field(i64 0)
   %order = call i64 @field(i64 3)
@@ -82,12 +95,14 @@ _REWRITES = {
     r'@"llvm.nvvm.read.ptx.sreg.tid.."': "@thread",
     r'@"llvm.nvvm.read.ptx.sreg.ntid.."\(\)': "@small_field(i64 1)",
     r'@"llvm.nvvm.read.ptx.sreg.ctaid.."\(\)': "@small_field(i64 4)",
+    r'asm sideeffect .*dp4a.*"=r,l,r,r"': "@look_up",
     r"asm sideeffect .*dynamic_smem_size.*": "@small_field(i64 5)",
 }
 _DECLARATIONS = """
 @shared = external global i64
 declare void @barrier()
 declare i32 @thread()
+declare i32 @look_up(i64, i32, i32)
 declare i32 @small_field(i64)
 """
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mayo import Params
+from mayo import Params, reference
 from mayo.cuda.plan import Operation, Tuning, plan_for
 
 pytestmark = pytest.mark.xdist_group("cuda")
@@ -19,7 +19,7 @@ def test_every_official_set_works_in_shared_memory_alone(name):
     for operation in Operation:
         plan = plan_for(p, operation, Tuning())
         assert plan.workspace_words == 0
-        assert plan.shared_bytes <= min(SHARED_BYTES_OF_ANY_GPU, p.P1_bytes // 2)
+        assert plan.shared_bytes <= min(SHARED_BYTES_OF_ANY_GPU, (p.P1_bytes + p.P2_bytes) // 2)
         assert 8 * plan_for(p, operation, Tuning(), baseline=True).workspace_words > p.P1_bytes
 
 
@@ -56,3 +56,17 @@ def test_ptxas_assembles_them_and_spills_little(host, tmp_path, name, operation,
         pytest.skip("ptxas is not installed")
     print(report)
     assert int(re.search(r"(\d+) bytes stack frame", report)[1]) <= 128
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "most"), [("mayo1-r1", 19_000_000), ("mayo1-r3", 45_000_000)])
+def test_the_machine_code_gives_the_reference_s_bytes_in_few_instructions(
+    host, tmp_path, name, most
+):
+    p, seed, message = Params.named(name), bytes(range(24)), bytes(32)
+    if not (found := host.machine_round(p, seed, message, tmp_path)):
+        pytest.skip("ptxas or nvdisasm is not installed")
+    signature = reference.sign(p, reference.expand_sk(p, seed), message, seed)
+    assert found[0] == (reference.compact_key_gen(p, seed)[0], signature, True)
+    print(found[1])
+    assert sum(found[1]) < most

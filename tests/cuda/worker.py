@@ -100,13 +100,35 @@ def ptx(p, operation, baseline=False):
     return cuda.compile_ptx(function, SIGNATURE, cc=H100, launch_bounds=bounds)[0]
 
 
+def _installed(program):
+    return [x for folder in sys.path for x in Path(folder).glob(f"nvidia/*/bin/{program}")]
+
+
 def assemble(path):
     """Return what ptxas says of a file, or None if there is no ptxas."""
-    found = [x for folder in sys.path for x in Path(folder).glob("nvidia/*/bin/ptxas")]
-    if not found:
+    if not (found := _installed("ptxas")):
         return None
     command = [found[0], "--verbose", "-arch=sm_90", path, "-o", f"{path}.cubin"]
     return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+
+def machine_round(p, seed, message, folder):
+    """Return a round's results from the sm_90 code, and each kernel's instructions; or None."""
+    from machine_code import EmulatedGpu
+
+    def disassemble(operation):
+        path = folder / f"{operation.name}.ptx"
+        path.write_text(ptx(p, operation.name))
+        assemble(path)
+        command = [_installed("nvdisasm")[0], "-c", f"{path}.cubin"]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    if not (_installed("ptxas") and _installed("nvdisasm")):
+        return None
+    backend = CudaBackend(p, gpu := EmulatedGpu(disassemble), tuning=Tuning())
+    public_key, signature = backend.public_key(seed), backend.sign(seed, message, seed)
+    results = public_key, signature, backend.verify(public_key, signature, message)
+    return results, [int(x.counts.sum()) for x in gpu.blocks.values()]
 
 
 def command(*arguments):

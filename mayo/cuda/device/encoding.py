@@ -1,29 +1,33 @@
 """M-vectors, between the specification's bytes and W words with zeros after the m elements."""
 
-from mayo.cuda.device.field import ONES, element, first_nibbles, read
-from mayo.cuda.device.team import Team, Words, device, share, split, sync
-from mayo.cuda.plan import Plan
+import numpy as np
+
+from mayo.cuda.device.field import element, first_nibbles, read
+from mayo.cuda.device.team import Team, Words, device, i64, look_up, share, split, sync, u32
+from mayo.cuda.plan import SPREAD, Plan
 
 
 @device
-def _spread(bits: int) -> int:
-    """Move bit i of 16 to bit 4 i."""
-    bits = (bits | bits << 24) & 0x000000FF000000FF
-    bits = (bits | bits << 12) & 0x000F000F000F000F
-    bits = (bits | bits << 6) & 0x0303030303030303
-    return (bits | bits << 3) & ONES
+def _two_bytes(p: Plan, source: Words, byte: int) -> int:
+    if p.m & 15:
+        return u32(read(source, 2 * byte))
+    return u32(source.view(np.uint16)[u32(u32(byte) >> u32(1))])  # every plane is aligned then
 
 
 @device
-def decode_word(p: Plan, source: Words, byte: int, w: int) -> int:
-    """Return word w of the m-vector that starts at a byte."""
-    word = 0
+def _decode_word(team: Team, source: Words, byte: int, w: int) -> int:
+    """Return word w of the m-vector that starts at a byte. It must be public."""
+    p = team.plan
     if p.bitsliced:
+        low = high = u32(0)
         for b in range(4):
-            word |= _spread(read(source, 2 * (byte + b * (p.m >> 3) + 2 * w)) & 0xFFFF) << b
+            bits = _two_bytes(p, source, byte + b * (p.m >> 3) + 2 * w)
+            low = u32(low + u32(look_up(team, SPREAD, bits, 0) << u32(b)))
+            high = u32(high + u32(look_up(team, SPREAD, bits, 1) << u32(b)))
+        word = i64(low) | i64(high) << 32
     else:
         word = read(source, 2 * byte + 16 * w)
-    return word & first_nibbles(p.m - 16 * w)
+    return word & first_nibbles(p.m - 16 * w) if p.m & 15 else word
 
 
 @device
@@ -31,7 +35,7 @@ def decode(team: Team, source: Words, byte: int, count: int, target: Words, at: 
     p = team.plan
     for item in share(team, count * p.W):
         vector, w = split(item, p.W)
-        target[at + item] = decode_word(p, source, byte + vector * p.m_bytes, w)
+        target[u32(at + item)] = _decode_word(team, source, byte + vector * p.m_bytes, w)
     sync(team)
 
 

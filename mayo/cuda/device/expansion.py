@@ -1,17 +1,17 @@
 """The rows of P, from a key. Row r is its m-vectors r .. n - 1, and the rows follow each other."""
 
 from mayo.cuda.device.aes import encrypt_counter, set_key
-from mayo.cuda.device.encoding import decode, decode_word
+from mayo.cuda.device.encoding import decode
 from mayo.cuda.device.field import dot, element, multiply
 from mayo.cuda.device.keccak import shake256
-from mayo.cuda.device.team import Team, Words, device, share, split, sync
+from mayo.cuda.device.team import Team, Words, device, i32, i64, share, split, sync, u32
 from mayo.cuda.plan import PK_SEED_WORDS, Plan
 
 
 @device
 def triangle(rows: int, width: int) -> int:
     """Return the number of entries in the first rows of an upper triangle."""
-    return rows * width - (rows * (rows - 1) >> 1)
+    return i64(u32(u32(rows * (2 * width + 1 - rows)) >> u32(1)))  # in 32 bits
 
 
 @device
@@ -44,35 +44,36 @@ def start_rows(team: Team) -> None:
 
 
 @device
-def load_rows(team: Team, first: int, stop: int, P3_byte: int, target: Words, at: int) -> None:
-    """Write a tile of rows: from the keystream, or from the public key's P3 in the input."""
+def load_tile(team: Team, first: int, stop: int, P3_byte: int) -> None:
+    """Fill the tile: with these rows of P1 and then of P2, or of the public key's P3."""
     p, mem = team.plan, team.mem
-    count = triangle(stop, p.n) - triangle(first, p.n)
     if first >= p.v:
-        decode(team, team.data, P3_byte + triangle(first - p.v, p.o) * p.m_bytes, count, target, at)
+        byte = P3_byte + triangle(first - p.v, p.o) * p.m_bytes
+        decode(team, team.data, byte, triangle(stop, p.n) - triangle(first, p.n), mem, p.tile)
         return
-    # The tile is one stretch of the keystream in P1, and another in P2.
+    # Each is one stretch of the keystream.
+    in_P1, in_P2 = triangle(stop, p.v) - triangle(first, p.v), (stop - first) * p.o
     P1 = triangle(first, p.v) * p.m_bytes
     P2 = (triangle(p.v, p.v) + first * p.o) * p.m_bytes
-    P1_blocks = (triangle(stop, p.v) * p.m_bytes + 15 >> 4) - (P1 >> 4)
-    P2_blocks = (P2 & 15) + (stop - first) * p.o * p.m_bytes + 15 >> 4
+    P1_blocks = (P1 & 15) + in_P1 * p.m_bytes + 15 >> 4
+    P2_blocks = (P2 & 15) + in_P2 * p.m_bytes + 15 >> 4
     for i in share(team, P1_blocks + P2_blocks):
-        counter = (P1 >> 4) + i if i < P1_blocks else (P2 >> 4) + i - P1_blocks
-        encrypt_counter(team.aes, mem, p.round_keys, counter, p.keystream + 2 * i)
+        counter = i + (P1 >> 4 if i32(i) < i32(P1_blocks) else (P2 >> 4) - P1_blocks)
+        encrypt_counter(team, counter, p.keystream + 2 * i)
     sync(team)
-    for item in share(team, count * p.W):
-        vector, w = split(item, p.W)
-        r, position = first, vector
-        while position >= p.n - r:
-            position -= p.n - r
-            r += 1
-        earlier_in_P2 = (r - first) * p.o
-        if r + position < p.v:
-            byte = (P1 & 15) + (vector - earlier_in_P2) * p.m_bytes
-        else:
-            byte = 16 * P1_blocks + (P2 & 15) + (earlier_in_P2 + r + position - p.v) * p.m_bytes
-        target[at + item] = decode_word(p, mem, 8 * p.keystream + byte, w)
-    sync(team)
+    decode(team, mem, 8 * p.keystream + (P1 & 15), in_P1, mem, p.tile)
+    byte = 8 * p.keystream + 16 * P1_blocks + (P2 & 15)
+    decode(team, mem, byte, in_P2, mem, p.tile + in_P1 * p.W)
+
+
+@device
+def in_tile(p: Plan, first: int, stop: int, r: int) -> tuple[int, int]:
+    """Return where row r's part in P1 starts, and its part in P2 or P3."""
+    if first >= p.v:
+        return p.tile, p.tile + (triangle(r, p.n) - triangle(first, p.n)) * p.W
+    before = triangle(first, p.v)
+    P2 = triangle(stop, p.v) - before + (r - first) * p.o
+    return p.tile + (triangle(r, p.v) - before) * p.W, p.tile + P2 * p.W
 
 
 @device
@@ -82,7 +83,13 @@ def expand_rows(team: Team, P3_byte: int, target: Words, at: int) -> None:
     start_rows(team)
     while first < p.rows:
         stop = tile_end(p, first)
-        load_rows(team, first, stop, P3_byte, target, at + triangle(first, p.n) * p.W)
+        load_tile(team, first, stop, P3_byte)
+        for r in range(first, stop):
+            (left, right), split_at = in_tile(p, first, stop, r), max(0, p.v - r) * p.W
+            for i in share(team, (p.n - r) * p.W):
+                word = team.mem[left + i if i < split_at else right + i - split_at]
+                target[at + triangle(r, p.n) * p.W + i] = word
+        sync(team)
         first = stop
 
 

@@ -1,9 +1,13 @@
 """Packed strings of GF(16) elements. No branch or address depends on an element."""
 
-from mayo.cuda.device.team import Words, device, i32, i64, u32, u64
+import numpy as np
+
+from mayo.cuda.device.team import Words, device, i32, i64, strides, u32, u64
 
 _Sums = tuple[int, int, int, int]
+SumPair = tuple[_Sums, _Sums]
 
+NO_TERMS = (0, 0, 0, 0), (0, 0, 0, 0)
 ONES = 0x1111111111111111
 _SEVENS = 0x7777777777777777
 _INVERSES = 0x834A5C2F67BDE910 - 2**64  # nibble a is 1/a, and nibble 0 is 0
@@ -54,13 +58,19 @@ def _horner(sums: _Sums) -> int:
 
 
 @device
+def _mask(a: int, bit: int) -> int:
+    """Return all ones if the bit is set, and else zero. A GPU does this in 32 bits."""
+    return i64(i32(i32(u32(a) << u32(31 - bit)) >> 31))
+
+
+@device
 def _add_by_bits(sums: _Sums, word: int, a: int) -> _Sums:
     """Add the word to sum b, for each of the low four bits b that a has set."""
     return (
-        sums[0] ^ word & a << 63 >> 63,
-        sums[1] ^ word & a << 62 >> 63,
-        sums[2] ^ word & a << 61 >> 63,
-        sums[3] ^ word & a << 60 >> 63,
+        sums[0] ^ word & _mask(a, 0),
+        sums[1] ^ word & _mask(a, 1),
+        sums[2] ^ word & _mask(a, 2),
+        sums[3] ^ word & _mask(a, 3),
     )
 
 
@@ -71,24 +81,74 @@ def multiply(word: int, a: int) -> int:
 
 
 @device
+def multiples(word: int) -> _Sums:
+    """Return 16 elements times 1, x, x^2 and x^3."""
+    times_x = _times_x(word)
+    squared = _times_x(times_x)
+    return word, times_x, squared, _times_x(squared)
+
+
+@device
+def combination(mem: Words, at: int, a: int) -> int:
+    """Multiply by the low nibble of a, given the four ``multiples`` in memory."""
+    word = 0
+    for b in range(4):
+        word ^= mem[u32(at) + b] & _mask(a, b)
+    return word
+
+
+@device
 def inverse(a: int) -> int:
     return _INVERSES >> 4 * a & 15
 
 
 @device
 def dot(source: Words, at: int, stride: int, mem: Words, string: int, first: int, stop: int) -> int:
-    """Sum source[at], source[at + stride], .. times elements first .. stop - 1 of a string.
+    """Sum source[at], source[at + stride], .. times elements first .. stop - 1 of a string."""
+    return totals(add_terms(NO_TERMS, source, at, at, stride, mem, string, first, stop))[0]
+
+
+@device
+def _eight(halves: Words, nibble: int) -> int:
+    """Return 8 elements from any position among 32-bit words. The next word must exist."""
+    half = u32(u32(nibble) >> u32(3))
+    return (i64(halves[half]) | i64(halves[half + 1]) << 32) >> 4 * (nibble & 7) & 0xFFFFFFFF
+
+
+@device
+def add_terms(
+    sums: SumPair,
+    source: Words,
+    at: int,
+    beside: int,
+    stride: int,
+    mem: Words,
+    string: int,
+    first: int,
+    stop: int,
+) -> SumPair:
+    """Go on with two ``dot``s, from ``at`` and from ``beside``, which share their elements' masks.
 
     This is the inner loop of every product. It keeps a sum for each bit of the elements, and so
     multiplies by x only at the end.
     """
-    sums = 0, 0, 0, 0
-    while first < stop:
-        elements = mem[u32(string + (first >> 4))] >> 4 * (first & 15)
-        end = min(stop, (first | 15) + 1)
-        for _ in range(i32(end - first)):
-            sums = _add_by_bits(sums, source[u32(at)], elements)
-            elements >>= 4
-            at += stride
-        first = end
-    return _horner(sums)
+    low, high = sums
+    halves, gap = mem.view(np.uint32), beside - at
+    fours = max(0, stop - first) >> 2
+    for number in strides(0, fours, 1):
+        elements = _eight(halves, 16 * string + first + 4 * number)
+        for i in range(4):
+            low = _add_by_bits(low, source[u32(at) + i * stride], elements >> 4 * i)
+            high = _add_by_bits(high, source[u32(at) + i * stride + gap], elements >> 4 * i)
+        at += 4 * stride
+    elements = _eight(halves, 16 * string + first + 4 * fours)
+    for i in range(3):
+        if first + 4 * fours + i < stop:
+            low = _add_by_bits(low, source[u32(at) + i * stride], elements >> 4 * i)
+            high = _add_by_bits(high, source[u32(at) + i * stride + gap], elements >> 4 * i)
+    return low, high
+
+
+@device
+def totals(sums: SumPair) -> tuple[int, int]:
+    return _horner(sums[0]), _horner(sums[1])

@@ -1,6 +1,16 @@
 """The linear system (A | y), as columns: from G, and to its solution."""
 
-from mayo.cuda.device.field import ONES, dot, first_nibbles, inverse, multiply, read, window
+from mayo.cuda.device.field import (
+    ONES,
+    combination,
+    dot,
+    first_nibbles,
+    inverse,
+    multiples,
+    multiply,
+    read,
+    window,
+)
 from mayo.cuda.device.products import G_entry
 from mayo.cuda.device.team import Team, Words, device, share, split, sync, u32
 from mayo.cuda.plan import Plan
@@ -88,27 +98,29 @@ def _entry(p: Plan, mem: Words, column: int, index: int, bit: int) -> int:
 
 @device
 def _eliminate(team: Team, c: int) -> None:
-    """Do Gauss-Jordan's step for column c, with a thread for each later column.
+    """Do Gauss-Jordan's step for column c. A column with no pivot changes nothing.
 
-    No rows are swapped: a mask says which have had no pivot. It has two copies, which the steps
-    read and write in turn, so one barrier is enough. A column with no pivot changes nothing.
+    A thread for each word finds the pivot and scales the column. Then a thread for each later
+    column adds its multiple. No rows are swapped: a mask says which have had no pivot. It has two
+    copies, which the steps read and write in turn.
     """
     p, mem = team.plan, team.mem
-    pivots, unused = p.A + c * p.W, p.unused + (c & 1) * p.W
-    if team.thread < p.unknowns - c:
+    pivots, unused, found = p.A + c * p.W, p.unused + (c & 1) * p.W, p.pivots + 2 * c
+    for w in share(team, p.W):
         index, bit = _find_pivot(p, mem, pivots, unused)
-        scale = inverse(_entry(p, mem, pivots, index, bit))
-        for i in share(team, p.unknowns - c):
-            column = pivots + (i + 1) * p.W
-            factor = multiply(_entry(p, mem, column, index, bit), scale)
-            for w in range(p.W):
-                one = _only_if_zero(bit, w ^ index)
-                mem[u32(column + w)] ^= multiply(mem[u32(pivots + w)] ^ one, factor)
-        if team.thread == 0:
-            mem[p.pivots + 2 * c], mem[p.pivots + 2 * c + 1] = index, bit
-            for w in range(p.W):
-                left = mem[unused + w] ^ _only_if_zero(bit, w ^ index)
-                mem[p.unused + (~c & 1) * p.W + w] = left
+        one = _only_if_zero(bit, w ^ index)
+        scaled = multiply(mem[pivots + w] ^ one, inverse(_entry(p, mem, pivots, index, bit)))
+        at = p.multiples + 4 * w
+        mem[at], mem[at + 1], mem[at + 2], mem[at + 3] = multiples(scaled)
+        mem[p.unused + (~c & 1) * p.W + w] = mem[unused + w] ^ one
+        if w == 0:
+            mem[found], mem[found + 1] = index, bit
+    sync(team)
+    for i in share(team, p.unknowns - c):
+        column = pivots + (i + 1) * p.W
+        factor = _entry(p, mem, column, mem[found], mem[found + 1])
+        for w in range(p.W):
+            mem[u32(column) + w] ^= combination(mem, p.multiples + 4 * w, factor)
     sync(team)
 
 

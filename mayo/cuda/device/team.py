@@ -14,7 +14,9 @@ Words: TypeAlias = Any  # a one-dimensional int64 array
 SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
 if SIMULATED or TYPE_CHECKING:
     strides = range
+    from_shared: Any = None
 else:
+    from mayo.cuda.device.lookups import from_shared
     from mayo.cuda.device.strides import strides
 
 _INLINED = {} if SIMULATED else {"forceinline": True}
@@ -41,8 +43,8 @@ class Team(NamedTuple):
     """``plan.threads``, as the hardware reports it: not a constant."""
     mem: Words
     """The workspace, which the plan lays out."""
-    aes: Any
-    """AES's table, as uint32."""
+    lookups: Any
+    """The tables that bytes index, as uint32. Only public bytes may."""
     tables: Words
     data: Words
     """The launch's input, which ``batches`` lays out."""
@@ -67,7 +69,7 @@ def share(team: Team, count: int) -> range:
     """Return this thread's part of range(count)."""
     # With a constant step, a loop of one turn vanishes, but a longer one would be unrolled.
     threads = team.plan.threads
-    return strides(team.thread, count, threads if count <= threads else team.size)
+    return strides(team.thread, count, threads if i32(count) <= threads else team.size)
 
 
 @device
@@ -75,6 +77,14 @@ def split(index: int, size: int) -> tuple[int, int]:
     """``divmod`` in 32 bits: a GPU has no instruction for division."""
     quotient = i64(u32(index) // u32(size))
     return quotient, index - quotient * size
+
+
+@device
+def look_up(team: Team, start: int, word: int, byte: int) -> int:
+    """Return the entry for one byte of a word, in the table at ``start`` of ``team.lookups``."""
+    if SIMULATED or team.plan.baseline:
+        return team.lookups[u32(start + (i64(word) >> 8 * byte & 255))]
+    return from_shared(team.lookups, start, word, byte)
 
 
 @device
