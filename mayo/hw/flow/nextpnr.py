@@ -24,12 +24,19 @@ _ARCS = re.compile(r"Info: Routing (\d+) arcs")
 _ARCS_LEFT = re.compile(r"Info: +\d+ \|[ \d]+\|[ \d]+\| +(\d+)\|")
 
 
-def _watched(lines: Iterable[str], label: str, device: str, progress: bool) -> Iterator[str]:
+Usage = dict[str, tuple[int, int]]  # what a design takes of each resource, and what there is
+
+
+def _watched(
+    lines: Iterable[str], label: str, device: str, progress: bool, used: Usage
+) -> Iterator[str]:
     """Pass the log on. Its table of resources ends with an empty line, before any placement."""
     lacking, placed = [], False
     with progress_bar(progress, total=None, unit="arc", label="routing") as bar:
         for line in lines:
-            if (usage := _USAGE.match(line)) and int(usage[2]) > int(usage[3]):
+            if usage := _USAGE.match(line):
+                used[usage[1]] = int(usage[2]), int(usage[3])
+            if usage and int(usage[2]) > int(usage[3]):
                 resource = RESOURCES.get(usage[1], usage[1])
                 lacking.append(f"{int(usage[2]):,} {resource} of its {int(usage[3]):,}")
             elif lacking and not line.strip():
@@ -56,7 +63,8 @@ def run(
     label: str,
     device: str,
     progress: bool,
-) -> None:
+) -> Usage:
+    used: Usage = {}
     with subprocess.Popen(
         [tool.executable, *arguments],
         cwd=folder,
@@ -67,9 +75,10 @@ def run(
     ) as process:
         assert process.stdout
         try:
-            tail = deque(_watched(process.stdout, label, device, progress), maxlen=20)
+            tail = deque(_watched(process.stdout, label, device, progress, used), maxlen=20)
         except BaseException:
             process.kill()
             raise
     if process.returncode:
         raise tools.failure(tool.executable.name, process.returncode, "".join(tail))
+    return used

@@ -3,7 +3,7 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from mayo._support.inputs import one_of, whole_number
 from mayo._support.notices import notice
 from mayo._support.tables import Table, Tabular
-from mayo.hw.flow import nextpnr, tools
+from mayo.hw.flow import nextpnr, spacers, tools
 from mayo.hw.flow.design import Design
 
 DEVICES = {"LFE5U-25F": "--25k", "LFE5U-45F": "--45k", "LFE5U-85F": "--85k"}
@@ -25,9 +25,10 @@ read_verilog -sv core.v
 setattr -mod -set keep_hierarchy 1 core_[a-z]*
 synth_ecp5 -top core -json core.json
 """
+_OUTPUTS = ("--report", "report.json", "--textcfg", "core.config")  # of a routed design only
 FLAGS = (
     *("--package", PACKAGE, "--freq", "100", "--timing-allow-fail", "--lpf-allow-unconstrained"),
-    *("--json", "core.json", "--report", "report.json", "--textcfg", "core.config"),
+    *("--json", "core.json", *_OUTPUTS),
 )
 
 
@@ -102,6 +103,20 @@ def _stretches(steps: list[dict[str, Any]], blocks: Mapping[str, str]) -> tuple[
     return tuple(stretch(name, list(part)) for name, part in groupby(steps, block))
 
 
+def _place_and_route(run: Callable[..., nextpnr.Usage], work: Path) -> None:
+    """Run nextpnr on ``core.json``: at one go, or in three if the design needs spacers."""
+    path = work / "core.json"
+    if not spacers.crowded(netlist := json.loads(path.read_bytes())):
+        run(work, *_OUTPUTS)
+        return
+    spacers.add(netlist, *run(work, "--pack-only")["TRELLIS_COMB"])
+    path.write_text(json.dumps(netlist))
+    run(work, "--no-route", "--write", "placed.json")
+    spacers.remove(placed := json.loads((work / "placed.json").read_bytes()))
+    path.write_text(json.dumps(placed))
+    run(work, "--no-pack", "--no-place", *_OUTPUTS)
+
+
 def route(
     design: Design,
     blocks: Mapping[str, str],
@@ -120,6 +135,11 @@ def route(
     flags = [*FLAGS, DEVICES[device], "--speed", str(grade), "--seed", str(seed)]
     flags += ["--lpf", "pins.lpf"] * bool(pins)
 
+    def run(work: Path, *stages: str) -> nextpnr.Usage:
+        watch: dict[str, Any] = {"label": design.label, "device": device, "progress": progress}
+        common = [x for x in flags if x not in _OUTPUTS]
+        return nextpnr.run(router, [*common, *stages], work, **watch)
+
     def synthesise(folder: Path) -> None:
         notice(f"synthesising {design.label} for routing, which takes minutes; it will be cached")
         (folder / "core.ys").write_text(SCRIPT)
@@ -131,7 +151,7 @@ def route(
             work = Path(scratch)
             shutil.copy(netlist, work)
             (work / "pins.lpf").write_text(pins)
-            nextpnr.run(router, flags, work, label=design.label, device=device, progress=progress)
+            _place_and_route(run, work)
             packer.run(["--compress", "core.config", "core.bit"], work)
             for name in ("report.json", "core.bit"):
                 shutil.move(work / name, folder)

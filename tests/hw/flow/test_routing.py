@@ -49,6 +49,34 @@ def test_a_small_block_goes_to_a_bitstream_and_is_cached(monkeypatch):
     assert routing.route(TALLY, {"adder": "the adder"}, device=SMALLEST) == routed
 
 
+class Lane(wiring.Component):
+    """Flip-flops with the name of Keccak's last lane, and a LUT for each."""
+
+    i: In(32)
+    o: Out(32)
+
+    def elaborate(self, platform):
+        m, lane24 = Module(), Signal(32)
+        m.submodules.keccak = keccak = Module()
+        keccak.d.sync += lane24.eq(lane24.rotate_left(1) ^ self.i & lane24.rotate_left(7))
+        m.d.comb += self.o.eq(lane24)
+        return m
+
+
+@pytest.mark.full
+def test_spacers_are_placed_but_are_not_in_the_routed_design(monkeypatch, tmp_path):
+    luts, run = [], nextpnr.run
+
+    def counting(*arguments, **options):
+        luts.append((used := run(*arguments, **options))["TRELLIS_COMB"][0])
+        return used
+
+    monkeypatch.setattr(nextpnr, "run", counting)
+    monkeypatch.setattr(routing, "SCRIPT", f"# {tmp_path.parent.name}{routing.SCRIPT}")  # no cache
+    routed = routing.route(Design("a lane", Lane), {}, device=SMALLEST)
+    assert luts == [routed.luts, routed.luts + 48, routed.luts]
+
+
 def test_a_design_that_does_not_fit_is_refused_with_the_resource():
     with pytest.raises(InvalidValue, match=f"{SMALLEST}: it needs 29 multipliers of its 28"):
         routing.route(Design("multipliers", Multipliers), {}, device=SMALLEST)
