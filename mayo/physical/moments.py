@@ -1,7 +1,6 @@
 """Welch's t-test from sums of powers, which take the same memory for any number of traces."""
 
 import math
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -9,25 +8,19 @@ import numpy as np
 FALSE_ALARMS = 1e-5  # the chance that a target with no leak fails, over all of its points
 
 
-@dataclass
 class Moments:
     """``sums[j]`` is that of (x - origin)^(j + 1). An origin near the mean keeps it precise."""
 
-    count: int
-    sums: np.ndarray
+    def __init__(self, origin: np.ndarray) -> None:
+        self._origin, self.count, self.sums = origin, 0, np.zeros((4, *origin.shape))
 
-    @classmethod
-    def of(cls, rows: np.ndarray, origin: np.ndarray) -> "Moments":
-        sums = np.zeros((4, *origin.shape))
-        for row in rows:
-            power = x = row.astype(np.float64) - origin
-            for total in sums:
-                total += power
-                power = power * x
-        return cls(len(rows), sums)
-
-    def __add__(self, other: "Moments") -> "Moments":
-        return Moments(self.count + other.count, self.sums + other.sums)
+    def add(self, trace: np.ndarray) -> None:
+        x = np.subtract(trace, self._origin, dtype=np.float64)
+        power = np.ones_like(x)
+        for total in self.sums:
+            power *= x
+            total += power
+        self.count += 1
 
     def statistic(self, order: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the mean of x, or of (x - mean)^2, and the square of that mean's error."""

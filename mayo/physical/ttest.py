@@ -92,20 +92,19 @@ def leakage(
     counts = bench.measure([fixed], samples, fixed).counts[0]
     origin = np.vstack([counts.sum(axis=0), counts]).astype(np.float64)
 
-    def work(size: int, rng: np.random.Generator) -> list[Moments]:
+    def work(size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         groups = rng.permutation(size) % 2
         keys = [rng.bytes(len(fixed.secret_key)) for _ in groups]
         requests = [
             experiment.request(rng, secret_key=key if group and not control else fixed.secret_key)
             for group, key in zip(groups, keys, strict=True)
         ]
-        rows = experiment.rows(bench.measure(requests, samples, fixed).counts, rng)
-        return [Moments.of(rows[groups == group], origin) for group in (0, 1)]
+        return groups, experiment.rows(bench.measure(requests, samples, fixed).counts, rng)
 
-    batches = experiment.batches(work, progress)
-    a, b = next(batches)
-    for more_a, more_b in batches:
-        a, b = a + more_a, b + more_b
+    moments = a, b = Moments(origin), Moments(origin)
+    for groups, rows in experiment.batches(work, progress):
+        for group, trace in zip(groups, rows, strict=True):
+            moments[group].add(trace)
 
     remarks = [operation, *["randomness off"] * (not masks), *["fixed against fixed"] * control]
     remarks += [f"noise {experiment.noise:g}"] * bool(noise)

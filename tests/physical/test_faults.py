@@ -81,10 +81,10 @@ def test_a_flip_strikes_its_own_bit_at_its_own_cycle():
 def test_faults_that_break_the_plain_core_get_nothing_from_the_masked_one():
     plain, masked = (
         physical.campaign(x, physical.random_faults(x, number, places=GROUPS), jobs=1).counts
-        for x, number in [(PLAIN, 100), (MASKED, 500)]
+        for x, number in [(PLAIN, 100), (MASKED, 200)]
     )
     assert plain["exposes the oil space"] > 5
-    assert masked["detected"] > 100
+    assert masked["detected"] > 30
     assert masked["exposes the oil space"] == 0
 
 

@@ -17,13 +17,16 @@ pytestmark = together
 
 @settings(max_examples=20, derandomize=True)
 @given(st.integers(0, 99), st.integers(4, 60), st.integers(4, 60))
-def test_t_is_scipy_s_at_both_orders_however_the_traces_are_split(seed, first, second):
-    rng, origin = np.random.default_rng(seed), np.full(3, 1000.0)
-    a, b = rng.normal(1000, 5, (first, 3)), rng.normal(1002, 9, (second, 3))
-    split = moments.Moments.of(a[:2], origin) + moments.Moments.of(a[2:], origin)
+def test_t_is_scipy_s_at_both_orders(seed, first, second):
+    rng = np.random.default_rng(seed)
+    groups = rng.normal(1000, 5, (first, 3)), rng.normal(1002, 9, (second, 3))
+    sums = [moments.Moments(np.full(3, 1000.0)) for _ in groups]
+    for total, group in zip(sums, groups, strict=True):
+        for trace in group:
+            total.add(trace)
     for order, prepare in {1: lambda x: x, 2: lambda x: (x - x.mean(axis=0)) ** 2}.items():
-        expected = stats.ttest_ind(prepare(a), prepare(b), equal_var=False).statistic
-        assert moments.welch(split, moments.Moments.of(b, origin), order) == pytest.approx(expected)
+        expected = stats.ttest_ind(*map(prepare, groups), equal_var=False).statistic
+        assert moments.welch(*sums, order) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("points", [1, 10**4, 10**6])

@@ -92,7 +92,9 @@ class FirmwareBench(Bench):
         """A sample's phase is the function that it lies in."""
         run = self._addresses(request, request if comparable else None)
         addresses, places = np.unique(run, return_inverse=True)
-        phases = np.array(list(map(self._machine().function_at, addresses.tolist())))[places]
+        phases = np.array(list(map(self._machine().function_at, addresses.tolist())), object)[
+            places
+        ]
         return phases[: (phases == "mayo_solve").argmax()] if comparable else phases
 
     def measure(

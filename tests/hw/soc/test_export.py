@@ -16,6 +16,7 @@ MEDS = meds.Params(q=13, n=3, s=2, t=3, w=1, digest_bytes=16)
 CORES = {
     "slots": lambda: hw.Accelerator(TOY, aes="iterative", key_slots=2),
     "verifier": lambda: hw.Accelerator(TOY, preset="compact", operations="verify"),
+    "masked": lambda: hw.Accelerator(TOY, aes="iterative", key_slots=1, protection="masked"),
     "meds": lambda: hw.MedsAccelerator(MEDS, s1=1, s2=2, s3=2, s4=2, s_mat=2),
 }
 full = pytest.mark.full
@@ -46,6 +47,7 @@ def fusesoc(folder, tool, bus):
         *(("slots", "icarus", bus, 10) for bus in range(3)),
         ("verifier", "verilator", 1, 3),
         ("meds", "icarus", 2, 4),
+        pytest.param("masked", "icarus", 1, 10, marks=full),
     ],
 )
 def test_the_simulation_target_passes(core, tool, bus, cases, tmp_path):

@@ -1,0 +1,72 @@
+"""The masked core at full size: its bytes, its cost, and the evidence that the docs give."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+from mayo import Params, hw, kat
+from mayo.analysis.papers import stored
+
+ROOT = Path(__file__).parents[2]
+P = Params.named("mayo1-r3")
+PLAIN, MASKED = hw.Accelerator(P), hw.Accelerator(P, protection="masked")
+
+
+def test_it_takes_at_most_3_times_the_cycles_and_2_5_times_the_luts():
+    page = (ROOT / "docs" / "masking.md").read_text(encoding="utf-8")
+    for operation in hw.Accelerator.OPERATIONS:
+        assert MASKED.predict(operation) <= 3 * PLAIN.predict(operation)
+        assert f"| {MASKED.predict(operation):,} |" in page
+    plain, masked = (
+        stored.result(f"hw synth --set mayo1-r3{x}").data["luts"]
+        for x in ("", " --protection masked")
+    )
+    assert masked <= 2.5 * plain
+    assert f"| {masked:,} |" in page
+
+
+def test_the_stored_evidence_is_what_the_docs_say():
+    page = (ROOT / "docs" / "masking.md").read_text(encoding="utf-8")
+    results = [x for x in stored.everything() if x.command.startswith("physical")]
+    tests = [x for x in results if "leakage" in x.command]
+    assert {x.data["traces"] for x in tests if not x.data["leaks"]} >= {100_000, 2_000}
+    for x in tests:
+        protected = "masked" in x.command and "--no-masks" not in x.command
+        assert x.data["leaks"] != protected
+        assert protected or x.data["traces"] <= 1_000
+        assert f"| {x.data['traces']:,} |" in page
+    for x in (x for x in results if "faults" in x.command):
+        assert f"| {sum(x.data['counts'].values()):,} |" in page
+        assert bool(x.data["exposing"]) == ("masked" not in x.command)
+
+
+def test_the_host_never_sends_the_key_itself_unless_the_masks_are_off():
+    key = bytes(range(24))
+    first, second = (MASKED.packets.sign(key, b"", bytes(24)) for _ in range(2))
+    assert key[:8] not in first + second
+    assert first[8:24] != second[8:24]
+    assert bytes(a ^ b for a, b in zip(first[24:48], first[48:72], strict=True)) == key
+    assert MASKED.packets.masked_by(bytes).keygen(key)[8:] == bytes(16) + key + bytes(24)
+
+
+@pytest.mark.full
+def test_it_passes_the_known_answer_and_restart_vectors_in_the_predicted_cycles():
+    inputs = kat.standard_inputs(P, 0)
+    cases = json.loads((ROOT / "kat" / "restarts.json").read_text())["cases"]
+    with MASKED.session() as device:
+        runs = [device.keygen(inputs.secret_key), device.sign(*inputs)]
+        assert kat.matches_published(P, *(x.output for x in runs))
+        runs.append(device.verify(runs[0].output, runs[1].output, inputs.message))
+        assert runs[2].output
+        for x in runs:
+            assert (
+                x.phases
+                == MASKED.predict(x.operation, message_bytes=33, restarts=x.restarts).phases
+            )
+        for case in (x for x in cases if x["set"] == P.name):
+            key, randomizer = (bytes.fromhex(case[x]) for x in ("secret_key", "randomizer"))
+            run = device.sign(key, case["message"].encode(), randomizer)
+            assert hashlib.sha256(run.output).hexdigest() == case["signature_sha256"]
+            assert run.restarts == case["restarts"]
