@@ -36,19 +36,26 @@ class SignalToNoise(Tabular):
         """The largest ratio."""
         return float(self.ratio.max())
 
+    def _peaks(self) -> dict[str, dict[str, Any]]:
+        ratio, peaks = self.ratio, {}
+        for phase in dict.fromkeys(self.phases.tolist()):
+            at = int(np.where(self.phases == phase, ratio, -1).argmax())
+            variances = {x: round(float(getattr(self, x)[at]), 2) for x in ("signal", "noise")}
+            peaks[phase] = {"sample": at} | variances
+        return peaks
+
     def to_dict(self) -> dict[str, Any]:
-        """Return the figures at the peak."""
-        at = int(self.ratio.argmax())
-        facts = {"target": self.label, "method": "simulated", "traces": self.traces, "sample": at}
-        variances = {"signal": float(self.signal[at]), "noise": float(self.noise[at])}
-        return facts | {"phase": str(self.phases[at])} | variances
+        """Return the signal and the noise at each phase's peak."""
+        facts = {"target": self.label, "method": "simulated", "traces": self.traces}
+        return facts | {"peaks": self._peaks()}
 
     def tables(self) -> list[Table]:
-        x = self.to_dict()
+        rows = [
+            (name, x["sample"], x["signal"], x["noise"], f"{self.ratio[x['sample']]:.2f}")
+            for name, x in self._peaks().items()
+        ]
         columns = "phase", "sample", "signal, bits squared", "noise, bits squared", "ratio"
-        row = x["phase"], x["sample"], f"{x['signal']:.1f}", f"{x['noise']:.1f}", f"{self.peak:.3g}"
-        caption = f"The peak in {self.traces:,} simulated traces of {self.label}"
-        return [Table(caption, columns, [row])]
+        return [Table(f"Peaks in {self.traces:,} simulated traces of {self.label}", columns, rows)]
 
 
 def snr(

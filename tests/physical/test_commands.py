@@ -20,7 +20,8 @@ def test_the_other_commands(tmp_path):
     faults = run_mayo("physical", "faults", *CORE, "--faults", 30, "--kinds", "skip", "--csv")
     assert (faults.status, len(faults.out.splitlines())) == (1, 31)
     assert "engine.intake.seed" in run_mayo("physical", "places", *CORE).out
-    assert run_mayo("physical", "snr", *CORE, "--traces", 500, "--json").json["phase"] == "P1"
+    peak = run_mayo("physical", "snr", *CORE, "--traces", 500, "--json").json["peaks"]["P1"]
+    assert peak["signal"] > peak["noise"] / 4
     firmware = "--firmware", "--set", SMALL.name, "--traces", 2
     written = run_mayo("physical", "traces", *firmware, "-o", tmp_path / "a.trs").out.split()
     assert sorted(written) == sorted(map(str, tmp_path.iterdir()))

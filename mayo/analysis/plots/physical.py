@@ -55,14 +55,20 @@ def t_tests(results: Sequence[physical.Leakage]) -> Figure:
     return legend_below(canvas)
 
 
-def signal_to_noise(peaks: Mapping[str, Mapping[str, Any]], *, title: str = "") -> Figure:
-    """``peaks`` has each design's ``SignalToNoise.to_dict()``, by a name."""
-    canvas, (parts, ratio) = figure(2, title=title, sharey=True, height=1.5 + 0.45 * len(peaks))
-    series = {f"{x}, simulated": [y[x] for y in peaks.values()] for x in ("signal", "noise")}
-    grouped_bars(parts, list(peaks), series, unit="variance at the peak, bits squared")
-    ratios = [x["signal"] / x["noise"] for x in peaks.values()]
-    grouped_bars(ratio, list(peaks), {"": ratios}, unit="signal over noise", number=".2f")
-    return legend_below(canvas)
+def signal_to_noise(
+    results: Mapping[str, Mapping[str, Any]],
+    phases: Sequence[str] = ("P1", "emulsify y"),
+    *,
+    title: str = "",
+) -> Figure:
+    """The peak in each of some phases, given each design's ``SignalToNoise.to_dict()`` by name."""
+    canvas, axes = figure(len(phases), title=title, sharey=True, height=1.3 + 0.33 * len(results))
+    for ax, phase in zip(axes, phases, strict=True):
+        peaks = [x["peaks"][phase] for x in results.values()]
+        ratios = {"": [x["signal"] / x["noise"] if x["noise"] else np.nan for x in peaks]}
+        unit = f"signal over noise in {phase}, simulated"
+        grouped_bars(ax, list(results), ratios, unit=unit, number=".2f")
+    return canvas
 
 
 def outcomes(campaigns: Sequence[physical.Campaign]) -> Figure:

@@ -56,7 +56,8 @@ def _sim(p: Any, operation: str = "all", **options: Any) -> Job:
 
 
 def _physical(study: str, p: Any, **options: Any) -> Job:
-    chosen = _taken(options, "traces", "operation", "masks", "control", "faults", "places", "kinds")
+    chosen = _taken(options, "traces", "noise", "operation", "masks", "control")
+    chosen |= _taken(options, "faults", "places", "kinds")
     view = bind(p, **options)
 
     def run() -> dict[str, Any]:
@@ -163,6 +164,7 @@ def _parser() -> _Parser:
     )
     for flag in (leakage, snr):
         flag("--traces", type=int)
+        flag("--noise", type=float)
     leakage("--operation")
     leakage("--control", action="store_true")
     leakage("--no-masks", dest="masks", action="store_false")
