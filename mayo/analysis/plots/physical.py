@@ -12,7 +12,7 @@ from mayo.physical.verdicts import OUTCOMES
 
 __all__ = ["outcomes", "signal_to_noise", "t_tests", "trace"]
 
-_WIDE_PHASE = 0.035  # of a trace: a narrower one has no room for its name
+_LETTER = 0.006  # of a trace's length: a phase is named only where its name has room
 
 
 def _mark_phases(ax: Any, phases: np.ndarray) -> None:
@@ -20,7 +20,7 @@ def _mark_phases(ax: Any, phases: np.ndarray) -> None:
     for number, (name, samples) in enumerate(groupby(phases.tolist())):
         stop = start + len(list(samples))
         ax.axvspan(start, stop, color="#f0f0f0" if number % 2 else "none", linewidth=0, zorder=0)
-        if stop - start > _WIDE_PHASE * len(phases):
+        if stop - start > _LETTER * len(name) * len(phases):
             above = ax.get_xaxis_transform()
             ax.text((start + stop) / 2, 0.98, name, transform=above, size=7, ha="center", va="top")
         start = stop
