@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from amaranth import Module, Signal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from small_targets import FIRMWARE, MASKED, PLAIN, SMALL, together
 
 from mayo import hw, physical
-from mayo.hw.mayo.assembler import Crossed
-from mayo.hw.mayo.program import masked
+from mayo.hw.lib.masking import Product
 from mayo.physical import moments
 
 pytestmark = together
@@ -69,15 +69,21 @@ def test_the_masked_core_leaks_at_second_order_or_without_randomness_but_not_els
 
 @pytest.mark.full
 def test_the_test_finds_a_product_that_forgets_its_masks(monkeypatch):
-    def unmasked(asm, columns):
-        asm.compute(columns=columns, acc=0, reset=masked.When.ALWAYS)
-        yield lambda elements: elements
-        yield lambda elements: Crossed(*elements)
+    def unmasked(self, platform):
+        m = Module()
+        for d in range(2):
+            own, crossed = (Signal(len(self.mask), name=f"{x}{d}") for x in ("own", "crossed"))
+            m.d.sync += [
+                own.eq(self.multiply(m, self.a[d], self.b[d])),
+                crossed.eq(self.multiply(m, self.a[d], self.b[1 - d])),
+                self.o[d].eq(own ^ crossed),
+            ]
+        return m
 
-    monkeypatch.setattr(masked, "_passes", unmasked)
+    monkeypatch.setattr(Product, "elaborate", unmasked)
     broken = hw.Accelerator(SMALL, aes="iterative", protection="masked")
     broken.check()
-    assert physical.leakage(broken, traces=10_000).leaks
+    assert physical.leakage(broken, traces=2_000).leaks
 
 
 def test_an_element_s_signal_is_in_the_products_and_noise_dilutes_it():
