@@ -30,7 +30,7 @@ def recipe(name: str) -> Recipe:
     elif name == "instrumented":
         names, texts = ("verilator",), [instrumented.MAIN.read_text(), *verilator.FLAGS]
     elif name == "route":
-        names, texts = ("yosys", "nextpnr-ecp5"), [routing.SCRIPT, *routing.FLAGS]
+        names, texts = ("yosys", "nextpnr-ecp5"), routing.procedure()
     elif hasattr(target := synthesis.find_target(name), "FILES"):
         texts = [*target.FILES.values(), repr(target.COSTS)]
     else:  # its flow is a program

@@ -12,24 +12,20 @@ from typing import Any
 from mayo._support.inputs import one_of, whole_number
 from mayo._support.notices import notice
 from mayo._support.tables import Table, Tabular
-from mayo.hw.flow import nextpnr, spacers, tools
+from mayo.hw.flow import mapping, nextpnr, tools
 from mayo.hw.flow.design import Design
 
 DEVICES = {"LFE5U-25F": "--25k", "LFE5U-45F": "--45k", "LFE5U-85F": "--85k"}
 DEFAULT_DEVICE, DEFAULT_GRADE, DEFAULT_SEED = "LFE5U-85F", 8, 1
 PACKAGE = "CABGA381"
 
-SCRIPT = """
-read_verilog -sv core.v
-# A block that is shared, such as an AES round, is mapped once and not for each copy.
-setattr -mod -set keep_hierarchy 1 core_[a-z]*
-synth_ecp5 -top core -json core.json
-"""
-_OUTPUTS = ("--report", "report.json", "--textcfg", "core.config")  # of a routed design only
-FLAGS = (
-    *("--package", PACKAGE, "--freq", "100", "--timing-allow-fail", "--lpf-allow-unconstrained"),
-    *("--json", "core.json", *_OUTPUTS),
-)
+_FLAGS = ("--package", PACKAGE, "--freq", "100", "--timing-allow-fail", "--json", "core.json")
+
+
+def procedure() -> list[str]:
+    """Return the texts that decide a result, besides the circuit, the tools and the choices."""
+    placer = sorted(Path(__file__).with_name("placer").glob("*.py"))
+    return [mapping.SCRIPT, *_FLAGS, *(path.read_text("utf-8") for path in placer)]
 
 
 @dataclass(frozen=True)
@@ -103,18 +99,34 @@ def _stretches(steps: list[dict[str, Any]], blocks: Mapping[str, str]) -> tuple[
     return tuple(stretch(name, list(part)) for name, part in groupby(steps, block))
 
 
-def _place_and_route(run: Callable[..., nextpnr.Usage], work: Path) -> None:
-    """Run nextpnr on ``core.json``: at one go, or in three if the design needs spacers."""
-    path = work / "core.json"
-    if not spacers.crowded(netlist := json.loads(path.read_bytes())):
-        run(work, *_OUTPUTS)
-        return
-    spacers.add(netlist, *run(work, "--pack-only")["TRELLIS_COMB"])
-    path.write_text(json.dumps(netlist))
-    run(work, "--no-route", "--write", "placed.json")
-    spacers.remove(placed := json.loads((work / "placed.json").read_bytes()))
-    path.write_text(json.dumps(placed))
-    run(work, "--no-pack", "--no-place", *_OUTPUTS)
+def _placed(packed: Path, device: str, seed: int, progress: bool) -> Any:
+    """Return nextpnr's packed netlist with a place for each cell."""
+    from mayo.hw.flow import placer
+
+    netlist = json.loads(packed.read_bytes())
+    (cells,) = (module["cells"] for module in netlist["modules"].values())
+    for name, place in placer.place(cells, device, seed, progress=progress).items():
+        cell = cells[name]
+        cell["attributes"]["BEL"] = place
+        # nextpnr drops the empty ports of what it reads, and would then not tie those inputs off.
+        cell["connections"] = {port: nets or ["x"] for port, nets in cell["connections"].items()}
+    return netlist
+
+
+def _wire_up(netlist: Any, run: Callable[..., None], work: Path) -> None:
+    """router1 gives the faster clock, by about a third, and router2 copes with more wires."""
+
+    def attempt(router: str) -> None:
+        for module in netlist["modules"].values():
+            module["settings"]["router"] = router  # which overrides the flag
+        (work / "core.json").write_text(json.dumps(netlist))
+        run("--no-pack", "--report", "report.json", "--textcfg", "core.config")
+
+    try:
+        attempt("router1")
+    except nextpnr.Stalled:
+        notice("nextpnr's first router has stalled; trying its second, which gives a slower clock")
+        attempt("router2")
 
 
 def route(
@@ -132,31 +144,26 @@ def route(
     grade = whole_number(grade, "the speed grade", least=6, most=8)
     seed = whole_number(seed, "the seed", least=0, most=2**31 - 1)
     router, packer, yosys = map(tools.find, ("nextpnr-ecp5", "ecppack", "yosys"))
-    flags = [*FLAGS, DEVICES[device], "--speed", str(grade), "--seed", str(seed)]
-    flags += ["--lpf", "pins.lpf"] * bool(pins)
-
-    def run(work: Path, *stages: str) -> nextpnr.Usage:
-        watch: dict[str, Any] = {"label": design.label, "device": device, "progress": progress}
-        common = [x for x in flags if x not in _OUTPUTS]
-        return nextpnr.run(router, [*common, *stages], work, **watch)
-
-    def synthesise(folder: Path) -> None:
-        notice(f"synthesising {design.label} for routing, which takes minutes; it will be cached")
-        (folder / "core.ys").write_text(SCRIPT)
-        yosys.run(["-q", "core.ys"], folder)
+    flags = [*_FLAGS, DEVICES[device], "--speed", str(grade), "--seed", str(seed)]
 
     def make(folder: Path) -> None:
-        netlist = design.product("ecp5-netlist", (yosys, SCRIPT), synthesise) / "core.json"
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             work = Path(scratch)
-            shutil.copy(netlist, work)
+
+            def run(*stage: str) -> None:
+                nextpnr.run(router, [*flags, *stage], work, design.label, device, progress)
+
+            shutil.copy(mapping.netlist(design, yosys), work)
             (work / "pins.lpf").write_text(pins)
-            _place_and_route(run, work)
+            constraints = "--lpf", "pins.lpf", "--lpf-allow-unconstrained"
+            run(*constraints, "--pack-only", "--write", "packed.json")
+            notice(f"placing and routing {design.label}")
+            _wire_up(_placed(work / "packed.json", device, seed, progress), run, work)
             packer.run(["--compress", "core.config", "core.bit"], work)
             for name in ("report.json", "core.bit"):
                 shutil.move(work / name, folder)
 
-    folder = design.product("nextpnr", (yosys, router, packer, SCRIPT, flags, pins), make)
+    folder = design.product("nextpnr", (yosys, router, packer, procedure(), flags, pins), make)
     report = json.loads((folder / "report.json").read_text())
     if not report["fmax"]:
         raise tools.ToolFailed(f"{design.label} has no path between registers, and so no clock")

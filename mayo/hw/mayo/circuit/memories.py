@@ -43,7 +43,7 @@ class Banks(wiring.Component):
         for b, (word, result) in enumerate(zip(self.words, self.results, strict=True)):
             bank = ram(m, f"bank{b}", self._width, self._depth)
             writer = bank.write_port()
-            reader = bank.read_port(transparent_for=[writer])
+            reader = bank.read_port(transparent_for=[writer])  # flow/mapping.py relies on this
             write(m, writer, self.advance & self.enabled[b], self.write, result)
             m.d.comb += [
                 reader.addr.eq(self.read),
