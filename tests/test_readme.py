@@ -75,10 +75,12 @@ def test_the_routed_and_asic_figures_in_the_docs_are_the_stored_ones():
     routed, chips = (
         [x.data for x in stored.everything() if word in x.command] for word in ("route", "asic")
     )
-    assert (len(routed), len(chips)) == (2, 2)
+    assert (len(routed), len(chips)) == (5, 2)
     for x in routed:
-        assert f"{x['luts']:,}" in read("docs/hardware.md")
-        assert f" {x['fmax_mhz']:.1f} " in read("docs/hardware.md")
+        page = read("docs/meds-hardware.md" if "meds" in x["set"] else "docs/hardware.md")
+        assert f"{x['luts']:,}" in page
+        assert f" {x['fmax_mhz']:.1f} " in page
+        assert f"| {x['logic_ns']:.1f} | {x['wires_ns']:.1f} |" in read("docs/routing.md")
     for x in chips:
         assert f"| {x['gate_equivalents']:,} |" in read("docs/asic.md")
         assert f"| {x['period_ns']:.2f} |" in read("docs/asic.md")

@@ -11,7 +11,14 @@ TOY = Params(n=15, m=6, o=2, k=3, revision="r3")
 # Yosys's own models of the cells, made into plain Verilog. It has none of a block RAM.
 UNMAPPING = """
 read_json core.json
+delete =$paramod*
 read_verilog -overwrite -nowb +/lattice/cells_sim_ecp5.v
+# Its LUT is a tree of multiplexers, which Verilator takes many minutes over.
+read_verilog -overwrite <<END
+module LUT4 #(parameter [15:0] INIT = 0) (input A, B, C, D, output Z);
+    assign Z = INIT >> {D, C, B, A};
+endmodule
+END
 hierarchy -top core
 proc
 setattr -mod -unset keep_hierarchy
@@ -26,7 +33,7 @@ write_verilog -noattr gates.v
 @pytest.mark.full
 def test_the_mapped_netlist_gives_the_reference_s_keys_and_signatures(monkeypatch, tmp_path):
     monkeypatch.setattr(mapping, "SCRIPT", mapping.SCRIPT.replace("-run :", "-nobram -run :"))
-    core, yosys = hw.Accelerator(TOY, aes="iterative"), tools.find("yosys")
+    core, yosys = hw.Accelerator(TOY, aes="iterative", keccak_width=64), tools.find("yosys")
     (tmp_path / "core.json").write_bytes(mapping.netlist(core._design, yosys).read_bytes())
     (tmp_path / "gates.ys").write_text(UNMAPPING)
     yosys.run(["-q", "gates.ys"], tmp_path)
