@@ -4,7 +4,6 @@ Importing it loads nothing heavy. ``mayo.hw``, ``mayo.analysis`` and the rest lo
 """
 
 from mayo._support.lazy import submodules
-from mayo._support.moved import keep_importable
 from mayo.errors import (
     BackendUnavailable,
     InvalidParameters,
@@ -17,8 +16,6 @@ from mayo.params import Params
 from mayo.scheme import PrivateKey, PublicKey, sign_many, verify_many
 
 __version__ = "0.1.0"
-
-keep_importable()
 
 __all__ = [
     "BackendUnavailable",

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mayo.backend import ByteRows, Traces
+from mayo.backends.interface import ByteRows, Traces
 from mayo.errors import InvalidValue
 from mayo.params import Params
 from mayo.rows import RowBatches

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mayo._support.inputs import as_bytes, one_of, type_name
 from mayo._support.threads import run_in_order, thread_count
-from mayo.backend import ByteRows, MayoBackend, Traces
+from mayo.backends.interface import ByteRows, MayoBackend, Traces
 from mayo.errors import InvalidValue
 from mayo.keys.backend import Key
 from mayo.keys.batches import chunk_size

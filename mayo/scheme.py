@@ -1,8 +1,9 @@
 """MAYO's record, and the key classes bound to it."""
 
+from mayo._support.pickles import also_pickled_as
 from mayo.keys.private_key import BasePrivateKey
 from mayo.keys.public_key import BasePublicKey
-from mayo.keys.scheme import Scheme
+from mayo.keys.record import Scheme
 from mayo.params import Params
 from mayo.params.names import NAMES_IN_WORDS
 
@@ -12,10 +13,18 @@ MAYO = Scheme(
     Params=Params,
     set_names=NAMES_IN_WORDS,
     backends={
-        "numba": "mayo.kernels.backend:NumbaBackend",
+        "numba": "mayo.backends.cpu.backend:NumbaBackend",
         "reference": "mayo.reference.backend:ReferenceBackend",
-        "cuda": "mayo.cuda.availability:backend",
-        "cuda-baseline": "mayo.cuda.availability:baseline_backend",
+        "cuda": "mayo.backends.cuda.availability:backend",
+        "cuda-baseline": "mayo.backends.cuda.availability:baseline_backend",
+    },
+    tools={
+        "files": "mayo.params.file_fields",
+        "listing": "mayo.params.listing",
+        "edge": "mayo.kat.mayo.edge",
+        "trace": "mayo.kat.mayo.trace",
+        "diagnosis": "mayo.kat.mayo.diagnosis",
+        "restarts": "mayo.kat.mayo.restarts",
     },
     accelerator="mayo.hw.mayo.accelerator:Accelerator",
     features=("armv7m", "diagnosis", "estimate", "leakage", "liboqs", "overhead", "schedule"),
@@ -45,3 +54,6 @@ class PrivateKey(BasePrivateKey[PublicKey]):
 
 
 sign_many, verify_many = PrivateKey._sign_many, PublicKey._verify_many
+
+
+also_pickled_as(__name__, "mayo.keys.private", "mayo.keys.public")

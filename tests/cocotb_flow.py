@@ -24,7 +24,8 @@ def run_bench(design, bench, tests, folder, **settings):
     from cocotb_tools.check_results import get_results
     from cocotb_tools.runner import get_runner
 
-    from mayo.hw.flow import tools, verilator
+    from mayo.hw import tools
+    from mayo.hw.sim import verilator
 
     tool = tools.find("verilator")
     # Only the ports need to be visible, which halves the build.

@@ -19,7 +19,7 @@ def program(package, name):
         if not (prefix / ".complete").exists():
             shutil.rmtree(prefix, ignore_errors=True)
             channel = os.environ.get("MAYO_CONDA_CHANNEL", "conda-forge")
-            command = [sys.executable, "-m", "mayo.hw.flow.install", prefix, channel, package]
+            command = [sys.executable, "-m", "mayo.hw.tools.install", prefix, channel, package]
             subprocess.run(command, check=True)
             (prefix / ".complete").touch()
     return prefix / "bin" / name

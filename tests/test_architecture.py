@@ -8,7 +8,7 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-MAYO_SCHEME = ("scheme", "reference", "kernels", "cuda", "armv7m", "params", "backend", "tooling")
+MAYO_SCHEME = ("scheme", "reference", "backends", "armv7m", "params", "arrays", "kat.mayo")
 
 
 def imports():
@@ -61,14 +61,20 @@ def test_the_schemes_do_not_import_each_other():
 
 
 def test_nothing_that_a_reference_judges_imports_it():
-    judged = ["kernels", "meds.kernels", "primitives", "cuda", "armv7m", "hw"]
+    judged = ["backends", "meds.kernels", "primitives", "armv7m", "hw"]
     users = {a for a, _ in edges(judged, ["reference", "meds.reference"])}
     assert edges(["reference"], ["reference"])
     assert users == set()
 
 
 def test_the_keys_and_the_hardware_library_and_flow_know_no_scheme():
-    assert edges(["keys", "hw.lib", "hw.flow"], [*MAYO_SCHEME, "meds", "hw.mayo", "hw.meds"]) == []
+    assert (
+        edges(
+            ["keys", "hw.lib", "hw.verilog", "hw.sim", "hw.fpga", "hw.asic"],
+            [*MAYO_SCHEME, "meds", "hw.mayo", "hw.meds"],
+        )
+        == []
+    )
 
 
 def test_importing_mayo_loads_nothing_heavy():

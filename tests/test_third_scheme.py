@@ -7,7 +7,7 @@ import pytest
 from commandline import run_mayo
 from third_scheme import TAG
 
-from mayo.schemes import SCHEMES
+from mayo.registry import SCHEMES
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ from amaranth import Module, Signal
 from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.flow.design import Design
 from mayo.hw.lib.axis import AXI_STREAM
+from mayo.hw.verilog.design import Design
 
 
 class Echo(wiring.Component):

@@ -8,7 +8,7 @@ from functools import partial
 
 from mayo._support.threads import thread_count
 from mayo.bench.race import MESSAGE_BYTES, checked_items, checked_seconds, median_microseconds
-from mayo.schemes import AnyParams, scheme_of
+from mayo.registry import AnyParams, scheme_of
 
 
 @dataclass(frozen=True)

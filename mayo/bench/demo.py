@@ -8,7 +8,7 @@ from mayo import kat
 from mayo._support.extras import require
 from mayo._support.notices import notice
 from mayo.bench.race import median_microseconds
-from mayo.hw.core import bind
+from mayo.hw.host import bind
 from mayo.kat.engines import Engine, engine, on_device
 from mayo.params import Params
 

@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from mayo.backends.cpu import probes, stages
+from mayo.backends.cpu.factors import FACTOR_ROWS
 from mayo.bench.race import median_microseconds
-from mayo.kernels import probes, stages
-from mayo.kernels.factors import FACTOR_ROWS
 from mayo.params import Params
 from mayo.primitives import aes
 from mayo.primitives.cpu import PATH

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 from mayo import PrivateKey
+from mayo.backends.cuda.availability import the_gpu
+from mayo.backends.cuda.plan import Operation, plan_for
 from mayo.bench.race import (
     MESSAGE_BYTES,
     checked_items,
@@ -13,8 +15,6 @@ from mayo.bench.race import (
     median_microseconds,
     random_rows,
 )
-from mayo.cuda.availability import the_gpu
-from mayo.cuda.plan import Operation, plan_for
 from mayo.errors import MayoError
 from mayo.params.params import Params, require_params
 
@@ -102,7 +102,7 @@ def _microseconds(params: Params, backend: str, items: int, seconds: float) -> d
 
 
 def _memory(p: Params, backend: str) -> tuple[int, int]:
-    from mayo.cuda.batches import MESSAGE_RECORD_BYTES
+    from mayo.backends.cuda.batches import MESSAGE_RECORD_BYTES
 
     message = MESSAGE_RECORD_BYTES + MESSAGE_BYTES
     inputs = {

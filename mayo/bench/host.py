@@ -63,7 +63,7 @@ def _cpu_name() -> str:
 
 
 def _clock_ghz() -> float:
-    from mayo.kernels.probes import CYCLES_A_STEP, spin
+    from mayo.backends.cpu.probes import CYCLES_A_STEP, spin
 
     steps, times = 50_000, []
     for _ in range(50):

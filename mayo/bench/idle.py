@@ -5,11 +5,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from mayo.backend import ByteRows, MayoBackend, Traces
-from mayo.cuda.backend import CudaBackend
-from mayo.cuda.batches import Batch
-from mayo.cuda.plan import LAUNCH_ITEMS, LAUNCH_MESSAGE_BYTES, Operation, Plan, Tuning
-from mayo.kernels.backend import NumbaBackend
+from mayo.backends.cpu.backend import NumbaBackend
+from mayo.backends.cuda.backend import CudaBackend
+from mayo.backends.cuda.batches import Batch
+from mayo.backends.cuda.plan import LAUNCH_ITEMS, LAUNCH_MESSAGE_BYTES, Operation, Plan, Tuning
+from mayo.backends.interface import ByteRows, MayoBackend, Traces
 from mayo.params import Params
 from mayo.primitives.entry import Entry
 

@@ -54,8 +54,8 @@ def leakage(params: Params, *, samples: int = 50_000) -> list[Leakage]:
 
 def _targets(p: Params) -> dict[str, tuple[Trial, int]]:
     """Each trial, with the length of its secret input."""
-    from mayo.kernels import entries, probes
-    from mayo.kernels.backend import NumbaBackend
+    from mayo.backends.cpu import entries, probes
+    from mayo.backends.cpu.backend import NumbaBackend
 
     backend = NumbaBackend(p)
     pairs = backend.layout.sizes["unknown_pairs"]

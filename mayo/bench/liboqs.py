@@ -9,8 +9,8 @@ from functools import partial
 from mayo import PrivateKey, PublicKey
 from mayo.errors import BackendUnavailable, InvalidSignature
 from mayo.params import Params
-from mayo.schemes import scheme_of
-from mayo.tooling.files import response_title
+from mayo.params.file_fields import response_title
+from mayo.registry import scheme_of
 
 
 class _Header(ctypes.Structure):

@@ -15,7 +15,7 @@ from mayo.bench.race import (
 from mayo.params.params import Params, require_params
 
 if TYPE_CHECKING:
-    from mayo.backend import MayoBackend
+    from mayo.backends.interface import MayoBackend
 
 
 @dataclass(frozen=True)

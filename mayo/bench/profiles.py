@@ -12,7 +12,7 @@ from mayo.bench.race import INPUTS, MESSAGE_BYTES, checked_seconds, median_micro
 from mayo.params import Params
 
 if TYPE_CHECKING:
-    from mayo.kernels.backend import NumbaBackend
+    from mayo.backends.cpu.backend import NumbaBackend
 
 OUTSIDE = "Python and the call"
 
@@ -40,9 +40,9 @@ def profile(params: Params, *, seconds: float = 1.0) -> list[Profile]:
     seconds = checked_seconds(seconds)
     keys = PrivateKey.generate_batch(params, INPUTS, threads=1)
 
+    from mayo.backends.cpu.backend import NumbaBackend
+    from mayo.backends.cpu.probes import aes_alone
     from mayo.bench import floors
-    from mayo.kernels.backend import NumbaBackend
-    from mayo.kernels.probes import aes_alone
 
     backend = NumbaBackend(params)  # not the shared one, so that no other thread runs its clock
     message = os.urandom(MESSAGE_BYTES)
@@ -81,8 +81,8 @@ def _stages(
 ) -> dict[str, float]:
     import numpy as np
 
-    from mayo.kernels.stages import NAMES
-    from mayo.kernels.workspace import CLOCK_SLOTS
+    from mayo.backends.cpu.stages import NAMES
+    from mayo.backends.cpu.workspace import CLOCK_SLOTS
 
     operation(0)
     (workspace,) = backend.idle

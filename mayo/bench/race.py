@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from mayo._support.inputs import whole_number
 from mayo.errors import InvalidValue
-from mayo.schemes import AnyParams
+from mayo.registry import AnyParams
 
 K = TypeVar("K", bound=Hashable)
 

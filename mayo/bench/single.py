@@ -10,7 +10,7 @@ from mayo._support.inputs import whole_number
 from mayo.bench.liboqs import Implementation, Liboqs
 from mayo.bench.race import INPUTS, MESSAGE_BYTES, checked_seconds, median_microseconds
 from mayo.errors import InvalidValue
-from mayo.schemes import AnyParams, scheme_of
+from mayo.registry import AnyParams, scheme_of
 
 HEADINGS = {
     "keygen": "KeyGen",

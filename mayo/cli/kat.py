@@ -8,7 +8,7 @@ from typing import IO, Any
 from mayo._support.text import parse_hex
 from mayo.cli.common import arguments, printing, streams
 from mayo.errors import InvalidValue
-from mayo.schemes import named
+from mayo.registry import named
 
 _BACKENDS = ("reference", "numba", "cuda", "rtl", "armv7m")
 

@@ -6,7 +6,7 @@ from mayo._support.files import check_writable
 from mayo._support.notices import notice, warn
 from mayo.cli.common import arguments, printing, streams
 from mayo.errors import InvalidValue
-from mayo.schemes import named, scheme_of
+from mayo.registry import named, scheme_of
 
 
 def register(subparsers: arguments.Subparsers) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from mayo.cli.common import arguments, printing
 from mayo.errors import InvalidValue
-from mayo.schemes import SCHEMES, require_feature, scheme_of
+from mayo.registry import SCHEMES, require_feature, scheme_of
 
 
 def register(subparsers: arguments.Subparsers) -> None:

@@ -15,7 +15,7 @@ from mayo.cli.common.arguments import (
 from mayo.cli.common.printing import print_json, print_table, show_progress
 from mayo.cli.hw import options
 from mayo.errors import InvalidValue
-from mayo.hw.cores import declarations
+from mayo.hw.host.catalogue import declarations
 from mayo.params import Params
 
 

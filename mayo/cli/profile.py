@@ -53,8 +53,8 @@ def _print_floors(profiles: "list[Profile]") -> None:
 
 def run(args: argparse.Namespace) -> int:
     from mayo import bench
+    from mayo.backends.cpu.stages import NAMES
     from mayo.bench.profiles import OUTSIDE
-    from mayo.kernels.stages import NAMES
 
     profiles, machine = bench.profile(args.params, seconds=args.seconds), bench.machine()
     if args.json:

@@ -6,7 +6,7 @@ from typing import cast
 
 from mayo.cli.common import arguments, streams
 from mayo.errors import InvalidValue
-from mayo.schemes import require_feature
+from mayo.registry import require_feature
 
 
 def register(subparsers: arguments.Subparsers) -> None:

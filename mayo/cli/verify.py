@@ -4,7 +4,7 @@ import argparse
 
 from mayo.cli.common import arguments, printing, streams
 from mayo.errors import InvalidSignature
-from mayo.schemes import AnyPublicKey
+from mayo.registry import AnyPublicKey
 
 
 def register(subparsers: arguments.Subparsers) -> None:

@@ -4,18 +4,18 @@ Amaranth is loaded only when a circuit has to be built.
 """
 
 from mayo._support.lazy import submodules
-from mayo.hw.core.energy import Energy
-from mayo.hw.core.protocol import Response, Status
-from mayo.hw.core.protocol import response as decode_response
-from mayo.hw.core.results import FaultDetected, Prediction, Run, WrongResult
-from mayo.hw.flow.design import SimulationHung
-from mayo.hw.flow.routing import Routing
-from mayo.hw.flow.synthesis import Synthesis
-from mayo.hw.flow.targets.asic.area import AsicSynthesis
-from mayo.hw.flow.tools import ToolFailed
+from mayo.hw.asic.area import AsicSynthesis
+from mayo.hw.fpga.routing import Routing
+from mayo.hw.fpga.synthesis import Synthesis
+from mayo.hw.host.energy import Energy
+from mayo.hw.host.protocol import Response, Status
+from mayo.hw.host.protocol import response as decode_response
+from mayo.hw.host.results import FaultDetected, Prediction, Run, WrongResult
 from mayo.hw.mayo.ablation import Ablation, ablation
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.meds.accelerator import MedsAccelerator
+from mayo.hw.tools import ToolFailed
+from mayo.hw.verilog.design import SimulationHung
 
 __all__ = [
     "Ablation",

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mayo._support.inputs import whole_number
 from mayo.errors import InvalidValue
-from mayo.hw.core.bound import BoundCore, Example
-from mayo.hw.core.protocol import Command, Status
+from mayo.hw.host.bound import BoundCore, Example
+from mayo.hw.host.protocol import Command, Status
 from mayo.hw.soc import Board
 from mayo.kat.generating import generate
 from mayo.kat.records import STANDARD_RECORDS, Record, standard_requests

@@ -19,7 +19,7 @@ from mayo.kat.reading import Source, only_records, read_items, source_name
 from mayo.kat.records import header
 from mayo.kat.report import Mismatch, Report
 from mayo.kat.vectors import Case, Vectors
-from mayo.schemes import AnyParams, named, scheme_of
+from mayo.registry import AnyParams, named, scheme_of
 
 _DIAGNOSED = 5  # records or cases; each takes the reference up to a few seconds
 

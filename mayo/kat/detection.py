@@ -13,7 +13,7 @@ from mayo.kat.parsing import Located
 from mayo.kat.published import set_with_first_record
 from mayo.kat.reading import Source, only_records, read_items, source_name
 from mayo.kat.records import Record
-from mayo.schemes import SCHEMES, AnyParams, named
+from mayo.registry import SCHEMES, AnyParams, named
 
 _TRIAL_RECORDS = 4
 

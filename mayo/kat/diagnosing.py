@@ -4,7 +4,7 @@ from mayo.errors import InvalidValue
 from mayo.kat.engines import engine
 from mayo.kat.records import Record
 from mayo.kat.report import Mismatch
-from mayo.schemes import AnyParams, scheme_of
+from mayo.registry import AnyParams, scheme_of
 
 
 def diagnose_signature(

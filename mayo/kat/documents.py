@@ -5,7 +5,7 @@ from typing import Any
 
 from mayo._support.inputs import as_bytes
 from mayo.kat.vectors import as_wycheproof
-from mayo.schemes import AnyParams, require_feature, scheme_of
+from mayo.registry import AnyParams, require_feature, scheme_of
 
 
 def edge_vectors(p: AnyParams, *, wycheproof: bool = False) -> dict[str, Any]:

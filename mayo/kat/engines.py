@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mayo.errors import InvalidSignature, InvalidValue
 from mayo.kat.records import Record
-from mayo.schemes import AnyParams, require_feature, scheme_of
+from mayo.registry import AnyParams, require_feature, scheme_of
 
 
 class Engine(NamedTuple):
@@ -57,7 +57,7 @@ def on_device(
 
 
 def _rtl(p: AnyParams, name: str) -> Engine:
-    from mayo.hw.core import bind
+    from mayo.hw.host import bind
 
     core = bind(p)
     if "keygen" in core.operations:

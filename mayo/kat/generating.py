@@ -12,7 +12,7 @@ from mayo.errors import InvalidValue
 from mayo.kat.engines import engine
 from mayo.kat.reading import Source, read_records
 from mayo.kat.records import STANDARD_RECORDS, Record, header, standard_requests
-from mayo.schemes import AnyParams, scheme_of
+from mayo.registry import AnyParams, scheme_of
 
 _MAX_FIELD_BYTES = (MAX_LINE - len("sm = ")) // 2
 # NIST's messages grow by 33 bytes a record, and these leave room in a line for a signature.

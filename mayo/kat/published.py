@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mayo.errors import InvalidValue
 from mayo.kat.records import Record, standard_request
-from mayo.schemes import AnyParams
+from mayo.registry import AnyParams
 
 
 @cache

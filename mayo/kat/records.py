@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mayo._support.inputs import as_bytes
 from mayo.errors import InvalidValue
 from mayo.primitives.drbg import SEED_BYTES, Drbg
-from mayo.schemes import AnyParams, scheme_of
+from mayo.registry import AnyParams, scheme_of
 
 FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
 _BYTES_FIELDS = ("seed", "msg", "pk", "sk", "sm")

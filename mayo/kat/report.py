@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mayo.kat.records import STANDARD_RECORDS
-from mayo.schemes import AnyParams
+from mayo.registry import AnyParams
 
 _MISMATCHES_SHOWN = 20
 

@@ -12,7 +12,7 @@ from mayo.errors import InvalidValue
 from mayo.keyfiles.identifiers import has_identifier, identifier_of, set_named_by
 from mayo.keyfiles.stored import Stored, stored_secret
 from mayo.params import Params
-from mayo.schemes import AnyParams
+from mayo.registry import AnyParams
 
 _MAX_BYTES = 2**16  # ten times the largest compact key
 _TAGGED_SEED = univ.OctetString().subtype(

@@ -9,7 +9,7 @@ from mayo._support.files import Output, PathLike, blaming, write_files
 from mayo.errors import InvalidValue
 from mayo.keyfiles import formats
 from mayo.keys.private_key import BasePrivateKey
-from mayo.schemes import AnyParams, AnyPrivateKey, AnyPublicKey
+from mayo.registry import AnyParams, AnyPrivateKey, AnyPublicKey
 
 T = TypeVar("T")
 

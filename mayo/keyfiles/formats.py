@@ -15,7 +15,7 @@ from mayo.keyfiles.pasted import from_base64, is_plain_text, parse_pasted
 from mayo.keyfiles.stored import Stored, stored_secret
 from mayo.keys.base import BaseKey
 from mayo.keys.private_key import BasePrivateKey
-from mayo.schemes import AnyParams, AnyPrivateKey, AnyPublicKey, scheme_of
+from mayo.registry import AnyParams, AnyPrivateKey, AnyPublicKey, scheme_of
 
 MAX_FILE_BYTES = 4 * 2**20
 FORMATS = ("mayo", "pem", "der", "raw", "hex")

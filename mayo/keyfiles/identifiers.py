@@ -3,7 +3,7 @@
 import re
 
 from mayo.errors import InvalidValue
-from mayo.schemes import AnyParams
+from mayo.registry import AnyParams
 
 _LEVELS = (1, 2, 3, 5)
 _WRITTEN = {

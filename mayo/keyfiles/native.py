@@ -10,8 +10,8 @@ from mayo._support.fields import Fields
 from mayo._support.text import split_field, unknown_field, without_comment
 from mayo.errors import InvalidValue
 from mayo.keyfiles.stored import Stored
-from mayo.keys.scheme import Scheme
-from mayo.schemes import SCHEMES, AnyParams, scheme_of
+from mayo.keys.record import Scheme
+from mayo.registry import SCHEMES, AnyParams, scheme_of
 
 _VERSION = 1
 _OPTIONAL = ("set", "checksum")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from mayo.errors import InvalidValue
-from mayo.schemes import AnyParams
+from mayo.registry import AnyParams
 
 
 @dataclass(frozen=True)

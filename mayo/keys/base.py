@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from mayo._support.inputs import as_bytes, type_name
 from mayo.errors import InvalidValue
 from mayo.keys.backend import Backend, Key
-from mayo.keys.scheme import Scheme
+from mayo.keys.record import Scheme
 
 _PICKLE_VERSION = 1
 _WORTH_EXPANDING = 3

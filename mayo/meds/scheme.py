@@ -1,8 +1,9 @@
 """MEDS's record, and the key classes bound to it."""
 
+from mayo._support.pickles import also_pickled_as
 from mayo.keys.private_key import BasePrivateKey
 from mayo.keys.public_key import BasePublicKey
-from mayo.keys.scheme import Scheme
+from mayo.keys.record import Scheme
 from mayo.meds.backend import require_canonical
 from mayo.meds.params import NAMES_IN_WORDS, Params
 
@@ -15,6 +16,12 @@ MEDS = Scheme(
         "numba": "mayo.meds.kernels.backend:NumbaBackend",
         "reference": "mayo.meds.reference.backend:ReferenceBackend",
         "cuda": None,
+    },
+    tools={
+        "files": "mayo.meds.file_fields",
+        "listing": "mayo.meds.listing",
+        "edge": "mayo.kat.meds.edge",
+        "trace": "mayo.kat.meds.trace",
     },
     accelerator="mayo.hw.meds.accelerator:MedsAccelerator",
     check_key=require_canonical,
@@ -45,3 +52,6 @@ class PrivateKey(BasePrivateKey[PublicKey]):
 
 
 sign_many, verify_many = PrivateKey._sign_many, PublicKey._verify_many
+
+
+also_pickled_as(__name__, "mayo.meds.keys", "mayo.meds.keys.private", "mayo.meds.keys.public")

@@ -13,13 +13,13 @@ from typing import Any
 from mayo._support.files import PathLike
 from mayo._support.inputs import as_bytes, exact_bytes, one_of, whole_number
 from mayo._support.tables import Table, Tabular
-from mayo.analysis.sweeps.executors import Workers
-from mayo.analysis.sweeps.grids import MOST_POINTS, Work, axis_values, run_grid
 from mayo.errors import InvalidValue, MayoError
-from mayo.physical.benches import Target, bench_for
-from mayo.physical.benches.base import Request
+from mayo.jobs.executors import Workers
+from mayo.jobs.grids import MOST_POINTS, Work, axis_values, run_grid
 from mayo.physical.experiment import first_request
 from mayo.physical.faults import KINDS, Fault, check, unknown_place
+from mayo.physical.targets import Target, bench_for
+from mayo.physical.targets.base import Request
 from mayo.physical.verdicts import EXPOSES, OUTCOMES, Judge
 
 _CHUNK = 100

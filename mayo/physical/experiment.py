@@ -14,8 +14,8 @@ import numpy as np
 from mayo._support.inputs import brief, exact_bytes, one_of, whole_number
 from mayo._support.notices import progress_bar
 from mayo.errors import InvalidValue
-from mayo.physical.benches import Target, bench_for
-from mayo.physical.benches.base import MESSAGE_BYTES, Request
+from mayo.physical.targets import Target, bench_for
+from mayo.physical.targets.base import MESSAGE_BYTES, Request
 from mayo.reference import expand_sk, trace_sign
 
 T = TypeVar("T")

@@ -5,9 +5,9 @@ from difflib import get_close_matches
 
 from mayo._support.inputs import brief, one_of, whole_number
 from mayo.errors import InvalidValue
-from mayo.hw.flow.instrumented import Place
-from mayo.physical.benches import Target, bench_for
-from mayo.physical.benches.base import Bench
+from mayo.hw.sim.instrumented import Place
+from mayo.physical.targets import Target, bench_for
+from mayo.physical.targets.base import Bench
 
 KINDS = ("flip", "zero", "skip")
 

@@ -14,8 +14,8 @@ import numpy as np
 from mayo._support.files import Output, PathLike, check_writable, write_files
 from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
-from mayo.physical.benches import Target
 from mayo.physical.experiment import Experiment
+from mayo.physical.targets import Target
 from mayo.physical.tracing import Traces, batches
 
 

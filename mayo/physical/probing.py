@@ -13,7 +13,7 @@ import numpy as np
 from mayo._support.extras import require
 from mayo._support.tables import Table, Tabular
 from mayo.errors import InvalidValue
-from mayo.hw.flow import tools
+from mayo.hw import tools
 
 MOST_BITS = 24  # of the secrets, shares and masks that one probe depends on
 

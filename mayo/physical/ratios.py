@@ -7,8 +7,8 @@ import numpy as np
 
 from mayo._support.inputs import whole_number
 from mayo._support.tables import Table, Tabular
-from mayo.physical.benches import Target, bench_for
 from mayo.physical.experiment import Experiment
+from mayo.physical.targets import Target, bench_for
 from mayo.physical.tracing import Traces, batches
 from mayo.reference.signing import derive_salt, derive_vinegar, message_digest
 

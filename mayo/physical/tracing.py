@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mayo.errors import InvalidValue
-from mayo.physical.benches import Target
-from mayo.physical.benches.base import MESSAGE_BYTES
 from mayo.physical.experiment import Experiment
+from mayo.physical.targets import Target
+from mayo.physical.targets.base import MESSAGE_BYTES
 
 _MOST_BYTES = 4 << 30
 

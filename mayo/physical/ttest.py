@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from mayo._support.tables import Table, Tabular
-from mayo.physical.benches import Target
 from mayo.physical.experiment import Experiment
 from mayo.physical.moments import FALSE_ALARMS, Moments, threshold, welch
+from mayo.physical.targets import Target
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mayo import reference
 from mayo.params import Params
-from mayo.physical.benches.base import Released, Request
+from mayo.physical.targets.base import Released, Request
 from mayo.reference.algebra import GF16, Array, one_thread
 from mayo.reference.encoding import decode_vec
 from mayo.reference.signing import derive_vinegar, message_digest

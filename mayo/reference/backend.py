@@ -8,7 +8,7 @@ import numpy as np
 
 from mayo import reference
 from mayo._support.inputs import Message
-from mayo.backend import ByteRows, MayoBackend, Traces
+from mayo.backends.interface import ByteRows, MayoBackend, Traces
 from mayo.keys.backend import Key
 
 

@@ -75,8 +75,8 @@ def test_a_profile_has_the_stages_that_each_operation_runs(name):
 
 
 def test_the_floors_count_the_products_of_a_hand_worked_set():
+    from mayo.backends.cpu import stages
     from mayo.bench import floors
-    from mayo.kernels import stages
 
     # n = 24, m = 16, o = 4, k = 5: P1 has 210 entries and P 300. Elimination has 16 rows and
     # 20 unknowns: 15 * 20 + 14 * 19 + ... + 1 * 6 = 1,840.
@@ -97,7 +97,7 @@ def test_a_profile_states_each_stage_over_its_floor():
 
 
 def test_the_overhead_is_timed_with_no_kernel_and_no_gpu(monkeypatch):
-    from mayo.kernels import entries
+    from mayo.backends.cpu import entries
 
     for entry in entries.generate_keys, entries.sign, entries.verify:
         monkeypatch.setattr(entry, "call", None)

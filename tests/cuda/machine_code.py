@@ -302,7 +302,7 @@ class Block:
 
 
 class EmulatedGpu:
-    """Stands in for ``mayo.cuda.gpu.Gpu``, an item at a time. ``disassemble`` gives the text."""
+    """Stands in for the back end's ``Gpu``, an item at a time. ``disassemble`` gives the text."""
 
     name, simulated = "an emulator", False
 

@@ -15,8 +15,8 @@ from numba import typeof, types
 from numba.cuda.compiler import _compile_pyfunc_with_fixup
 from without_gpu import H100
 
-from mayo.cuda.kernels import entry
-from mayo.cuda.plan import SHARED_LIMIT, Operation, Tuning
+from mayo.backends.cuda.kernels import entry
+from mayo.backends.cuda.plan import SHARED_LIMIT, Operation, Tuning
 
 _CONTEXT_BYTES, _STACK_BYTES, _GUARD_WORDS = 8192, 1 << 18, 64
 _libc = ctypes.CDLL(None)
@@ -172,7 +172,7 @@ class _Kernel:
 
 
 class HostGpu:
-    """Stands in for ``mayo.cuda.gpu.Gpu``."""
+    """Stands in for ``mayo.backends.cuda.gpu.Gpu``."""
 
     name, simulated = "this CPU", False
 

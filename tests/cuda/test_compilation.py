@@ -5,7 +5,7 @@ import re
 import pytest
 
 from mayo import Params, reference
-from mayo.cuda.plan import Operation, Tuning, plan_for
+from mayo.backends.cuda.plan import Operation, Tuning, plan_for
 
 pytestmark = pytest.mark.xdist_group("cuda")
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import mayo
 from mayo import Params, arrays, kat, reference
-from mayo.cuda.backend import Expansion
-from mayo.cuda.plan import STREAMS
+from mayo.backends.cuda.backend import Expansion
+from mayo.backends.cuda.plan import STREAMS
 
 pytestmark = pytest.mark.xdist_group("cuda")
 

@@ -13,9 +13,9 @@ from commandline import run_mayo
 
 import mayo
 from mayo import arrays
-from mayo.cuda import availability
-from mayo.cuda.backend import CudaBackend
-from mayo.cuda.plan import Operation, Tuning, plan_for
+from mayo.backends.cuda import availability
+from mayo.backends.cuda.backend import CudaBackend
+from mayo.backends.cuda.plan import Operation, Tuning, plan_for
 
 
 def open_gpu():
@@ -93,7 +93,7 @@ def ptx(p, operation, baseline=False):
     from numba import cuda
     from without_gpu import H100
 
-    from mayo.cuda.kernels import SIGNATURE, launch_bounds, specialised
+    from mayo.backends.cuda.kernels import SIGNATURE, launch_bounds, specialised
 
     plan = plan_for(p, Operation[operation], Tuning(), baseline=baseline)
     function, bounds = specialised(Operation[operation], plan), launch_bounds(plan)

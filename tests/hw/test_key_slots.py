@@ -6,7 +6,7 @@ from leftovers import Places
 from streams import simulate
 
 from mayo import InvalidValue, Params, hw, reference
-from mayo.hw.flow.pysim import drive
+from mayo.hw.sim.pysim import drive
 
 TOY = Params(n=9, m=6, o=2, k=3, revision="r2")
 A, B, R = (bytes([x]) * 24 for x in (1, 2, 3))

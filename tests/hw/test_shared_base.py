@@ -17,10 +17,11 @@ from hypothesis import strategies as st
 
 import mayo
 from mayo import InvalidValue, hw, meds
-from mayo.hw.core import bind, core_class, export, reports
-from mayo.hw.core.accelerator import BaseAccelerator, configured_by
-from mayo.hw.core.options import option
-from mayo.hw.core.protocol import Command, frame
+from mayo.hw.host import bind, core_class, reports
+from mayo.hw.host import heading as export
+from mayo.hw.host.accelerator import BaseAccelerator, configured_by
+from mayo.hw.host.options import option
+from mayo.hw.host.protocol import Command, frame
 from mayo.hw.mayo.config import Config
 
 ROOT = Path(__file__).parents[2]
@@ -70,8 +71,8 @@ def test_a_new_option_needs_only_its_declaration_even_if_another_core_has_its_na
 
     assert inspect.signature(Core).parameters["preset"].default == "huge"
     with (
-        mock.patch("mayo.hw.cores.CORES", (Core, hw.MedsAccelerator)),
-        mock.patch("mayo.hw.core.bound.core_class", return_value=Core),
+        mock.patch("mayo.hw.host.catalogue.CORES", (Core, hw.MedsAccelerator)),
+        mock.patch("mayo.hw.host.bound.core_class", return_value=Core),
     ):
         options = run_mayo("hw", "latency", "--preset", "tiny", "--json").json["options"]
         refusal = run_mayo("hw", "latency", "--preset", "balanced").err
@@ -204,7 +205,7 @@ def test_cores_and_results_pickled_by_the_first_release_open_and_work():
 
 def test_synth_reports_the_target_s_result_beside_the_paper_s():
     result = hw.Synthesis(1234, 56, 0.5, 0, 4.5, {}, "Yosys 0.69")
-    with mock.patch("mayo.hw.flow.synthesis.synthesize", return_value=result) as synthesize:
+    with mock.patch("mayo.hw.fpga.synthesis.synthesize", return_value=result) as synthesize:
         report = run_mayo("hw", "synth", "--set", "meds13220", "--target", "xc7", "--json").json
         table = run_mayo("hw", "synth").out
     assert synthesize.call_args.args[2] == "xc7"

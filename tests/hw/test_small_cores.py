@@ -14,13 +14,13 @@ from streams import simulate
 
 import mayo
 from mayo import Params, hw, reference
-from mayo.hw.core.protocol import Command, frame, response
-from mayo.hw.flow.pysim import drive
+from mayo.hw.host.protocol import Command, frame, response
 from mayo.hw.mayo import protocol
 from mayo.hw.mayo.ablation import ablation
 from mayo.hw.mayo.circuit.alu import Alu
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.hw.mayo.isa import Addend, Phase
+from mayo.hw.sim.pysim import drive
 from mayo.reference.algebra import GF16
 
 TOY = Params(n=9, m=6, o=2, k=3, revision="r2")

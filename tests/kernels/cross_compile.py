@@ -22,8 +22,8 @@ TRIPLE, FEATURES = "aarch64-unknown-linux-gnu", "+neon,+aes"
 cpu.TARGET = TRIPLE, "generic", FEATURES
 cpu.PATH = cpu.choose("aarch64", "generic", FEATURES)
 
-from mayo.kernels import entries, probes  # noqa: E402
-from mayo.kernels.workspace import Layout, Workspace  # noqa: E402
+from mayo.backends.cpu import entries, probes  # noqa: E402
+from mayo.backends.cpu.workspace import Layout, Workspace  # noqa: E402
 from mayo.primitives.internals import compile_part  # noqa: E402
 from mayo.primitives.jit import I64  # noqa: E402
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import mayo
 from mayo import reference
-from mayo.kernels import probes
-from mayo.kernels.backend import NumbaBackend
+from mayo.backends.cpu import probes
+from mayo.backends.cpu.backend import NumbaBackend
 
 SETS = [
     mayo.Params(n=12, m=6, o=4, k=3, revision="r2"),

@@ -8,8 +8,8 @@ from kernels.subprocesses import path_environment, run_python, start_python
 
 import mayo
 from mayo import reference
-from mayo.kernels.backend import NumbaBackend
-from mayo.kernels.workspace import Workspace
+from mayo.backends.cpu.backend import NumbaBackend
+from mayo.backends.cpu.workspace import Workspace
 
 SEED, RANDOMIZER = bytes(range(100, 124)), bytes(range(24))
 
@@ -62,8 +62,8 @@ def test_a_workspace_does_not_remember_earlier_operations():
 UNDEFINED_SECRET = """
 import ctypes, os, sys
 import mayo
-from mayo.kernels import entries, probes
-from mayo.kernels.backend import NumbaBackend
+from mayo.backends.cpu import entries, probes
+from mayo.backends.cpu.backend import NumbaBackend
 
 def undefined(length):
     malloc = ctypes.CDLL(None).malloc

@@ -9,8 +9,8 @@ from commandline import run_mayo
 from meds.cases import BACKENDS, TOY
 
 from mayo import kat, meds
+from mayo.kat.meds.edge import RARE_PATHS
 from mayo.meds import reference
-from mayo.meds.tooling.edge import RARE_PATHS
 
 STORED = json.loads((Path(__file__).parents[2] / "kat" / "meds-rare-paths.json").read_text())[
     "sets"

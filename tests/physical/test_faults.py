@@ -7,7 +7,7 @@ from small_targets import FIRMWARE, KEY, MASKED, PLAIN, SMALL, ZEROS, together
 import mayo
 from mayo import physical, reference
 from mayo.physical import Fault, campaigns
-from mayo.physical.benches.base import Released, Request
+from mayo.physical.targets.base import Released, Request
 from mayo.physical.verdicts import Judge
 from mayo.reference.algebra import GF16
 from mayo.reference.encoding import decode_vec, encode_vec
@@ -89,8 +89,8 @@ def test_faults_that_break_the_plain_core_get_nothing_from_the_masked_one():
 
 
 def test_a_masked_core_refuses_a_zero_vinegar_in_both_shares_and_then_works_on():
-    from mayo.hw.flow import instrumented
-    from mayo.physical.benches import bench_for
+    from mayo.hw.sim import instrumented
+    from mayo.physical.targets import bench_for
 
     bench, packet = bench_for(MASKED), MASKED.packets.sign(KEY, MESSAGE, ZEROS)
     at = (bench.phases(Request("sign", KEY, MESSAGE, ZEROS)) == "keystream").argmax()

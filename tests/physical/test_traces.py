@@ -12,7 +12,7 @@ from small_targets import FIRMWARE, KEY, MASKED, PLAIN, SMALL, ZEROS, together
 import mayo
 from mayo import hw, meds, physical, reference
 from mayo.armv7m import emulator
-from mayo.physical.benches import hooks
+from mayo.physical.targets import hooks
 
 pytestmark = together
 

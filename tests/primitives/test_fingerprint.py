@@ -7,7 +7,7 @@ import pytest
 from kernels.subprocesses import run_python
 
 import mayo
-from mayo.kernels import entries, field, stages
+from mayo.backends.cpu import entries, field, stages
 from mayo.primitives import aes
 from mayo.primitives.fingerprint import fingerprint
 
@@ -64,7 +64,7 @@ def test_a_substitution_deep_in_signing_shows(module, name, value, monkeypatch):
 
 def test_every_process_agrees_whatever_it_has_run():
     mayo.PrivateKey.generate(mayo.Params.named("mayo2-r2")).sign(b"")
-    program = "from mayo.kernels.entries import sign; print(sign._key())"
+    program = "from mayo.backends.cpu.entries import sign; print(sign._key())"
     assert run_python("-c", program, PYTHONHASHSEED=1) == str(entries.sign._key())
 
 

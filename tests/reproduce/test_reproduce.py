@@ -14,8 +14,8 @@ from mayo.analysis.papers import published, stored
 from mayo.analysis.papers.verdicts import VERDICTS
 from mayo.armv7m import studies
 from mayo.errors import BackendUnavailable
-from mayo.hw.flow import synthesis
-from mayo.hw.flow.synthesis import Area, Synthesis
+from mayo.hw.fpga import synthesis
+from mayo.hw.fpga.synthesis import Area, Synthesis
 
 # Each was found by reading the document and checked apart from this code: (item, printed, right).
 ERRATA = {

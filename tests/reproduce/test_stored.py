@@ -19,10 +19,11 @@ from mayo.analysis.papers import stored
 from mayo.analysis.papers.stored import judging
 from mayo.analysis.papers.stored.__main__ import main
 from mayo.analysis.papers.stored.jobs import job
-from mayo.hw.flow import synthesis, tools
-from mayo.hw.flow.design import Design
-from mayo.hw.flow.recipes import Recipe
-from mayo.hw.flow.synthesis import Area, Synthesis
+from mayo.analysis.papers.stored.recipes import Recipe
+from mayo.hw import tools
+from mayo.hw.fpga import synthesis
+from mayo.hw.fpga.synthesis import Area, Synthesis
+from mayo.hw.verilog.design import Design
 
 PACKAGE = Path(mayo.__file__).parent
 TOY = "hw synth --set custom-9-8-3-3-r2 --aes iterative --alus 1"
@@ -74,7 +75,7 @@ def judged_after(folder, edits):
         for path in paths:
             path.write_text(path.read_text().replace(old, new))
     program = (
-        "from mayo.analysis import stored; from mayo.hw.flow.recipes import Recipe; "
+        "from mayo.analysis import stored; from mayo.analysis.papers.stored.recipes import Recipe; "
         "Recipe.installed_versions = lambda self: {'yosys': '0.69'}; "
         "print(stored.everything()[0].provenance)"
     )
@@ -261,8 +262,8 @@ def test_a_simulation_calls_the_library_and_gives_its_commands_json(folder, monk
 
 def test_the_sources_hold_every_module_that_shapes_a_circuit():
     program = (
-        "import sys, mayo.hw, mayo.hw.flow.verilog, mayo.hw.mayo.circuit.core;"
-        "import mayo.hw.meds.circuit.core, mayo.hw.meds.circuit.bench;"
+        "import sys, mayo.hw, mayo.hw.verilog.emission, mayo.hw.mayo.circuit.top;"
+        "import mayo.hw.meds.circuit.top, mayo.hw.meds.circuit.harness;"
         "print(*{getattr(x, '__module__', '') for name, module in list(sys.modules.items())"
         " if name.startswith('mayo.hw') for x in vars(module).values()})"
     )

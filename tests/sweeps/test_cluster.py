@@ -10,7 +10,7 @@ from commandline import run_mayo
 from distributed import Client
 
 from mayo import analysis
-from mayo.analysis.sweeps.journal import Journal
+from mayo.jobs.journal import Journal
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
 

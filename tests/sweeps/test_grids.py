@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 
 from mayo import BackendUnavailable, InvalidValue, analysis
 from mayo.analysis.security import search_parts
-from mayo.analysis.sweeps import grids
-from mayo.analysis.sweeps.executors import Workers
-from mayo.analysis.sweeps.grids import Outcome, Work, run_grid
-from mayo.analysis.sweeps.journal import Journal
+from mayo.jobs import grids
+from mayo.jobs.executors import Workers
+from mayo.jobs.grids import Outcome, Work, run_grid
+from mayo.jobs.journal import Journal
 
 EVALUATE = Work(eval, "task")  # a function that every process can import
 SEARCH = {"n": range(78, 90, 2), "m": (64, 72, 80), "o": range(7, 15), "k": (5, 8, 10)}
@@ -133,7 +133,7 @@ def test_ctrl_c_ends_the_processes_and_their_tools(tmp_path):
     tasks = ["1", f"__import__('subprocess').call({tool})"]
     (tmp_path / "script.py").write_text(
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from mayo.analysis.sweeps.grids import *\n"
+        "from mayo.jobs.grids import *\n"
         f"[*run_grid(Work(eval, ''), {tasks}, workers=Workers(1), journal='j', progress=False)]"
     )
     with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path) as script:

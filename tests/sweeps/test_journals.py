@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import mayo
 from mayo import InvalidValue, analysis
 from mayo.analysis.security import search_parts
-from mayo.analysis.sweeps.grids import source_digest
+from mayo.jobs.grids import source_digest
 
 SAMPLES = Path(__file__).with_name("samples")
 

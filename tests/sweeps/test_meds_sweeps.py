@@ -6,7 +6,7 @@ from commandline import run_mayo
 
 from mayo import InvalidValue, analysis, hw, meds
 from mayo.analysis import Sweep
-from mayo.hw.core import bind
+from mayo.hw.host import bind
 
 P = meds.Params.named("meds13220")
 TINY = meds.Params(q=251, n=4, s=2, t=3, w=1)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from mayo import InvalidValue, Params, analysis, hw, meds, reference
 from mayo.analysis import Sweep, SweepPoint
-from mayo.hw.core import bind
+from mayo.hw.host import bind
 
 TOY = Params(n=7, m=2, o=2, k=1, revision="r2")
 SETS, AES, ALUS = ("mayo1-r1", "mayo2-r2"), ("pipelined", "iterative"), (1, 4, 6, 10)

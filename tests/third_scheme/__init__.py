@@ -8,7 +8,7 @@ from mayo.errors import UnknownSet
 from mayo.keys.backend import Backend
 from mayo.keys.private_key import BasePrivateKey
 from mayo.keys.public_key import BasePublicKey
-from mayo.keys.scheme import Scheme
+from mayo.keys.record import Scheme
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ TAG = Scheme(
     Params=Params,
     set_names="tag20",
     backends={"numba": f"{__name__}:Hashing"},
+    tools={"files": f"{__name__}.tooling.files", "listing": f"{__name__}.tooling.listing"},
 )
 
 

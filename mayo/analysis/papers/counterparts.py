@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mayo.analysis.papers import hardware_paper, meds_paper, published
 
 if TYPE_CHECKING:
-    from mayo.hw.core import BoundCore
+    from mayo.hw.host import BoundCore
 
 Row = dict[str, Any]
 

@@ -11,8 +11,8 @@ from mayo._support.tables import Table, Tabular
 from mayo.analysis.papers import published
 from mayo.errors import InvalidValue
 from mayo.hw import MedsAccelerator
-from mayo.hw.core import BoundCore, bind
-from mayo.hw.flow.synthesis import Area
+from mayo.hw.fpga.synthesis import Area
+from mayo.hw.host import BoundCore, bind
 from mayo.hw.meds.blocks import BLOCKS, block_areas, block_cycles
 from mayo.hw.meds.config import OPERATIONS, PRESETS, official_sets
 from mayo.meds.params import Params

@@ -16,7 +16,7 @@ from mayo.analysis.plots.style import (
     legend_below,
     stacked,
 )
-from mayo.hw.core import bind
+from mayo.hw.host import bind
 from mayo.params import Params
 
 __all__ = ["beside_mayo", "codes", "joint_blocks", "speed", "stages"]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from mayo._support.tables import Table
 from mayo.analysis.security.estimates import CLAW_CAVEAT, Estimate, estimate
-from mayo.keys.scheme import Scheme
-from mayo.schemes import AnyParams, scheme_of
+from mayo.keys.record import Scheme
+from mayo.registry import AnyParams, scheme_of
 
 _SIZES = {"secret_key_bytes": "sk", "public_key_bytes": "pk", "signature_bytes": "sig"}
 _UNITS = (

@@ -11,9 +11,9 @@ from mayo._support.files import PathLike
 from mayo.analysis.security.attacks import GATES, KnownAttack, Pricing
 from mayo.analysis.security.candidates import Candidate, Constraints, candidate
 from mayo.analysis.security.cliffs import near_cliff
-from mayo.analysis.sweeps.executors import Workers
-from mayo.analysis.sweeps.grids import Work, describe, run_grid
 from mayo.errors import InvalidValue
+from mayo.jobs.executors import Workers
+from mayo.jobs.grids import Work, describe, run_grid
 from mayo.params.names import custom_name
 from mayo.params.schedules import MAX_SEARCHED_K
 from mayo.params.shape import REVISIONS, Shape

@@ -13,11 +13,11 @@ from mayo.analysis.security.cliffs import MOST_STEPS
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
 from mayo.analysis.security.search_parts import Space, broken_rules, examine
 from mayo.analysis.security.search_result import Placement, SearchResult
-from mayo.analysis.sweeps.executors import Workers
-from mayo.analysis.sweeps.grids import axis_values
 from mayo.analysis.sweeps.pareto import dominates, pareto_front
 from mayo.errors import InvalidValue
 from mayo.hw.mayo.config import OPERATIONS
+from mayo.jobs.executors import Workers
+from mayo.jobs.grids import axis_values
 from mayo.params.names import NAMED, name_of
 from mayo.params.official import FURTHER_ROUND_3
 from mayo.params.shape import LIMITS, Shape, check_revision_and_level

@@ -1,1 +1,1 @@
-"""Sweeps of the accelerators, and the grids, journals and executors that searches use too."""
+"""Sweeps of the accelerators over parameter sets and options."""

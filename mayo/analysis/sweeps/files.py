@@ -24,8 +24,8 @@ from mayo.analysis.sweeps.points import (
     cycles_method,
 )
 from mayo.errors import InvalidValue
-from mayo.hw.core.accelerator import MESSAGE_BYTES
-from mayo.hw.cores import OPTIONS
+from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.hw.host.catalogue import OPTIONS
 
 MOST_BYTES = 2**30  # which holds the JSON of the largest grid
 LARGEST_FIGURE = 10**15  # a spreadsheet keeps no more digits

@@ -6,8 +6,8 @@ from typing import Any
 
 from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
-from mayo.hw.flow import routing
-from mayo.hw.flow.targets import asic
+from mayo.hw import asic
+from mayo.hw.fpga import routing
 
 
 def choices(method: str, device: str | None, liberty: asic.Liberty) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def choices(method: str, device: str | None, liberty: asic.Liberty) -> dict[str,
     if device is not None:
         return {"device": one_of(str(device).upper(), routing.DEVICES, "the device")}
     if files := asic.paths(liberty):
-        from mayo.hw.flow.targets.asic.reading import read
+        from mayo.hw.asic.reading import read
 
         digest = hashlib.sha256(repr(read(files)).encode()).hexdigest()
         return {"liberty": list(map(os.path.abspath, files)), "digest": digest}

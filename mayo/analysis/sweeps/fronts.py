@@ -16,8 +16,8 @@ from mayo.analysis.sweeps.points import (
     spelt,
 )
 from mayo.errors import InvalidValue
-from mayo.hw.core.accelerator import MESSAGE_BYTES, BaseAccelerator
-from mayo.hw.cores import CORES, OPERATIONS, OPTIONS
+from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator
+from mayo.hw.host.catalogue import CORES, OPERATIONS, OPTIONS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

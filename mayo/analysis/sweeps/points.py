@@ -5,8 +5,8 @@ from typing import Any, TypeVar, get_args
 
 from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
-from mayo.hw.core.accelerator import BaseAccelerator
-from mayo.hw.cores import CORES, OPERATIONS, OPTIONS
+from mayo.hw.host.accelerator import BaseAccelerator
+from mayo.hw.host.catalogue import CORES, OPERATIONS, OPTIONS
 
 T = TypeVar("T")
 

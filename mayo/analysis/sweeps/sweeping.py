@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 from mayo._support.files import PathLike
 from mayo._support.inputs import one_of
 from mayo.analysis.sweeps import flows
-from mayo.analysis.sweeps.executors import Workers
-from mayo.analysis.sweeps.grids import MOST_POINTS, Outcome, Work, axis_values, run_grid
 from mayo.analysis.sweeps.points import IN_EVERY_FILE, METHODS, SweepPoint
 from mayo.analysis.sweeps.result import Sweep
 from mayo.errors import InvalidValue
-from mayo.hw.core import bind, core_class
-from mayo.hw.core.accelerator import MESSAGE_BYTES
-from mayo.hw.cores import OPTIONS, merged
-from mayo.hw.flow.simulation import SIMULATORS
-from mayo.hw.flow.targets.asic import Liberty
-from mayo.schemes import AnyParams, named
+from mayo.hw.asic import Liberty
+from mayo.hw.host import bind, core_class
+from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.hw.host.catalogue import OPTIONS, merged
+from mayo.hw.sim.simulation import SIMULATORS
+from mayo.jobs.executors import Workers
+from mayo.jobs.grids import MOST_POINTS, Outcome, Work, axis_values, run_grid
+from mayo.registry import AnyParams, named
 
 _ANOTHER_CIRCUIT = (
     "its worker built another circuit than this program does: one that is altered here "

@@ -11,7 +11,7 @@ from mayo.cli.bench import tables
 from mayo.cli.common.arguments import Subparsers, add_json_option, any_parameter_set
 from mayo.cli.common.printing import print_json
 from mayo.errors import InvalidValue
-from mayo.schemes import named, require_feature, scheme_of
+from mayo.registry import named, require_feature, scheme_of
 
 
 def register(subparsers: Subparsers) -> None:
@@ -174,7 +174,7 @@ def _leakage(args: argparse.Namespace, sets: list[Any]) -> int:
 
 def _gpu(args: argparse.Namespace, sets: list[Any]) -> int:
     from mayo import bench
-    from mayo.cuda.availability import the_gpu
+    from mayo.backends.cuda.availability import the_gpu
 
     for option in ("liboqs", "threads", "cycles"):
         if getattr(args, option):

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from mayo.errors import InvalidParameters, InvalidValue
 from mayo.params import Params
 from mayo.params.shape import REVISIONS
-from mayo.schemes import AnyParams, named
+from mayo.registry import AnyParams, named
 
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 

@@ -11,7 +11,7 @@ from mayo.cli.common.arguments import (
 from mayo.cli.common.printing import show_progress
 from mayo.cli.hw import options, printing
 from mayo.hw import Accelerator, ablation
-from mayo.hw.core import reports
+from mayo.hw.host import reports
 from mayo.params import Params
 
 

@@ -7,9 +7,9 @@ from mayo.cli.common.printing import print_json, show_progress
 from mayo.cli.common.streams import prepare_output, write_output
 from mayo.cli.hw import options, printing
 from mayo.hw import soc
-from mayo.hw.core import BoundCore
+from mayo.hw.host import BoundCore
 from mayo.hw.soc.board.building import CLOCKS_MHZ, DEFAULT_CLOCK_MHZ
-from mayo.schemes import named
+from mayo.registry import named
 
 
 def register(commands: Subparsers) -> None:

@@ -8,7 +8,7 @@ from mayo.cli.common.printing import print_json
 from mayo.cli.hw import options, printing
 from mayo.hw.soc import secure_boot
 from mayo.hw.soc.registers import BUSES
-from mayo.schemes import named
+from mayo.registry import named
 
 
 def register(commands: Subparsers) -> None:

@@ -4,7 +4,7 @@ import argparse
 
 from mayo.cli.common.arguments import Subparsers, add_json_option
 from mayo.cli.hw import options, printing
-from mayo.hw.core import reports
+from mayo.hw.host import reports
 
 
 def register(commands: Subparsers) -> None:

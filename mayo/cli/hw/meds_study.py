@@ -8,7 +8,7 @@ from mayo.cli.common import arguments
 from mayo.cli.hw import options, printing
 from mayo.errors import InvalidValue
 from mayo.hw import MedsAccelerator
-from mayo.hw.core import core_class, reports
+from mayo.hw.host import core_class, reports
 
 
 def register(commands: arguments.Subparsers) -> None:

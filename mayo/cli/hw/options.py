@@ -6,11 +6,11 @@ from typing import Any
 
 from mayo.cli.common.arguments import add_custom_set_options, chosen_set
 from mayo.errors import InvalidValue
-from mayo.hw.core import BoundCore, Option, bind, core_class
-from mayo.hw.core.accelerator import SIMULATOR
-from mayo.hw.cores import OPERATIONS, declarations, merged
-from mayo.hw.flow import routing
-from mayo.schemes import named
+from mayo.hw.fpga import routing
+from mayo.hw.host import BoundCore, Option, bind, core_class
+from mayo.hw.host.accelerator import SIMULATOR
+from mayo.hw.host.catalogue import OPERATIONS, declarations, merged
+from mayo.registry import named
 
 DEFAULT_SET = "mayo1-r1"
 DEFAULT_MEDS_SET = "meds13220"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from mayo._support.tables import Table
-from mayo.hw.core import BoundCore
+from mayo.hw.host import BoundCore
 
 
 def print_document(document: dict[str, Any]) -> None:

@@ -7,8 +7,8 @@ from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_opt
 from mayo.cli.common.printing import show_progress
 from mayo.cli.common.streams import prepare_output, write_output
 from mayo.cli.hw import options, printing
-from mayo.hw.core import reports
-from mayo.hw.flow.routing import DEFAULT_GRADE
+from mayo.hw.fpga.routing import DEFAULT_GRADE
+from mayo.hw.host import reports
 
 
 def register(commands: Subparsers) -> None:

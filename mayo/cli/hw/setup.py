@@ -16,7 +16,7 @@ def register(commands: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mayo.hw.flow import tools
+    from mayo.hw import tools
 
     found = {name: tools.find(name) for name in ([args.only] if args.only else _TOOLS)}
     if args.json:

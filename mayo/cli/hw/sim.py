@@ -6,8 +6,8 @@ from mayo._support.text import parse_hex
 from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_option
 from mayo.cli.common.streams import open_input, prepare_output
 from mayo.cli.hw import options, printing
-from mayo.hw.core import reports
-from mayo.hw.core.requests import MAX_MESSAGE_BYTES
+from mayo.hw.host import reports
+from mayo.hw.host.requests import MAX_MESSAGE_BYTES
 
 
 def register(commands: Subparsers) -> None:

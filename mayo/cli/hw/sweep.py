@@ -12,9 +12,9 @@ from mayo._support.notices import warn
 from mayo.cli.common import arguments, grids, streams
 from mayo.cli.hw import options
 from mayo.errors import InvalidValue
-from mayo.hw.core import Option, core_class
-from mayo.hw.cores import OPERATIONS, OPTIONS
-from mayo.hw.flow.routing import DEVICES
+from mayo.hw.fpga.routing import DEVICES
+from mayo.hw.host import Option, core_class
+from mayo.hw.host.catalogue import OPERATIONS, OPTIONS
 
 if TYPE_CHECKING:
     from mayo.analysis import Sweep

@@ -7,8 +7,8 @@ from mayo.cli.common.arguments import Subparsers, add_json_option
 from mayo.cli.common.printing import show_progress
 from mayo.cli.hw import options, printing
 from mayo.errors import InvalidValue
-from mayo.hw.core import reports
-from mayo.hw.flow.synthesis import COLUMNS, TARGETS
+from mayo.hw.fpga.synthesis import COLUMNS, TARGETS
+from mayo.hw.host import reports
 
 
 def register(commands: Subparsers) -> None:

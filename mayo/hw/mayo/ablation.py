@@ -7,7 +7,7 @@ from typing import Any
 
 from mayo._support.notices import progress_bar
 from mayo._support.tables import Table, Tabular
-from mayo.hw.core import BoundCore
+from mayo.hw.host import BoundCore
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params

@@ -10,10 +10,10 @@ from mayo._support.extras import require
 from mayo._support.files import PathLike
 from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
-from mayo.hw.core import BoundCore
-from mayo.hw.core.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
-from mayo.hw.core.protocol import WITH_SLOT, Command
-from mayo.hw.core.results import Prediction, Run
+from mayo.hw.host import BoundCore
+from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
+from mayo.hw.host.protocol import WITH_SLOT, Command
+from mayo.hw.host.results import Prediction, Run
 from mayo.hw.mayo import latency, protocol
 from mayo.hw.mayo.config import OPERATIONS, Config, Parts
 from mayo.hw.mayo.device import Device, Packets
@@ -26,7 +26,7 @@ from mayo.params.params import require_params
 
 def _build(config: Config) -> Any:
     require("hw", "amaranth")
-    from mayo.hw.mayo.circuit.core import Core
+    from mayo.hw.mayo.circuit.top import Core
 
     return Core(config)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mayo.errors import InvalidValue
-from mayo.hw.core.options import Limit, checked, declared, option
-from mayo.hw.core.protocol import Command
+from mayo.hw.host.options import Limit, checked, declared, option
+from mayo.hw.host.protocol import Command
 from mayo.hw.lib.timing import ceil_div
 from mayo.params import Params
 

@@ -4,9 +4,9 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 from mayo._support.inputs import Rng, whole_number
-from mayo.hw.core.protocol import WITH_SLOT, Command
-from mayo.hw.core.requests import BaseDevice, encode
-from mayo.hw.core.results import FaultDetected, Run
+from mayo.hw.host.protocol import WITH_SLOT, Command
+from mayo.hw.host.requests import BaseDevice, encode
+from mayo.hw.host.results import FaultDetected, Run
 from mayo.hw.mayo import protocol
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mayo._support.inputs import Rng, draw, exact_bytes
-from mayo.hw.core.protocol import Command
+from mayo.hw.host.protocol import Command
 from mayo.hw.lib.timing import beats
 from mayo.params import Params
 

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, TypeVar
 from mayo._support.extras import require
 from mayo._support.files import PathLike
 from mayo.errors import InvalidValue
-from mayo.hw.core.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
-from mayo.hw.core.options import Option
-from mayo.hw.core.results import Prediction, Run
+from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
+from mayo.hw.host.options import Option
+from mayo.hw.host.results import Prediction, Run
 from mayo.hw.meds import latency, protocol
 from mayo.hw.meds.config import OPERATIONS, Config, Widths, checked_sets, official_sets
 from mayo.hw.meds.device import Device, Packets
@@ -29,7 +29,7 @@ class MedsRun(Run[T]):
 
 def _build(config: Config) -> Any:
     require("hw", "amaranth")
-    from mayo.hw.meds.circuit.core import Core
+    from mayo.hw.meds.circuit.top import Core
 
     return Core(config)
 

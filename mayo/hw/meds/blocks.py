@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from mayo._support.extras import require
-from mayo.hw.flow import synthesis
-from mayo.hw.flow.design import Design
+from mayo.hw.fpga import synthesis
 from mayo.hw.meds import latency
 from mayo.hw.meds.config import Config
+from mayo.hw.verilog.design import Design
 from mayo.meds.params import Params
 
 BLOCKS = ("addition", "multiplication", "inverse", "matmul", "systemizer", "pi")
@@ -23,7 +23,7 @@ def _configs(sets: Sequence[Params], width: int) -> dict[str, Config]:
 
 def _build(configs: dict[str, Config]) -> Any:
     require("hw", "amaranth")
-    from mayo.hw.meds.circuit.bench import Bench
+    from mayo.hw.meds.circuit.harness import Bench
 
     return Bench(configs)
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from mayo.errors import InvalidParameters, InvalidValue
-from mayo.hw.core.options import Limit, checked, option
-from mayo.hw.core.protocol import Command
+from mayo.hw.host.options import Limit, checked, option
+from mayo.hw.host.protocol import Command
 from mayo.hw.lib.timing import BEAT_BYTES, ceil_div
 from mayo.hw.meds.folding import can_fold, fold_bounds
 from mayo.meds.params import Params

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from mayo.hw.core.protocol import Command
-from mayo.hw.core.requests import BaseDevice, encode
-from mayo.hw.core.results import Run
+from mayo.hw.host.protocol import Command
+from mayo.hw.host.requests import BaseDevice, encode
+from mayo.hw.host.results import Run
 from mayo.hw.meds import protocol
 from mayo.meds.params import Params
 

@@ -4,8 +4,8 @@ import hashlib
 import re
 from typing import Any, NamedTuple
 
-from mayo.hw.core import BoundCore
-from mayo.hw.core.protocol import WITH_MESSAGE, WITH_SLOT, Command, Status
+from mayo.hw.host import BoundCore
+from mayo.hw.host.protocol import WITH_MESSAGE, WITH_SLOT, Command, Status
 from mayo.hw.soc.registers import REGISTERS
 
 _RESULTS = {

@@ -6,9 +6,9 @@ from pathlib import Path
 import mayo
 from mayo._support.extras import require
 from mayo._support.files import PathLike, check_folder, write_folder
-from mayo.hw.core import BoundCore
-from mayo.hw.core.accelerator import BaseAccelerator
-from mayo.hw.core.export import LICENCE, check_module_name, heading
+from mayo.hw.host import BoundCore
+from mayo.hw.host.accelerator import BaseAccelerator
+from mayo.hw.host.heading import LICENCE, check_module_name, heading
 from mayo.hw.soc import driver, registers, vectors
 
 _FILES = Path(__file__).with_name("files")
@@ -25,8 +25,8 @@ def _filled(file: str, name: str, **parts: str) -> str:
 def wrapper(view: BoundCore, name: str, bus: str) -> str:
     """Return the Verilog of module ``name_bus``, which holds the core's module ``name``."""
     require("hw", "amaranth")
-    from mayo.hw.flow.verilog import convert
     from mayo.hw.soc.wrappers import WRAPPERS
+    from mayo.hw.verilog.emission import convert
 
     declaration = re.search(r"output (?:\[(\d+):0\] )?phase;", view.design.verilog(name))
     assert declaration

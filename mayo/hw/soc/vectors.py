@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from mayo.hw.core import BoundCore
-from mayo.hw.core.protocol import Command, Status
+from mayo.hw.host import BoundCore
+from mayo.hw.host.protocol import Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
 
 _MESSAGE = b"The testbench signs these 35 bytes."

@@ -11,7 +11,7 @@ from mayo.kat.testing.report import Examination, Finding, Group
 from mayo.kat.testing.subject import Answer, Subject
 from mayo.kat.vectors import Case, edge_cases
 from mayo.params import Params
-from mayo.schemes import scheme_of
+from mayo.registry import scheme_of
 
 _DIAGNOSED = 3  # in a group; each takes the reference up to a few seconds
 _JUDGED_BY_THEIR_SALT = 8

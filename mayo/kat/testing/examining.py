@@ -16,7 +16,7 @@ from mayo.kat.testing.checks import Checks
 from mayo.kat.testing.report import Examination
 from mayo.kat.testing.subject import Subject
 from mayo.params import Params
-from mayo.schemes import require_feature
+from mayo.registry import require_feature
 
 LIBRARY_SECONDS, COMMAND_SECONDS = 10, 60
 _LONGEST_TIMEOUT = 1_000_000

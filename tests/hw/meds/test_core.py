@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mayo import InvalidValue, hw, meds
-from mayo.hw.core import BoundCore
+from mayo.hw.host import BoundCore
 from mayo.kat import Drbg
 from mayo.meds import reference
 

@@ -6,9 +6,9 @@ from leftovers import Places
 from streams import simulate
 
 from mayo import hw, meds
-from mayo.hw.core.protocol import Command, Status, frame, response
-from mayo.hw.flow.pysim import drive
+from mayo.hw.host.protocol import Command, Status, frame, response
 from mayo.hw.meds import protocol
+from mayo.hw.sim.pysim import drive
 from mayo.meds import reference
 
 P = meds.Params(q=251, n=3, s=2, t=3, w=1, digest_bytes=16)

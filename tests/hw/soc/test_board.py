@@ -13,11 +13,11 @@ from commandline import run_mayo
 from tiny_designs import Echo
 
 from mayo import InvalidValue, MayoError, Params, hw, reference
-from mayo.hw import soc
-from mayo.hw.core import BoundCore
-from mayo.hw.flow import tools, verilator
-from mayo.hw.flow.verilog import convert
+from mayo.hw import soc, tools
+from mayo.hw.host import BoundCore
+from mayo.hw.sim import verilator
 from mayo.hw.soc.board import building, ulx3s
+from mayo.hw.verilog.emission import convert
 
 pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="it has no pseudo-terminals"),

@@ -5,7 +5,7 @@ from commandline import run_mayo
 
 from mayo import InvalidValue, Params, hw, meds, reference
 from mayo.hw import soc
-from mayo.hw.core import BoundCore
+from mayo.hw.host import BoundCore
 from mayo.hw.soc.boot.machine import Machine
 
 TOY = Params(n=15, m=6, o=2, k=3, revision="r3")

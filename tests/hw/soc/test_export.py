@@ -9,7 +9,7 @@ from commandline import run_mayo
 
 import mayo
 from mayo import Params, hw, meds
-from mayo.hw.flow import tools
+from mayo.hw import tools
 
 TOY = Params(n=15, m=6, o=2, k=3, revision="r3")
 MEDS = meds.Params(q=13, n=3, s=2, t=3, w=1, digest_bytes=16)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from mayo.hw.core import framing
-from mayo.hw.core.protocol import Command
-from mayo.hw.flow import tools
-from mayo.hw.flow.verilog import convert
+from mayo.hw import tools
+from mayo.hw.host import framing
+from mayo.hw.host.protocol import Command
 from mayo.hw.lib import axis
 from mayo.hw.soc import bridge, wrappers
+from mayo.hw.verilog.emission import convert
 
 pytestmark = pytest.mark.full
 FORMS = [(Command.SIGN, 0, 48), (Command.ZEROISE, 0, 0, False, True)]

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from mayo import hw
 from mayo.analysis.papers import meds_paper
+from mayo.analysis.papers.stored.recipes import Recipe, recipe
 from mayo.errors import InvalidParameters, InvalidValue
-from mayo.hw.core import BoundCore, Option, bind, reports
-from mayo.hw.cores import declarations, merged
-from mayo.hw.flow.design import Design
-from mayo.hw.flow.recipes import Recipe, recipe
+from mayo.hw.host import BoundCore, Option, bind, reports
+from mayo.hw.host.catalogue import declarations, merged
 from mayo.hw.mayo.ablation import cores as ablation_cores
 from mayo.hw.meds.blocks import block_design
-from mayo.schemes import named
+from mayo.hw.verilog.design import Design
+from mayo.registry import named
 
 _SYNTHESIS, _SIMULATION = "xc7", "verilator"
 

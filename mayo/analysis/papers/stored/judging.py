@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mayo._support.notices import notice
 from mayo.analysis.papers.stored.jobs import Job, job
-from mayo.hw.flow.snapshot import snapshot
+from mayo.hw.verilog.snapshot import snapshot
 
 if TYPE_CHECKING:
     from mayo.analysis.papers.stored import Result

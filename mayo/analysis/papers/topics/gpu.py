@@ -6,8 +6,8 @@ from math import prod
 from mayo import bench
 from mayo.analysis.papers.evidence import MEASURED, Document, Evidence
 from mayo.analysis.papers.verdicts import Comparison, elsewhere, follows, rounded, same
+from mayo.backends.cpu import stages
 from mayo.hw.mayo.config import OPERATIONS
-from mayo.kernels import stages
 from mayo.params import Params
 
 PAPER = Document("gpu")

@@ -7,7 +7,7 @@ from mayo.analysis.papers import meds_paper
 from mayo.analysis.papers.evidence import AREA, ESTIMATES, UNSTORED, Document, Evidence, Found
 from mayo.analysis.papers.meds_paper import BLOCK_TABLES, BLOCK_WIDTH
 from mayo.analysis.papers.verdicts import Comparison, across_tools, cost, elsewhere, not_run
-from mayo.hw.core import bind
+from mayo.hw.host import bind
 from mayo.hw.lib.timing import BEAT_BYTES, SHAKE256_RATE_WORDS, shake256_cycles
 from mayo.hw.meds.blocks import block_cycles
 from mayo.hw.meds.config import OPERATIONS, official_sets

@@ -9,8 +9,8 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.core.framing import RESPONSE_HEADER
-from mayo.hw.core.protocol import Command, Status
+from mayo.hw.host.framing import RESPONSE_HEADER
+from mayo.hw.host.protocol import Command, Status
 from mayo.hw.lib.expressions import record
 from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.meds.circuit import xof

@@ -6,9 +6,9 @@ from typing import Any
 from mayo._support.extras import require
 from mayo._support.inputs import whole_number
 from mayo.errors import InvalidValue
-from mayo.hw.core import BoundCore
-from mayo.hw.flow import routing
-from mayo.hw.flow.design import Design
+from mayo.hw.fpga import routing
+from mayo.hw.host import BoundCore
+from mayo.hw.verilog.design import Design
 
 CLOCKS_MHZ, DEFAULT_CLOCK_MHZ = (25, 50, 75, 100), 50
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from mayo._support.tables import Table, Tabular
 from mayo.errors import WrongResult
-from mayo.hw.core import BoundCore
-from mayo.hw.core.accelerator import BaseAccelerator
+from mayo.hw.host import BoundCore
+from mayo.hw.host.accelerator import BaseAccelerator
 from mayo.hw.soc import driver
 from mayo.hw.soc.boot.machine import NAME, Machine, source
 

@@ -11,8 +11,9 @@ from mayo._support.cache import cached
 from mayo._support.extras import require
 from mayo._support.inputs import one_of
 from mayo._support.notices import notice
-from mayo.hw.core import BoundCore
-from mayo.hw.flow import tools, verilator
+from mayo.hw import tools
+from mayo.hw.host import BoundCore
+from mayo.hw.sim import verilator
 from mayo.hw.soc import package
 from mayo.hw.soc.registers import BUSES
 from mayo.hw.soc.vectors import hex_words

@@ -1,0 +1,115 @@
+"""The kernels that Python calls: each does whole operations, and wipes its secrets after them.
+
+``jobs`` has two 64-bit words for each item: the address of its expanded key, or 0 if its compact
+key is the next in ``keys``; and the length of its message, which is the next in ``messages``, or
+HASHED if its digest is there instead. The other buffers hold one value for each item.
+"""
+
+from mayo.backends.cpu import stages
+from mayo.backends.cpu.keygen import encode, expand_public, expand_secret, write_L, write_public_key
+from mayo.backends.cpu.signing import sign_digest, verify_digest
+from mayo.backends.cpu.stages import lap
+from mayo.backends.cpu.workspace import PK_SEED_BYTES, Fields, fields_at
+from mayo.primitives.entry import Entry
+from mayo.primitives.jit import Address, inlined, kernel
+from mayo.primitives.keccak import shake256
+from mayo.primitives.memory import address_of, copy, load_word, store_byte, wipe, wipe_stack
+from mayo.primitives.vector import reset_registers
+
+HASHED = -1
+_JOB_BYTES = 16
+
+
+@inlined
+def _job(jobs: Address, i: int) -> tuple[Address, int]:
+    return load_word(jobs + i * _JOB_BYTES), load_word(jobs + i * _JOB_BYTES + 8)
+
+
+@kernel
+def _wipe(w: Fields, start: Address, end: Address) -> None:
+    wipe(start, end - start)
+    wipe_stack()
+    lap(w, stages.WIPING)
+
+
+@kernel
+def _take_digest(w: Fields, message: Address, length: int) -> Address:
+    """Put a message's digest in ``w.transcript``, and return where the next message starts."""
+    if length == HASHED:
+        copy(w.transcript, message, w.digest_bytes)
+        return message + w.digest_bytes
+    shake256(w.sponge, w.transcript, w.digest_bytes, message, length)
+    lap(w, stages.HASHING)
+    return message + length
+
+
+@Entry
+def generate_keys(workspace: int, seeds: bytes, public_keys: bytearray) -> None:
+    w, out = fields_at(workspace), address_of(public_keys)
+    reset_registers()
+    stages.start(w)
+    for seed in range(address_of(seeds), address_of(seeds) + len(seeds), w.salt_bytes):
+        expand_secret(w, w.key, seed)
+        write_public_key(w, out, w.key)
+        out += PK_SEED_BYTES + w.P3_bytes
+    _wipe(w, w.key + w.key_seed, w.keygen_end)
+
+
+@Entry
+def sign(
+    workspace: int, jobs: bytes, keys: bytes, messages: bytes, randomizers: bytes, out: bytearray
+) -> int:
+    """Return the most restarts that an item needed: ATTEMPTS if one failed."""
+    w, seed, message = fields_at(workspace), address_of(keys), address_of(messages)
+    reset_registers()
+    stages.start(w)
+    most = 0
+    for i in range(len(jobs) // _JOB_BYTES):
+        key, length = _job(address_of(jobs), i)
+        if not key:
+            expand_secret(w, w.key, seed)
+            key, seed = w.key, seed + w.salt_bytes
+        message = _take_digest(w, message, length)
+        signature = address_of(out) + i * w.signature_bytes
+        most = max(most, sign_digest(w, signature, key, address_of(randomizers) + i * w.salt_bytes))
+    _wipe(w, w.key + w.key_seed if len(keys) else w.sponge, w.end)
+    return most
+
+
+@Entry
+def verify(
+    workspace: int, jobs: bytes, keys: bytes, messages: bytes, signatures: bytes, out: bytearray
+) -> None:
+    """Write a byte for each item: 1 if its signature is valid."""
+    w, public_key, message = fields_at(workspace), address_of(keys), address_of(messages)
+    reset_registers()
+    stages.start(w)
+    for i in range(len(jobs) // _JOB_BYTES):
+        key, length = _job(address_of(jobs), i)
+        if not key:
+            expand_public(w, w.key, public_key)
+            key, public_key = w.key, public_key + PK_SEED_BYTES + w.P3_bytes
+        message = _take_digest(w, message, length)
+        valid = verify_digest(w, key, address_of(signatures) + i * w.signature_bytes)
+        store_byte(address_of(out) + i, 1 if valid else 0)
+
+
+@Entry
+def expand_secret_key(workspace: int, key: int, seed: bytes, L: int) -> None:
+    """Write an expanded key, and the specification's L too unless that address is 0."""
+    w = fields_at(workspace)
+    expand_secret(w, key, address_of(seed))
+    if L:
+        write_L(w, L, key)
+    _wipe(w, w.sponge, w.keygen_end)
+
+
+@Entry
+def expand_public_key(workspace: int, key: int, public_key: bytes) -> None:
+    expand_public(fields_at(workspace), key, address_of(public_key))
+
+
+@Entry
+def encode_vectors(workspace: int, to: int, vectors: int, length: int) -> None:
+    encode(fields_at(workspace), to, vectors, length)
+    wipe_stack()

@@ -1,0 +1,83 @@
+"""Whether kernels can run here, and what is missing if they cannot."""
+
+import importlib
+import importlib.metadata
+import importlib.util
+import threading
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from mayo._support.extras import install_command
+from mayo.errors import BackendUnavailable
+from mayo.params import Params
+
+if TYPE_CHECKING:
+    from mayo.backends.cuda.backend import CudaBackend
+    from mayo.backends.cuda.gpu import Gpu
+
+_EXTRA = f"the cuda extra: run {install_command('cuda')}"
+_opening = threading.Lock()
+
+
+def _missing(what: str, cause: object = "") -> BackendUnavailable:
+    first_line = str(cause).strip().partition("\n")[0]
+    detail = f" ({first_line})" if first_line else ""
+    return BackendUnavailable(f"the cuda back end needs {what}{detail}")
+
+
+def _bad_pairing(error: AttributeError) -> BackendUnavailable:
+    numpy, numba = map(importlib.metadata.version, ("numpy", "numba"))
+    return BackendUnavailable(
+        f"this numba-cuda does not work with NumPy {numpy} and numba {numba} ({error}). It needs "
+        f"a NumPy before 2.5: run {install_command('cuda')}"
+    )
+
+
+def _check() -> None:
+    # Without numba-cuda, numba.cuda is an older copy that numba has stopped developing.
+    if importlib.util.find_spec("numba_cuda") is None:
+        raise _missing(_EXTRA, "numba-cuda is not installed")
+    try:
+        cuda = importlib.import_module("numba.cuda")
+        if cuda.config.ENABLE_CUDASIM:
+            return
+        importlib.import_module("numba.cuda.cudaimpl")  # else loaded by the first compilation
+    except (ImportError, RuntimeError) as error:
+        raise _missing(_EXTRA, error) from error
+    except AttributeError as error:
+        raise _bad_pairing(error) from error
+    try:
+        gpus = len(cuda.gpus) if cuda.is_available() else 0
+    except Exception as error:  # the driver's errors have no common base
+        raise _missing("an NVIDIA GPU and its driver", error) from error
+    if not gpus:
+        raise _missing("an NVIDIA GPU and its driver", cuda.cuda_error() or "no GPU is visible")
+    for library in ("nvvm", "nvrtc", "nvJitLink"):
+        try:
+            importlib.import_module("cuda.pathfinder").load_nvidia_dynamic_lib(library)
+        except RuntimeError as error:
+            raise _missing(_EXTRA, f"NVIDIA's {library} library was not found") from error
+
+
+@cache
+def _open() -> "Gpu":
+    _check()
+    from mayo.backends.cuda.gpu import Gpu
+
+    return Gpu()
+
+
+def the_gpu() -> "Gpu":
+    """Return the GPU, or raise BackendUnavailable."""
+    with _opening:
+        return _open()
+
+
+def backend(params: Params, *, baseline: bool = False) -> "CudaBackend":
+    gpu = the_gpu()
+    from mayo.backends.cuda.backend import CudaBackend
+
+    return CudaBackend(params, gpu, baseline=baseline)
+
+
+baseline_backend = partial(backend, baseline=True)

@@ -1,1 +1,0 @@
-"""From an Amaranth design to Verilog, simulation and synthesis."""

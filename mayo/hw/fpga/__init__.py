@@ -1,0 +1,1 @@
+"""Synthesis for FPGAs, and placing and routing for the Lattice ECP5."""

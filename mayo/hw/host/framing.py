@@ -1,0 +1,141 @@
+"""The circuit that reads requests for both cores, and the layout of a packet's first beat."""
+
+from typing import Any, NamedTuple
+
+from amaranth import Cat, Module, Mux, ResetSignal, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from mayo.hw.host.protocol import LENGTH_BITS, Command, Status
+from mayo.hw.lib.axis import AXI_STREAM
+from mayo.hw.lib.expressions import record, wire
+from mayo.hw.lib.timing import BEAT_BYTES
+
+# The first beats of a request and of a response.
+REQUEST_HEADER = data.StructLayout({"command": 8, "set": 8, "message_bytes": LENGTH_BITS})
+RESPONSE_HEADER = data.StructLayout({"status": 8, "command": 8, "restarts": 16})
+# A later beat. Where it is `short` of 8 bytes, `bytes` says how many are left, whatever `valid` is.
+REQUEST_WORD = data.StructLayout({"data": 64, "bytes": 3, "short": 1})
+
+
+class Form(NamedTuple):
+    """A request that a core knows: its header, and the padded length of the fields after that."""
+
+    command: Command
+    set: int
+    field_bytes: int
+    has_message: bool = True
+    needs_key: bool = False  # in the slot that `set` numbers
+
+
+class RequestReader(wiring.Component):
+    """Check the requests on ``i`` against their headers, and pass on what follows a header.
+
+    - ``listening``: a header may be taken. ``accepted`` pulses with a good one, and ``command``
+      and ``set`` have its fields from the next cycle on, good or not.
+    - ``occupied``: a bit for each key slot. A form that needs a key is refused without it.
+    - ``o``: the beats after the header, unchecked; see ``refused``.
+    - ``refused`` pulses with the first beat that is wrong, and from the next cycle on ``status``
+      says why. The rest of the packet is dropped.
+    - ``busy``: the packet's ``tlast`` is still to come, so it must not be answered yet. Beats with
+      no bytes may follow the last byte.
+
+    Latency: 0. Throughput: 1 beat per cycle. ``i.tready`` is low in reset, and otherwise depends
+    combinationally on ``listening`` and ``o.ready`` only.
+    """
+
+    def __init__(self, forms: list[Form]) -> None:
+        self._forms = forms
+        super().__init__(
+            {"i": In(AXI_STREAM), "o": Out(stream.Signature(REQUEST_WORD)), "listening": In(1)}
+            | {"occupied": In(max(x.set for x in forms) + 1)}
+            | dict.fromkeys(("accepted", "refused", "busy"), Out(1))
+            | dict.fromkeys(("command", "set", "status"), Out(8))
+        )
+
+    def _look_up(self, m: Module, header: data.View) -> tuple[Signal, Signal, Signal]:
+        """Return whether the core knows this header, its fields' length, and if it lacks a key."""
+        known, keyless = Signal(name="known"), Signal(name="keyless")
+        field_bytes = Signal(range(max(x.field_bytes for x in self._forms) + 1))
+        with m.Switch(Cat(header.command, header.set)):
+            for form in self._forms:
+                with m.Case(form.command | form.set << len(header.command)):
+                    m.d.comb += known.eq(form.has_message or header.message_bytes == 0)
+                    m.d.comb += field_bytes.eq(form.field_bytes)
+                    if form.needs_key:
+                        m.d.comb += keyless.eq(~self.occupied[form.set])
+        return known, field_bytes, keyless
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        i, header = self.i, REQUEST_HEADER(self.i.tdata)
+        known, field_bytes, keyless = self._look_up(m, header)
+        remaining = Signal(LENGTH_BITS + 1)  # bytes
+        short = wire(m, ~remaining[3:].any(), "short")
+        final = wire(m, short | (remaining == BEAT_BYTES), "final")
+        due = wire(m, Cat(~short | (remaining[:3] > b) for b in range(BEAT_BYTES)), "due")
+        ready, bare = Signal(name="ready"), Signal(name="bare")  # a header is the whole request
+        if any(x.field_bytes == 0 for x in self._forms):
+            m.d.comb += bare.eq((field_bytes == 0) & (header.message_bytes == 0))
+        m.d.comb += [
+            self.o.payload.eq(record(REQUEST_WORD, data=i.tdata, bytes=remaining, short=short)),
+            i.tready.eq(ready & ~ResetSignal(allow_reset_less=True)),
+        ]
+
+        def unless_last(state: str) -> None:
+            with m.If(i.tlast):
+                m.next = "HEADER"
+            with m.Else():
+                m.next = state
+
+        def refuse(status: Status) -> None:
+            m.d.comb += self.refused.eq(1)
+            m.d.sync += self.status.eq(status)
+            unless_last("DISCARD")
+
+        with m.FSM() as fsm:
+            with m.State("HEADER"):
+                m.d.comb += ready.eq(self.listening)
+                with m.If(i.tvalid & ready):
+                    m.d.sync += [self.command.eq(header.command), self.set.eq(header.set)]
+                    m.d.sync += remaining.eq(header.message_bytes + field_bytes)
+                    with m.If(~i.tkeep.all()):
+                        refuse(Status.SHORT_PACKET)
+                    with m.Elif(~known):
+                        refuse(Status.BAD_COMMAND)
+                    with m.Elif(keyless):
+                        refuse(Status.EMPTY_SLOT)
+                    with m.Elif(i.tlast & ~bare):
+                        refuse(Status.SHORT_PACKET)
+                    with m.Else():
+                        m.d.comb += self.accepted.eq(1)
+                        m.d.sync += self.status.eq(Status.OK)
+                        with m.If(bare):
+                            unless_last("AWAIT_LAST")
+                        with m.Else():
+                            m.next = "BODY"
+
+            with m.State("BODY"):
+                m.d.comb += [self.o.valid.eq(i.tvalid), ready.eq(self.o.ready)]
+                with m.If(i.tvalid & ready):
+                    m.d.sync += remaining.eq(Mux(final, 0, remaining - BEAT_BYTES))
+                    with m.If((due & ~i.tkeep).any() | i.tlast & ~final):
+                        refuse(Status.SHORT_PACKET)
+                    with m.Elif(i.tkeep != due):
+                        refuse(Status.LONG_PACKET)
+                    with m.Elif(final):
+                        unless_last("AWAIT_LAST")
+
+            with m.State("AWAIT_LAST"):
+                m.d.comb += ready.eq(1)
+                with m.If(i.tvalid & i.tkeep.any()):
+                    refuse(Status.LONG_PACKET)
+                with m.Elif(i.tvalid & i.tlast):
+                    m.next = "HEADER"
+
+            with m.State("DISCARD"):
+                m.d.comb += ready.eq(1)
+                with m.If(i.tvalid & i.tlast):
+                    m.next = "HEADER"
+        m.d.comb += self.busy.eq(~fsm.ongoing("HEADER"))
+        return m

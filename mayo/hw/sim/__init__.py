@@ -1,0 +1,1 @@
+"""Simulating a core, with Verilator or with Amaranth's own simulator."""

@@ -1,0 +1,97 @@
+"""Choosing a simulator, and sending a running core packets with it."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from mayo._support.extras import require
+from mayo._support.files import Output, PathLike, check_writable, write_files
+from mayo._support.notices import notice
+from mayo.errors import BackendUnavailable, InvalidValue
+from mayo.hw import tools
+from mayo.hw.sim import verilator
+from mayo.hw.sim.probe import Hook
+from mayo.hw.verilog.design import Design, Exchange
+
+SIMULATORS = ("verilator", "amaranth")
+
+
+class Session:
+    """One running simulation. The core keeps its state from packet to packet."""
+
+    def __init__(self, exchange: Callable[[bytes, int, int], Exchange]) -> None:
+        self._exchange = exchange
+        self._refusal: str | None = None
+
+    def exchange(self, packet: bytes, *, expected: int, limit: int) -> Exchange:
+        """``expected`` cycles size the progress bar, and at ``limit`` the core counts as hung."""
+        if self._refusal:
+            raise InvalidValue(f"this session takes no more requests: {self._refusal}")
+        self._refusal = "the last one did not finish"
+        response = self._exchange(packet, expected, limit)
+        self._refusal = None
+        return response
+
+
+@contextmanager
+def _waveform(vcd: PathLike, force: bool) -> Iterator[Path]:
+    """Yield a file for the simulator to write, which then becomes ``vcd``."""
+    check_writable(vcd, force=force)
+    with tempfile.TemporaryDirectory(prefix="mayo-vcd-") as folder:
+        draft = Path(folder) / "run.vcd"
+        try:
+            yield draft
+        finally:  # the waveform of a hang is the one most wanted
+            if draft.exists():
+                with draft.open("rb") as file:
+                    pieces = iter(lambda: file.read(1 << 20), b"")
+                    write_files(Output(vcd, pieces), force=force)
+
+
+class Simulation:
+    """Runs of a design. With no simulator named, Amaranth's stands in where Verilator cannot."""
+
+    def __init__(self, design: Design, simulator: str | None) -> None:
+        if simulator is not None and simulator not in SIMULATORS:
+            raise InvalidValue(f"the simulator must be one of {SIMULATORS}, not {simulator!r}")
+        self._design, self._simulator = design, simulator
+
+    @property
+    def simulator(self) -> str:
+        require("hw", "amaranth")
+        if self._simulator is None:
+            try:
+                tools.find("verilator")
+                self._simulator = "verilator"
+            except BackendUnavailable as error:
+                notice(str(error))
+                notice("using Amaranth's own simulator, which is far slower")
+                self._simulator = "amaranth"
+        return self._simulator
+
+    @contextmanager
+    def session(
+        self, *, vcd: PathLike | None = None, force: bool = False, on_cycle: Hook | None = None
+    ) -> Iterator[Session]:
+        """Start the circuit as it is now, from reset. ``on_cycle`` gets a probe in each cycle."""
+        with nullcontext() if vcd is None else _waveform(vcd, force) as draft:
+            if self.simulator == "verilator":
+                start = verilator.start
+            else:
+                from mayo.hw.sim import pysim
+
+                start = pysim.start
+            with start(self._design, draft, on_cycle) as running:
+                session = Session(running.exchange)
+                try:
+                    yield session
+                finally:
+                    session._refusal = "it has ended"
+
+    def exchange(
+        self, packet: bytes, *, expected: int, limit: int, vcd: PathLike | None, force: bool
+    ) -> Exchange:
+        """Run a session of one packet."""
+        with self.session(vcd=vcd, force=force) as session:
+            return session.exchange(packet, expected=expected, limit=limit)

@@ -1,0 +1,121 @@
+"""Simulating the emitted Verilog with Verilator and a C++ loop, in a process of its own."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from mayo._support.cache import cached
+from mayo._support.notices import notice
+from mayo.hw import tools
+from mayo.hw.sim.probe import Hook, Probe
+from mayo.hw.verilog.design import Design, Exchange, SimulationHung
+
+# Amaranth relies on Verilog's implicit widths, and assigns wide vectors slice by slice.
+LANGUAGE_FLAGS = ("-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-UNOPTFLAT", "--timescale", "1ns")
+_OUTPUT_FLAGS = ("-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-o", "simulate")
+FLAGS = (
+    *("--cc", "--exe", "--build", "-j", "0", *LANGUAGE_FLAGS),
+    *(*_OUTPUT_FLAGS, "--top-module", "core"),
+)
+BINARY_FLAGS = ("--binary", "-j", "0", *LANGUAGE_FLAGS, *_OUTPUT_FLAGS)  # for a Verilog testbench
+HARNESS = Path(__file__).with_name("harness.cpp")
+# Visible signals cannot be optimised away, so only a simulator with a hook has them.
+_PROBE_FLAGS = ("--public-flat-rw", "-CFLAGS", "-DPROBED")
+
+
+def build(
+    verilator: tools.Tool, arguments: Sequence[str], files: Mapping[str, str], folder: Path
+) -> None:
+    """Put the program ``simulate`` into ``folder``."""
+    # make cannot work in a folder with a space in its path, as a home folder may have.
+    with tempfile.TemporaryDirectory(prefix="mayo-verilator-") as scratch:
+        for name, text in files.items():
+            Path(scratch, name).write_text(text)
+        verilator.run(arguments, Path(scratch))
+        shutil.copy(Path(scratch, "obj_dir", "simulate"), folder)
+
+
+def executable(
+    design: Design, main: Path, flags: Sequence[str], edit: Callable[[str], str] = str
+) -> Path:
+    """Return the program ``main``, built around the design's Verilog as ``edit`` leaves it."""
+    verilator, verilog = tools.find("verilator"), edit(design.verilog("core"))
+    files = {"core.v": verilog, main.name: main.read_text()}
+
+    def make(folder: Path) -> None:
+        notice(f"building the simulator of {design.label}; it will be cached")
+        build(verilator, [*flags, *files], files, folder)
+
+    return cached("verilator", (verilator, flags, files), make) / "simulate"
+
+
+def _place(name: str) -> str:
+    """Return Verilator's scope and variable. The core is a submodule of the top module."""
+    return " ".join(f"TOP.core.core.{name}".rsplit(".", 1))
+
+
+class Harness:
+    """The host's side of the dialogue that ``harness.cpp`` describes."""
+
+    def __init__(self, process: subprocess.Popen[str], log: IO[bytes], hook: Hook | None) -> None:
+        self._process, self._log = process, log
+        self._probe = Probe(self, hook) if hook else None
+
+    def _tell(self, line: str) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # the missing answer then reports why
+            print(line, file=self._process.stdin, flush=True)
+
+    def _ask(self, line: str) -> list[str]:
+        assert self._process.stdout
+        try:
+            self._tell(line)
+            answer = self._process.stdout.readline()
+        except BaseException:  # an interrupt should not wait for the packet's end
+            self._process.kill()
+            raise
+        if not answer.endswith("\n"):
+            status = self._process.wait()
+            self._log.seek(0)
+            raise tools.failure("the simulator", status, self._log.read().decode(errors="replace"))
+        return answer.split()
+
+    def read(self, name: str) -> tuple[int, int] | None:
+        if not re.fullmatch(r"[!-~]*[^\s.]", name, re.ASCII):  # one word, as the harness reads it
+            return None
+        width, value = self._ask(f"get {_place(name)}")
+        number = int.from_bytes(bytes.fromhex(value[1:]), "little")
+        return (int(width), number) if int(width) else None
+
+    def write(self, name: str, value: int) -> None:
+        width, _ = self._ask(f"get {_place(name)}")
+        self._tell(f"set {_place(name)} x{value.to_bytes(-(-int(width) // 8), 'little').hex()}")
+
+    def exchange(self, packet: bytes, expected: int, limit: int) -> Exchange:
+        answer = self._ask(f"send {limit} x{packet.hex()}")
+        while self._probe and answer == ["cycle"]:
+            self._probe.visit()
+            answer = self._ask("go")
+        if answer == ["hung"]:
+            raise SimulationHung(limit)
+        _, recovery, *counts, response = answer
+        phases = {phase: int(x) for phase, x in enumerate(counts) if x != "0"}
+        return Exchange(bytes.fromhex(response[1:]), phases, int(recovery))
+
+
+@contextmanager
+def start(design: Design, vcd: Path | None, hook: Hook | None) -> Iterator[Harness]:
+    flags = [*FLAGS, *["--trace"] * (vcd is not None), *_PROBE_FLAGS * (hook is not None)]
+    program = executable(design, HARNESS, flags)
+    command, pipe = [program, vcd] if vcd else [program], subprocess.PIPE
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, text=True)
+        try:
+            yield Harness(process, log, hook)
+        finally:
+            process.communicate("end\n")

@@ -1,0 +1,1 @@
+"""What the known-answer tools know of MEDS: edge vectors and traces."""
