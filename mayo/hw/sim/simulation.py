@@ -2,8 +2,9 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Protocol
 
 from mayo._support.extras import require
 from mayo._support.files import Output, PathLike, check_writable, write_files
@@ -15,6 +16,12 @@ from mayo.hw.sim.probe import Hook
 from mayo.hw.verilog.design import Design, Exchange
 
 SIMULATORS = ("verilator", "amaranth")
+
+
+class _Running(Protocol):
+    """Either simulator, once it has started."""
+
+    def exchange(self, packet: bytes, expected: int, limit: int) -> Exchange: ...
 
 
 class Session:
@@ -32,6 +39,10 @@ class Session:
         response = self._exchange(packet, expected, limit)
         self._refusal = None
         return response
+
+    def end(self) -> None:
+        """Refuse every further request, since the simulator has stopped."""
+        self._refusal = "it has ended"
 
 
 @contextmanager
@@ -70,24 +81,25 @@ class Simulation:
                 self._simulator = "amaranth"
         return self._simulator
 
+    def _start(self, vcd: Path | None, hook: Hook | None) -> AbstractContextManager[_Running]:
+        if self.simulator == "verilator":
+            return verilator.start(self._design, vcd, hook)
+        from mayo.hw.sim import pysim
+
+        return pysim.start(self._design, vcd, hook)
+
     @contextmanager
     def session(
         self, *, vcd: PathLike | None = None, force: bool = False, on_cycle: Hook | None = None
     ) -> Iterator[Session]:
         """Start the circuit as it is now, from reset. ``on_cycle`` gets a probe in each cycle."""
-        with nullcontext() if vcd is None else _waveform(vcd, force) as draft:
-            if self.simulator == "verilator":
-                start = verilator.start
-            else:
-                from mayo.hw.sim import pysim
-
-                start = pysim.start
-            with start(self._design, draft, on_cycle) as running:
-                session = Session(running.exchange)
-                try:
-                    yield session
-                finally:
-                    session._refusal = "it has ended"
+        waveform = nullcontext() if vcd is None else _waveform(vcd, force)
+        with waveform as draft, self._start(draft, on_cycle) as running:
+            session = Session(running.exchange)
+            try:
+                yield session
+            finally:
+                session.end()
 
     def exchange(
         self, packet: bytes, *, expected: int, limit: int, vcd: PathLike | None, force: bool
