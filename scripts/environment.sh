@@ -1,4 +1,5 @@
 # Sourced by the other scripts. `prepare EXTRAS` makes .venv in the checkout and installs into it.
+# Every package gets the version in scripts/lock.txt, so a new release elsewhere breaks nothing here.
 cd "$(dirname "$0")/.." || exit
 
 find_python() {
@@ -11,10 +12,15 @@ find_python() {
     exit 2
 }
 
+install_locked() {
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check \
+        --constraint scripts/lock.txt "$@" >&2
+}
+
 prepare() {
     # The stamp spares later runs the install, until the requirements change or the checkout moves.
     stamp=".venv/installed-$1"
-    state="$(pwd) $(cksum <pyproject.toml)"
+    state="$(pwd) $(cat pyproject.toml scripts/lock.txt | cksum)"
     if [ "$(cat "$stamp" 2>/dev/null)" = "$state" ] && [ -x .venv/bin/python ]; then
         return
     fi
@@ -31,6 +37,8 @@ prepare() {
         }
     fi
     echo "Installing mayo-toolkit and its $1 extra into .venv" >&2
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check --editable ".[$1]" >&2
+    # pip would build the toolkit with the newest hatchling, whatever the lock says.
+    install_locked hatchling editables
+    install_locked --no-build-isolation --editable ".[$1]"
     echo "$state" >"$stamp"
 }
