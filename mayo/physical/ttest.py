@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mayo._support.tables import Table, Tabular
+from mayo._support.welch import FALSE_ALARMS, Moments, threshold, welch
 from mayo.physical.experiment import Experiment
-from mayo.physical.moments import FALSE_ALARMS, Moments, threshold, welch
 from mayo.physical.targets import Target
 
 

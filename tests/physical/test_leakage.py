@@ -9,8 +9,8 @@ from scipy import stats
 from small_targets import FIRMWARE, MASKED, PLAIN, SMALL, together
 
 from mayo import hw, physical
+from mayo._support import welch
 from mayo.hw.lib.masking import Product
-from mayo.physical import moments
 
 pytestmark = together
 
@@ -20,20 +20,20 @@ pytestmark = together
 def test_t_is_scipy_s_at_both_orders(seed, first, second):
     rng = np.random.default_rng(seed)
     groups = rng.normal(1000, 5, (first, 3)), rng.normal(1002, 9, (second, 3))
-    sums = [moments.Moments(np.full(3, 1000.0)) for _ in groups]
+    sums = [welch.Moments(np.full(3, 1000.0)) for _ in groups]
     for total, group in zip(sums, groups, strict=True):
         for trace in group:
             total.add(trace)
     for order, prepare in {1: lambda x: x, 2: lambda x: (x - x.mean(axis=0)) ** 2}.items():
         expected = stats.ttest_ind(*map(prepare, groups), equal_var=False).statistic
-        assert moments.welch(*sums, order) == pytest.approx(expected)
+        assert welch.welch(*sums, order) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("points", [1, 10**4, 10**6])
 @pytest.mark.parametrize("group", [25, 500, 50_000])
 def test_the_threshold_is_student_s_quantile_for_so_many_points(points, group):
     expected = stats.t.isf(1e-5 / 2 / points, group - 1)
-    assert moments.threshold(points, group) == pytest.approx(expected, rel=0.01)
+    assert welch.threshold(points, group) == pytest.approx(expected, rel=0.01)
 
 
 @pytest.mark.parametrize("operation", ["sign", "keygen"])
