@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mayo._support.inputs import boolean
 from mayo.backends.interface import ByteRows, Traces
 from mayo.errors import InvalidValue
 from mayo.params import Params
@@ -60,7 +61,7 @@ def trace(
 ) -> Traces:
     """Like ``sign``, with the restarts and the chosen ``values``. V gives the secret key away."""
     batches = _batches(params, backend, threads)
-    if deterministic:
+    if boolean(deterministic, "deterministic"):
         if randomizers is not None:
             raise InvalidValue("deterministic signing has zero randomizers: leave randomizers out")
         randomizers = bytes(params.salt_bytes)

@@ -45,6 +45,15 @@ def whole_number(value: Any, what: str, *, least: int, most: int | None = None) 
     return number
 
 
+def boolean(value: object, what: str) -> bool:
+    """Return a flag that is True or False, NumPy's included. "no" must not count as True."""
+    if value is True or value is False:
+        return value
+    if type_name(value) in ("numpy.bool", "numpy.bool_"):  # by name, so that NumPy is not loaded
+        return bool(value)
+    raise TypeError(f"{what} must be True or False, not {brief(value)}")
+
+
 def one_of(value: Any, choices: Collection[str], what: str) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InvalidValue(f"{what} must be one of {', '.join(choices)}, not {brief(value)}")

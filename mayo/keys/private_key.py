@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
-from mayo._support.inputs import Rng, as_message, draw, draw_many, whole_number
+from mayo._support.inputs import Rng, as_message, boolean, draw, draw_many, whole_number
 from mayo._support.threads import run_in_order, thread_count
 from mayo.errors import InvalidValue
 from mayo.keys.backend import Backend, Key
@@ -83,7 +83,7 @@ class BasePrivateKey(BaseKey, Generic[Public]):
         The randomizer is one request to ``rng``, or all zero if ``deterministic``. A scheme whose
         signatures have many rounds spreads them over ``threads``; None is one for each core.
         """
-        if deterministic:
+        if deterministic is not False and boolean(deterministic, "deterministic"):
             rng = self._zeros(rng)
         if type(message) is not bytes:
             message = as_message(message)
@@ -99,7 +99,9 @@ class BasePrivateKey(BaseKey, Generic[Public]):
         threads: int | None = None,
     ) -> list[bytes]:
         """Return what a loop over ``sign`` would. ``threads`` defaults to one for each core."""
-        plan = partial(_signing, self._zeros(rng) if deterministic else rng)
+        plan = partial(
+            _signing, self._zeros(rng) if boolean(deterministic, "deterministic") else rng
+        )
         return list(run_batch(plan, self._for_batch(messages), threads, messages=messages))
 
     @classmethod
@@ -113,7 +115,9 @@ class BasePrivateKey(BaseKey, Generic[Public]):
         threads: int | None = None,
     ) -> list[bytes]:
         """Like ``sign_batch``, with a key of its own for each message."""
-        plan = partial(_signing, cls._zeros(rng) if deterministic else rng)
+        plan = partial(
+            _signing, cls._zeros(rng) if boolean(deterministic, "deterministic") else rng
+        )
         return list(run_batch(plan, cls, threads, keys=keys, messages=messages))
 
     @classmethod

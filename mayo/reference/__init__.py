@@ -5,7 +5,7 @@ Algorithm numbers are those of the round-2 specification. A sequence of m matric
 array whose first axis runs over the m equations.
 """
 
-from mayo.reference.algebra import GF16
+from mayo.reference.algebra import GF16, matmul
 from mayo.reference.keygen import (
     ExpandedPublicKey,
     ExpandedSecretKey,
@@ -26,6 +26,7 @@ __all__ = [
     "emulsifier",
     "expand_pk",
     "expand_sk",
+    "matmul",
     "sample_solution",
     "sign",
     "trace_sign",

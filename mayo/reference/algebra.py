@@ -1,30 +1,52 @@
-"""The field F, and two operations on stacks of matrices over it."""
+"""The field F, and operations on stacks of matrices over it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
+from itertools import product
 from typing import Any, TypeAlias
 
-import galois
-import numba
 import numpy as np
+from numpy.typing import NDArray
 
-GF16 = galois.GF(2**4, irreducible_poly="x^4 + x + 1")
+from mayo._support.finite_fields import finite_field
+
+GF16 = finite_field(2**4)
+"""F = GF(2)[x] / (x^4 + x + 1). That is the Conway polynomial, so this is ``galois.GF(16)``."""
+
+_POWERS_OF_X = (0b0001, 0b0010, 0b0100, 0b1000, 0b0011, 0b0110, 0b1100)  # x^4 = x + 1
 
 Array: TypeAlias = Any  # a GF16 array; galois makes that class at run time
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Keep galois's matrix products on the calling thread.
+    """Do nothing: ``matmul`` needs no threads."""
+    yield
 
-    It would spread each over all cores, and on a busy machine wait 15 ms for the slowest.
+
+def matmul(*factors: Array) -> Array:
+    """Return A @ B @ ..., for vectors, matrices and stacks of matrices as in NumPy.
+
+    Use it in the place of ``@``, which galois runs on OpenMP: that takes seconds to compile, and
+    kills a forked child of a process that has used it.
     """
-    threads = numba.get_num_threads()
-    numba.set_num_threads(1)
-    try:
-        yield
-    finally:
-        numba.set_num_threads(threads)
+    return reduce(_product, factors)
+
+
+def _product(A: Array, B: Array) -> Array:
+    """Multiply A = sum of A_i x^i by B = sum of B_j x^j, where A_i and B_j are matrices of bits."""
+    terms = (
+        ((A_i @ B_j).astype(np.int32) & 1) * _POWERS_OF_X[i + j]
+        for (i, A_i), (j, B_j) in product(enumerate(_bits(A)), enumerate(_bits(B)))
+    )
+    return GF16(reduce(np.bitwise_xor, terms), dtype=np.uint8)
+
+
+def _bits(A: Array) -> list[NDArray[np.float32]]:
+    """Return A_0 to A_3. NumPy multiplies floats fastest, and their sums are exact up to 2^24."""
+    elements = np.asarray(A)
+    return [(elements >> i & 1).astype(np.float32) for i in range(4)]
 
 
 def transpose(M: Array) -> Array:

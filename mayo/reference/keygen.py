@@ -6,7 +6,7 @@ import numpy as np
 
 from mayo._support.inputs import exact_bytes
 from mayo.params import Params
-from mayo.reference.algebra import GF16, Array, one_thread, transpose, upper
+from mayo.reference.algebra import GF16, Array, matmul, transpose, upper
 from mayo.reference.encoding import decode_matrices, decode_vec, encode_matrices
 from mayo.reference.symmetric import aes128_keystream, shake256
 
@@ -69,7 +69,6 @@ def expand_P(p: Params, seed_pk: bytes) -> tuple[Array, Array]:
     return P1, P2
 
 
-@one_thread()
 def compact_key_gen(p: Params, seed_sk: bytes) -> tuple[bytes, bytes]:
     """Return (cpk, csk): MAYO.CompactKeyGen, Algorithm 4.
 
@@ -78,17 +77,16 @@ def compact_key_gen(p: Params, seed_sk: bytes) -> tuple[bytes, bytes]:
     seed_sk = exact_bytes(seed_sk, p.secret_key_bytes, "secret seed")
     seed_pk, _, O = expand_seed(p, seed_sk)
     P1, P2 = expand_P(p, seed_pk)
-    P3 = upper(-O.T @ (P1 @ O + P2))
+    P3 = upper(-matmul(O.T, matmul(P1, O) + P2))
     return seed_pk + encode_matrices(p, P3, triangular=True), seed_sk
 
 
-@one_thread()
 def expand_sk(p: Params, csk: bytes) -> ExpandedSecretKey:
     """MAYO.ExpandSK, Algorithm 5."""
     seed_sk = exact_bytes(csk, p.secret_key_bytes, "secret key")
     seed_pk, O_bytes, O = expand_seed(p, seed_sk)
     P1, P2 = expand_P(p, seed_pk)
-    L = (P1 + transpose(P1)) @ O + P2
+    L = matmul(P1 + transpose(P1), O) + P2
     return ExpandedSecretKey(p, seed_sk, O_bytes, O, P1, L)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mayo._support.inputs import Message, as_bytes, exact_bytes
 from mayo.errors import InvalidValue, SigningFailed
 from mayo.params import Params
-from mayo.reference.algebra import GF16, Array, one_thread
+from mayo.reference.algebra import GF16, Array, matmul
 from mayo.reference.encoding import decode_m_vectors, decode_vec, decode_vecs, encode_vec
 from mayo.reference.keygen import ExpandedPublicKey, ExpandedSecretKey
 from mayo.reference.symmetric import aes128_keystream, shake256, shake256_of_pieces
@@ -81,25 +81,24 @@ def linear_system(
 ) -> tuple[Array, Array]:
     """Return A (m, ko) and y such that s_i = (v_i + O x_i, x_i) maps to t when A x = y."""
     E, Z = emulsifier_powers(p), p.schedule
-    M = (V @ esk.L).swapaxes(0, 1)  # M[j] = v_j^T L, with shape (m, o)
+    M = matmul(V, esk.L).swapaxes(0, 1)  # M[j] = v_j^T L, with shape (m, o)
     if lam is not None:
-        M[0] += (esk.O.T @ lam[: p.v] + lam[p.v :]).T
+        M[0] += (matmul(esk.O.T, lam[: p.v]) + lam[p.v :]).T
     A = GF16.Zeros((p.m, p.k * p.o))
     for i in range(p.k):
         for j in range(p.k):
-            A[:, i * p.o : (i + 1) * p.o] += E[Z[i][j]] @ M[j]
+            A[:, i * p.o : (i + 1) * p.o] += matmul(E[Z[i][j]], M[j])
     y = t - whipped_map(p, esk.P1, V, None if lam is None else lam[: p.v])
     return A, y
 
 
-@one_thread()
 def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
     """SampleSolution, Algorithm 2: x with A x = y, or None if A's rank is below m.
 
     Departure: the reduced echelon form replaces EF (Algorithm 1) and back-substitution.
     """
     m, ko = A.shape
-    reduced = GF16(np.column_stack([A, y - A @ r])).row_reduce(ncols=ko)
+    reduced = GF16(np.column_stack([A, y - matmul(A, r)])).row_reduce(ncols=ko)
     if not reduced[m - 1, :ko].view(np.ndarray).any():
         return None
     pivots = np.argmax(reduced != 0, axis=1)
@@ -108,13 +107,12 @@ def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
     return x
 
 
-@one_thread()
 def assemble(
     p: Params, esk: ExpandedSecretKey, V: Array, x: Array, salt: bytes
 ) -> tuple[Array, bytes]:
     """Return the rows s_i = (v_i + O x_i, x_i), and the signature."""
     X = x.reshape(p.k, p.o)
-    s = np.concatenate([V + X @ esk.O.T, X], axis=1)
+    s = np.concatenate([V + matmul(X, esk.O.T), X], axis=1)
     return s, encode_vec(s.reshape(-1)) + salt
 
 
@@ -129,7 +127,6 @@ def trace_sign(p: Params, esk: ExpandedSecretKey, message: Message, randomizer: 
     return trace_with_salt(p, esk, digest, derive_salt(p, esk.seed_sk, digest, randomizer))
 
 
-@one_thread()
 def trace_with_salt(p: Params, esk: ExpandedSecretKey, digest: bytes, salt: bytes) -> Trace:
     """The rest of Algorithm 7, which the salt decides."""
     t, lam = derive_target(p, digest, salt)

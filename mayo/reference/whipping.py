@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from mayo.params import Params
-from mayo.reference.algebra import GF16, Array, one_thread, upper
+from mayo.reference.algebra import GF16, Array, matmul, upper
 
 
 def emulsifier(p: Params) -> Array:
@@ -21,12 +21,11 @@ def emulsifier_powers(p: Params) -> Array:
     E, count = emulsifier(p), p.k * (p.k + 1) // 2
     z = list(GF16.Identity(p.m))  # z[i] is z^i mod f, and column j of E^l is z^(l+j)
     while len(z) < p.m + count:
-        z.append(E @ z[-1])
+        z.append(matmul(E, z[-1]))
     columns = np.stack(z, axis=1)
     return np.stack([columns[:, l : l + p.m] for l in range(count)])
 
 
-@one_thread()
 def whipped_map(p: Params, P: Array, s: Array, lam: Array | None = None) -> Array:
     """Return P*(s_0, ..., s_(k-1)), an m-vector.
 
@@ -34,11 +33,11 @@ def whipped_map(p: Params, P: Array, s: Array, lam: Array | None = None) -> Arra
     linear term. With P1, the vinegar vectors and lam[:v], this is the map at zero oil.
     """
     E, Z = emulsifier_powers(p), p.schedule
-    u = upper(s @ P @ s.T)  # s_i^T P s_i on the diagonal, s_i^T P s_j + s_j^T P s_i above it
+    u = upper(matmul(s, P, s.T))  # s_i^T P s_i on the diagonal, s_i^T P s_j + s_j^T P s_i above it
     y = GF16.Zeros(p.m)
     for i in range(p.k):
         for j in range(i, p.k):
-            y += E[Z[i][j]] @ u[:, i, j]
+            y += matmul(E[Z[i][j]], u[:, i, j])
         if lam is not None:
-            y += E[Z[i][0]] @ (s[i] @ lam)
+            y += matmul(E[Z[i][0]], matmul(s[i], lam))
     return y

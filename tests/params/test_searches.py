@@ -36,7 +36,7 @@ def digest(values):
 
 
 def poly(m, tail):
-    return galois.Poly.Degrees([m], field=GF16) + galois.Poly(list(tail), GF16, order="asc")
+    return galois.Poly.Degrees([m], field=GF16) + galois.Poly(GF16(list(tail)), order="asc")
 
 
 def determinant(Z, rows, columns):
@@ -44,7 +44,9 @@ def determinant(Z, rows, columns):
     degrees = set()
     for order in permutations(columns):
         degrees ^= {sum(Z[i][j] for i, j in zip(rows, order, strict=True))}
-    return galois.Poly.Degrees(sorted(degrees), field=GF16) if degrees else galois.Poly.Zero(GF16)
+    if not degrees:
+        return galois.Poly(GF16([0]))
+    return galois.Poly.Degrees(sorted(degrees), field=GF16)
 
 
 def submatrices(k):
@@ -99,7 +101,7 @@ def test_irreducible_polynomials_number_as_gauss_says(m, count):
 @given(st.integers(4, 30), st.lists(st.integers(0, 15), min_size=1, max_size=30), st.binary())
 def test_reduction_agrees_with_galois(m, tail, data):
     digits = "0" + data.hex()
-    remainder = galois.Poly([int(digit, 16) for digit in digits], GF16) % poly(m, tail[:m])
+    remainder = galois.Poly(GF16([int(digit, 16) for digit in digits])) % poly(m, tail[:m])
     assert polynomials.reducer(polynomials.monic(m, tail[:m]))(int(digits, 16)) == int(remainder)
 
 

@@ -1,3 +1,5 @@
+from functools import reduce
+
 import galois
 import numpy as np
 import pytest
@@ -30,8 +32,8 @@ def test_the_public_map_vanishes_on_the_oil_space(p, seed, number):
 @given(sets, numbers)
 def test_the_emulsifier_multiplies_by_z(p, number):
     u = GF16.Random(p.m, seed=number)
-    z = galois.Poly.Identity(GF16)
-    f = z**p.m + galois.Poly(p.f_tail, GF16, order="asc")
+    z = galois.Poly(GF16([1, 0]))
+    f = z**p.m + galois.Poly(GF16(p.f_tail), order="asc")
     product = z * galois.Poly(u, order="asc") % f
     assert galois.Poly(reference.emulsifier(p) @ u, order="asc") == product
 
@@ -79,3 +81,29 @@ def test_a_key_of_another_set_is_named():
         reference.sign(SMALL[2], esk, b"", bytes(24))
     with pytest.raises(InvalidValue, match="expanded for"):
         reference.verify(SMALL[2], epk, b"", b"")
+
+
+def test_the_field_has_the_specifications_polynomial():
+    assert str(GF16.irreducible_poly) == "x^4 + x + 1"
+
+
+@pytest.mark.parametrize(
+    "shapes",
+    [
+        [(5,), (5,)],
+        [(3, 5), (5,)],
+        [(5,), (4, 5, 2)],
+        [(2, 700), (700, 3)],
+        [(3, 5), (4, 5, 6), (6, 3)],
+    ],
+)
+def test_matmul_gives_what_galois_gives(shapes):
+    factors = [GF16.Random(shape, seed=seed) for seed, shape in enumerate(shapes)]
+    result = reference.matmul(*factors)
+    assert type(result) is GF16
+    assert np.array_equal(result, reduce(np.matmul, factors))
+
+
+def test_matmul_multiplies_every_pair_of_elements():
+    products = reference.matmul(GF16.elements[:, None], GF16.elements[None, :])
+    assert np.array_equal(products, np.multiply.outer(GF16.elements, GF16.elements))

@@ -2,9 +2,9 @@
 
 from typing import Any, TypeAlias
 
-import galois
 import numpy as np
 
+from mayo._support.finite_fields import finite_field
 from mayo.meds.params import Params
 
 Array: TypeAlias = Any  # a GF(q) array; galois makes that class at run time
@@ -12,7 +12,7 @@ Array: TypeAlias = Any  # a GF(q) array; galois makes that class at run time
 
 def field(p: Params) -> Any:
     """Return galois's class of arrays over GF(q)."""
-    return galois.GF(p.q)
+    return finite_field(p.q)
 
 
 def is_invertible(M: Array) -> bool:
