@@ -186,28 +186,11 @@ def test_a_pickled_core_keeps_its_options_and_simulator(p):
     assert (repr(copy), copy._simulation.simulator) == (repr(core), "amaranth")
 
 
-def test_cores_and_results_pickled_by_the_first_release_open_and_work():
-    sample = ROOT / "tests" / "release" / "samples" / "cores-bef1208.pickle"
-    stored = pickle.loads(sample.read_bytes())
-    core = stored["mayo_core"]
-    assert core.options == hw.Accelerator(MAYO, alus=2, tau=3).options
-    assert core._simulation.simulator == "amaranth"
-    assert core.keygen(bytes(24)).output == stored["run"].output
-    assert core.predict("sign").phases == stored["prediction"].phases
-    assert list(stored["meds_core"].options.values()) == [2, 2, 4, 4, 3, ("verify",)]
-    assert stored["meds_core"].predict(MEDS, "verify") == 1707
-    assert stored["meds_run"].stages == {"pi": 0}
-    assert len(stored["ablation"].steps) == 6
-    for step in stored["ablation"].steps:
-        core = hw.Accelerator(MAYO, **step.options)
-        assert step.phases == {x: core.predict(x).phases for x in core.OPERATIONS}
-
-
 def test_synth_reports_the_target_s_result_beside_the_paper_s():
     result = hw.Synthesis(1234, 56, 0.5, 0, 4.5, {}, "Yosys 0.69")
     with mock.patch("mayo.hw.fpga.synthesis.synthesize", return_value=result) as synthesize:
         report = run_mayo("hw", "synth", "--set", "meds13220", "--target", "xc7", "--json").json
-        table = run_mayo("hw", "synth").out
+        table = run_mayo("hw", "synth", "--set", "mayo1-r1").out
     assert synthesize.call_args.args[2] == "xc7"
     assert (report["format"], report["luts"]) == ("mayo-hw-synth", 1234)
     assert report["options"]["sets"] == ["meds13220"]

@@ -2,14 +2,13 @@
 
 import argparse
 
-from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_option
+from mayo.cli.common.arguments import DEFAULT_SET, Subparsers, add_force_option, add_json_option
 from mayo.cli.common.printing import print_json, show_progress
 from mayo.cli.common.streams import prepare_output, write_output
 from mayo.cli.hw import options, printing
 from mayo.hw import soc
 from mayo.hw.host import BoundCore
 from mayo.hw.soc.board.building import CLOCKS_MHZ, DEFAULT_CLOCK_MHZ
-from mayo.registry import named
 
 
 def register(commands: Subparsers) -> None:
@@ -30,7 +29,10 @@ def register(commands: Subparsers) -> None:
     add_force_option(parser)
     add_json_option(parser)
     options.add_core_options(parser)
-    parser.epilog = "Unless a set or an option is given, the core is mayo1-r3's compact one."
+    parser.epilog = (
+        f"The defaults are --set {DEFAULT_SET} --preset compact. "
+        "Each holds unless a flag replaces it or rules it out."
+    )
     parser.set_defaults(run=run)
 
 
@@ -51,6 +53,7 @@ def _build(view: BoundCore, args: argparse.Namespace) -> int:
 def _check(view: BoundCore, args: argparse.Namespace) -> int:
     from mayo.kat.board import outcomes, records
 
+    view.core.warn()
     due = records(view, args.count)
     with soc.Board(args.port) as board:
         found = [x for record in due for x in outcomes(view, board, record)]
@@ -66,6 +69,5 @@ def _check(view: BoundCore, args: argparse.Namespace) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not options.is_core_chosen(args):
-        args.params, args.preset = named("mayo1-r3"), "compact"
-    return (_build if args.port is None else _check)(options.chosen_core(args), args)
+    view = options.chosen_core(args, preset="compact")
+    return _build(view, args) if args.port is None else _check(view, args)

@@ -1,9 +1,11 @@
 """The flags that describe a core. They follow from the cores' own declarations."""
 
 import argparse
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from mayo.cli.common import arguments
 from mayo.cli.common.arguments import add_custom_set_options, chosen_set
 from mayo.errors import InvalidValue
 from mayo.hw.fpga import routing
@@ -30,7 +32,7 @@ def add_option(parser: argparse._ActionsContainer, option: Option, **more: Any) 
 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
     add_custom_set_options(parser, short=False, any_scheme=True)  # -o names an output file
-    parser.epilog = f"The default set is the hardware paper's, {DEFAULT_SET}."
+    parser.epilog = f"The default set is {arguments.DEFAULT_SET}."
     group = cache(parser.add_argument_group)
     for by_scheme in declarations().values():
         add_option(group(f"the design, for a {' or '.join(by_scheme)} set"), merged(by_scheme))
@@ -69,19 +71,32 @@ def chosen_operations(args: argparse.Namespace) -> list[str] | None:
     return None if args.operation == "all" else [args.operation]
 
 
-def is_core_chosen(args: argparse.Namespace) -> bool:
-    return bool(chosen_set(args)) or any(getattr(args, x) is not None for x in declarations())
+def chosen_core(args: argparse.Namespace, **defaults: str) -> BoundCore:
+    """Return the core that the flags describe.
 
-
-def chosen_core(args: argparse.Namespace) -> BoundCore:
+    ``defaults`` are a command's own, such as ``preset="compact"``. Each holds unless the flags
+    give that option, or ask for a core that cannot have it.
+    """
     given_set = chosen_set(args)
     if args.unified and given_set is not args.params:
         raise InvalidValue("--unified builds the MEDS core, so it does not take MAYO's dimensions")
-    p = given_set or named(DEFAULT_MEDS_SET if args.unified else DEFAULT_SET)
-    chosen = core_class(p)
-    given = {name: x for name in declarations() if (x := getattr(args, name)) is not None}
-    for name, by_scheme in declarations().items():
-        if name in given and chosen.scheme not in by_scheme:
-            flag = merged(by_scheme).flag
-            raise InvalidValue(f"{flag} is not an option of the {chosen.scheme} core")
+    p = given_set or named(DEFAULT_MEDS_SET if args.unified else arguments.DEFAULT_SET)
+    given = _given_options(args, core_class(p).scheme)
+    for name, value in defaults.items():
+        with suppress(InvalidValue):
+            with_default = {name: value} | given
+            bind(p, **with_default)
+            given = with_default
     return bind(p, **given, simulator=getattr(args, "simulator", None))
+
+
+def _given_options(args: argparse.Namespace, scheme: str) -> dict[str, object]:
+    """Return the options whose flags were given, and refuse those of another scheme's core."""
+    given = {}
+    for name, by_scheme in declarations().items():
+        if (value := getattr(args, name)) is None:
+            continue
+        if scheme not in by_scheme:
+            raise InvalidValue(f"{merged(by_scheme).flag} is not an option of the {scheme} core")
+        given[name] = value
+    return given

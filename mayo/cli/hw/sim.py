@@ -30,6 +30,7 @@ def register(commands: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     view = options.chosen_core(args)
+    view.core.warn()
     prepare_output(args.vcd, args.message, force=args.force)
     inputs = {"vcd": args.vcd, "force": args.force}
     for name in ("seed", "randomizer"):

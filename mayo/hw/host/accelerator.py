@@ -14,6 +14,7 @@ from typing import Any, ClassVar, TypeVar
 import mayo
 from mayo._support.files import PathLike
 from mayo._support.inputs import brief
+from mayo._support.notices import warn
 from mayo._support.tables import Table, Tabular
 from mayo.errors import InvalidValue
 from mayo.hw import asic
@@ -27,6 +28,7 @@ from mayo.hw.host.results import Prediction, Run
 from mayo.hw.sim.probe import Hook
 from mayo.hw.sim.simulation import SIMULATORS, Simulation
 from mayo.hw.verilog.design import Design
+from mayo.registry import scheme_of
 
 A = TypeVar("A", bound="BaseAccelerator")
 
@@ -96,8 +98,20 @@ class BaseAccelerator(Tabular, ABC):
         """The design-time options, with every default filled in."""
         return self._config.options
 
+    def security_warnings(self) -> list[str]:
+        """Return why the core's sets should not be used, or nothing if all meet their levels."""
+        sets = self._config.sets
+        return list(dict.fromkeys(line for p in sets for line in scheme_of(p).security_warnings(p)))
+
+    def warn(self) -> list[str]:
+        warnings = self.security_warnings()
+        for line in warnings:
+            warn(line)
+        return warnings
+
     def component(self) -> Any:
         """Return a new Amaranth component of the core, for use in a design of your own."""
+        self.warn()
         return self._design.build()
 
     @contextmanager
@@ -138,7 +152,9 @@ class BaseAccelerator(Tabular, ABC):
         A design that does not fit raises ``InvalidValue`` before it is placed.
         """
         choices: dict[str, Any] = {"device": device, "grade": grade, "seed": seed}
-        return routing.route(self._design, self._BLOCKS, **choices, progress=progress)
+        warnings = self.warn()
+        routed = routing.route(self._design, self._BLOCKS, **choices, progress=progress)
+        return replace(routed, bitstream=export.bitstream_with(routed.bitstream, warnings))
 
     def export(
         self, folder: PathLike, *, name: str | None = None, force: bool = False
@@ -182,6 +198,7 @@ class BaseAccelerator(Tabular, ABC):
 
     def _verilog(self, name: str) -> str:
         export.check_module_name(name)
+        self.warn()
         return export.heading(*self._description()) + self._design.verilog(name)
 
     def _description(self) -> list[str]:
@@ -190,6 +207,7 @@ class BaseAccelerator(Tabular, ABC):
         lines = [
             f"{self.scheme}, by mayo-toolkit {mayo.__version__}",
             f"sets {sets}",
+            *export.labelled(self.security_warnings()),
             self._settings,
         ]
         for p in self._config.sets:

@@ -1,6 +1,7 @@
-"""What stands at the head of exported Verilog, and what may name its modules."""
+"""What stands at the head of the files that are made of a core, and what may name its modules."""
 
 import re
+from collections.abc import Iterable
 
 from mayo._support.inputs import brief
 from mayo.errors import InvalidValue
@@ -43,6 +44,21 @@ def check_module_name(name: str) -> None:
         raise InvalidValue(f"a module's name cannot be {name!r}, a keyword of (System)Verilog")
 
 
-def heading(*lines: str) -> str:
+def heading(*lines: str, marker: str = "//") -> str:
     """Return the licence and these lines as comments, which no line break can leave."""
-    return "".join(f"// {line}\n" for line in "\n".join([LICENCE, *lines]).splitlines())
+    return "".join(f"{marker} {line}\n" for line in "\n".join([LICENCE, *lines]).splitlines())
+
+
+def labelled(warnings: Iterable[str]) -> list[str]:
+    """Return the warnings as they stand in a file."""
+    return [f"WARNING: {warning}" for warning in warnings]
+
+
+def bitstream_with(bitstream: bytes, warnings: Iterable[str]) -> bytes:
+    """Return an ECP5 bitstream with the warnings among the comments at its head.
+
+    A .bit file starts with FF 00, then has comments that each end with 00, and then FF.
+    """
+    head, end, configuration = bitstream[1:].partition(b"\xff")
+    comments = b"".join(line.encode() + b"\0" for line in labelled(warnings))
+    return bitstream[:1] + head + comments + end + configuration

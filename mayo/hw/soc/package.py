@@ -8,7 +8,7 @@ from mayo._support.extras import require
 from mayo._support.files import PathLike, check_folder, write_folder
 from mayo.hw.host import BoundCore
 from mayo.hw.host.accelerator import BaseAccelerator
-from mayo.hw.host.heading import LICENCE, check_module_name, heading
+from mayo.hw.host.heading import LICENCE, check_module_name, heading, labelled
 from mayo.hw.soc import driver, registers, vectors
 
 _FILES = Path(__file__).with_name("files")
@@ -41,7 +41,7 @@ def design_files(view: BoundCore, name: str) -> dict[str, str]:
         f"driver/{name}.h": _filled("driver.h", name, declarations=driver.declarations(view, name)),
         f"driver/{name}.c": _filled("driver.c", name, definitions=driver.definitions(view, name)),
     }
-    head = heading(*view.description[:3])
+    head = heading(*view.description[: 3 + len(view.core.security_warnings())])
     return {f"rtl/{name}.v": view.core.verilog(name=name)} | {x: head + files[x] for x in files}
 
 
@@ -60,9 +60,11 @@ def _testbench(view: BoundCore, name: str) -> dict[str, str]:
     lines.append(f"  localparam CYCLE_LIMIT = 64'd{limit};")
     lines.append(f"  localparam EXPECTED_ID = 32'h{driver.identity(view):08X};")
     testbench = _filled("testbench.sv", name, constants="\n".join(lines))
+    warnings = labelled(view.core.security_warnings())
+    lines = [*(f"/* {warning} */" for warning in warnings), *words]
     return {
-        f"sim/{name}_tb.sv": heading() + testbench,
-        "sim/vectors.hex": "".join(f"{word}\n" for word in words),
+        f"sim/{name}_tb.sv": heading(*warnings) + testbench,
+        "sim/vectors.hex": "".join(f"{line}\n" for line in lines),
     }
 
 
@@ -72,9 +74,10 @@ def write(core: BaseAccelerator, folder: PathLike, name: str, *, force: bool) ->
     check_folder(folder, ["README.md", f"rtl/{name}.v"], force=force)  # before the long work
     view = BoundCore.of(core)
     files = design_files(view, name) | _testbench(view, name)
-    files |= {x: f"# {LICENCE}\n{_filled(x, name)}" for x in ("constraints.xdc", "vivado.tcl")}
+    head = heading(*labelled(view.core.security_warnings()), marker="#")
+    files |= {x: head + _filled(x, name) for x in ("constraints.xdc", "vivado.tcl")}
     core_file = _filled("fusesoc.core", name, version=mayo.__version__)
-    files[f"{name}.core"] = f"CAPI=2:\n# {LICENCE}\n{core_file}"
+    files[f"{name}.core"] = f"CAPI=2:\n{head}{core_file}"
     facts = {"description": "\n".join([LICENCE, *view.description]), "registers": registers.table()}
     files["README.md"] = _filled("README.md", name, **facts)
     return write_folder(folder, files, force=force)

@@ -1,5 +1,6 @@
 """A bitstream for the ULX3S."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from mayo._support.inputs import whole_number
 from mayo.errors import InvalidValue
 from mayo.hw.fpga import routing
 from mayo.hw.host import BoundCore
+from mayo.hw.host.heading import bitstream_with
 from mayo.hw.verilog.design import Design
 
 CLOCKS_MHZ, DEFAULT_CLOCK_MHZ = (25, 50, 75, 100), 50
@@ -38,6 +40,7 @@ def board_bitstream(
     board = design(view, clock_mhz)
     from mayo.hw.soc.board import ulx3s
 
+    warnings = core.warn()
     choices: dict[str, Any] = {"device": device, "grade": ulx3s.speed_grade(), "seed": seed}
     blocks, pins = view.blocks | {"link": "serial link"}, "".join(ulx3s.constraints())
     routed = routing.route(board, blocks, **choices, pins=pins, progress=progress)
@@ -46,4 +49,4 @@ def board_bitstream(
             f"{board.label} routes at {routed.fmax_mhz:.1f} MHz, and so not at {clock_mhz}: "
             "choose a slower clock or another seed"
         )
-    return routed
+    return replace(routed, bitstream=bitstream_with(routed.bitstream, warnings))
