@@ -11,11 +11,13 @@ from commandline import run_mayo
 
 from mayo import Params, analysis, hw
 from mayo.analysis.papers import published, stored
+from mayo.analysis.papers.stored import storage
 from mayo.analysis.papers.verdicts import VERDICTS
 from mayo.armv7m import studies
 from mayo.errors import BackendUnavailable
 from mayo.hw.fpga import synthesis
 from mayo.hw.fpga.synthesis import Area, Synthesis
+from mayo.hw.verilog.design import Design
 
 # Each was found by reading the document and checked apart from this code: (item, printed, right).
 ERRATA = {
@@ -42,8 +44,8 @@ def whole():
     """Every finding, and the published tables that were read for them."""
     with (
         mock.patch.object(published, "table", wraps=published.table) as table,
-        mock.patch.object(stored, "_compute", side_effect=AssertionError("this takes minutes")),
-        mock.patch.object(stored, "judge", return_value=stored.Judgement()),  # so might this
+        mock.patch.object(storage, "compute", side_effect=AssertionError("this takes minutes")),
+        mock.patch.object(Design, "verilog", side_effect=AssertionError("so would this")),
     ):
         return analysis.reproduce(), {call.args for call in table.call_args_list}
 
@@ -152,7 +154,7 @@ def test_a_verdict_follows_the_published_figure(result, monkeypatch):
 
 
 def made_now(command, data, *, kept):
-    return stored.Result(command, {}, stored.sources_digest(None), data, kept)
+    return stored.Result(command, data, stored=kept, toolkit="1.0", tools={})
 
 
 def simulation(cycles):
@@ -162,8 +164,8 @@ def simulation(cycles):
 
 @pytest.mark.parametrize("stale", [False, True])
 def test_a_stored_result_is_named_and_a_stale_one_flagged(result, monkeypatch, stale):
-    kept = replace(simulation(10**6), **{"sources": "older"} if stale else {})
-    monkeypatch.setattr(stored, "everything", lambda: [kept])
+    kept = replace(simulation(10**6), tools={"amaranth": "0.1"} if stale else {})
+    monkeypatch.setattr(storage, "load", {kept.command: kept}.get)
     found = run_topic(monkeypatch, "hardware", "Table 5: cycles")
     x, other = (find(found, f"mayo1-r1 {aes}, sign") for aes in ("pipelined", "iterative"))
     assert (x.ours, x.verdict, x.method) == (
@@ -178,7 +180,7 @@ def test_a_stored_result_is_named_and_a_stale_one_flagged(result, monkeypatch, s
 
 def test_recomputing_runs_each_command_once_and_uses_nothing_stored(result, monkeypatch):
     fresh = mock.Mock(return_value=replace(simulation(7), stored=False))
-    monkeypatch.setattr(stored, "_compute", fresh)
+    monkeypatch.setattr(storage, "compute", fresh)
     found = run_topic(monkeypatch, "hardware", "Table 5: cycles", recompute=True)
     assert {(x.ours, x.method) for x in found.findings} == {(7, "simulated")}
     assert len({call.args for call in fresh.call_args_list}) == fresh.call_count == 6
@@ -196,7 +198,7 @@ def test_recomputing_leaves_nothing_unrun(result, monkeypatch):
         return made_now(command, data, kept=False)
 
     monkeypatch.setattr(synthesis, "synthesize", synthesize)
-    monkeypatch.setattr(stored, "_compute", compute)
+    monkeypatch.setattr(storage, "compute", compute)
     found = run_topic(monkeypatch, ("hardware", "meds"), "Table", recompute=True)
     assert "not run" not in {x.verdict for x in found.findings}
     assert {x.ours for x in found.findings if x.method == "synthesised"} == {3, 7}
@@ -204,7 +206,7 @@ def test_recomputing_leaves_nothing_unrun(result, monkeypatch):
 
 
 def test_a_synthesis_that_is_not_stored_gets_no_verdict(result, monkeypatch):
-    monkeypatch.setattr(stored, "everything", list)
+    monkeypatch.setattr(storage, "load", lambda command: None)
     found = run_topic(monkeypatch, "hardware", "Table 3: resources")
     assert {(x.ours, x.verdict) for x in found.findings} == {(None, "not run")}
 

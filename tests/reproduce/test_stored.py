@@ -1,12 +1,11 @@
+"""Stored results: their names, what makes them stale, and their renewal."""
+
 import json
 import os
-import pickle
-import re
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
-from importlib import metadata
 from pathlib import Path
 from unittest import mock
 
@@ -14,20 +13,30 @@ import pytest
 from commandline import run_mayo
 
 import mayo
-from mayo import InvalidValue, hw
+from mayo import InvalidValue, hw, physical
 from mayo.analysis.papers import stored
-from mayo.analysis.papers.stored import judging
+from mayo.analysis.papers.stored import commands, jobs, methods, results, storage, table
 from mayo.analysis.papers.stored.__main__ import main
-from mayo.analysis.papers.stored.jobs import job
-from mayo.analysis.papers.stored.recipes import Recipe
 from mayo.hw import tools
-from mayo.hw.fpga import synthesis
+from mayo.hw.fpga import routing, synthesis
 from mayo.hw.fpga.synthesis import Area, Synthesis
 from mayo.hw.verilog.design import Design
 
 PACKAGE = Path(mayo.__file__).parent
-TOY = "hw synth --set custom-9-8-3-3-r2 --aes iterative --alus 1"
+TOY_SET = "custom-9-8-3-3-r2"
+TOY_OPTIONS = {"aes": "iterative", "alus": 1}
+TOY = f"hw synth --set {TOY_SET} --aes iterative --alus 1"
 NEVER = {"side_effect": AssertionError("this takes minutes")}
+
+
+def use_table(monkeypatch, *rows):
+    monkeypatch.setattr(table, "JOBS", rows)
+    monkeypatch.setattr(table, "_BY_IDENTITY", {commands.identity(x.command): x for x in rows})
+
+
+def edit(command, **changes):
+    path = storage.path(command)
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
 @pytest.fixture
@@ -35,38 +44,158 @@ def synthesised(monkeypatch):
     """Stand in for Yosys 0.69, and list the designs that it is given."""
     designs = []
 
-    def synthesize(design, blocks, target="xc7", liberty=None):
+    def synthesize(design, blocks, *target):
         designs.append(design)
         return Synthesis(7, 7, 7, 7, 1.0, dict.fromkeys(blocks.values(), Area(3, 3, 3, 3)), "Yosys")
 
     monkeypatch.setattr(synthesis, "synthesize", synthesize)
-    monkeypatch.setattr(Recipe, "versions", lambda self: {"yosys": "0.69"})
-    monkeypatch.setattr(Recipe, "installed_versions", lambda self: {"yosys": "0.69"})
+    monkeypatch.setattr(tools, "installed", lambda name: mock.Mock(version="0.69"))
     return designs
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(stored, "FOLDER", tmp_path / "results")
-    stored.FOLDER.mkdir()
-    return stored.FOLDER
+    monkeypatch.setattr(storage, "FOLDER", tmp_path / "results")
+    storage.FOLDER.mkdir()
+    return storage.FOLDER
 
 
 @pytest.fixture
-def toy(folder, synthesised):
-    stored.store(TOY)
+def quick_circuits(monkeypatch):
+    """Let a circuit's configuration stand for its Verilog, which takes seconds to emit."""
+    monkeypatch.setattr(Design, "verilog", lambda design, name: repr(design.build.args))
+
+
+@pytest.fixture
+def toy(folder, synthesised, quick_circuits, monkeypatch):
+    """The one stored result of a table with one job."""
+    use_table(monkeypatch, jobs.synthesis(TOY_SET, **TOY_OPTIONS, minutes=90))
+    storage.save(storage.compute(TOY))
     return stored.result(TOY)
 
 
-def edit(folder, **changes):
-    (path,) = folder.iterdir()
-    record = json.loads(path.read_text()) | changes
-    path.write_text(json.dumps({key: x for key, x in record.items() if x is not None}))
+def test_the_files_are_exactly_those_of_the_table():
+    paths = [storage.path(job.command) for job in table.JOBS]
+    assert sorted(paths) == sorted(storage.FOLDER.iterdir())
+    for job, result in zip(table.JOBS, stored.everything(), strict=True):
+        assert result.command == job.command == commands.with_set(job.command)
+        assert set(result.tools) == {"amaranth", *job.method.tools}
+        assert result.circuits
+        assert result.toolkit
 
 
-def judged_after(folder, edits):
+def test_showing_a_result_builds_nothing_installs_nothing_and_does_not_call_it_current(monkeypatch):
+    monkeypatch.setattr(Design, "verilog", mock.Mock(**NEVER))
+    monkeypatch.setattr(tools, "find", mock.Mock(**NEVER))
+    monkeypatch.setattr(results, "installed_version", lambda name: None)
+    for result in stored.everything():
+        assert result.provenance.startswith(f"Stored result of `mayo {result.command}`")
+        assert "not compared with today's circuits" in result.provenance or result.later_changes
+        assert result.command in result._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("hw synth", "hw synth --set mayo1-r1"),
+        ("hw ablation", "hw ablation --set mayo1-r1"),
+        ("hw  synth --aes=iterative", "hw synth --set mayo1-r1 --aes iterative"),
+        ("hw synth --preset compact --set mayo1-r3", "hw synth --set mayo1-r3 --preset compact"),
+        ("hw meds sharing", "hw meds sharing --set meds13220"),
+        ("physical leakage --traces 200", "physical leakage --set mayo1-r3 --traces 200"),
+    ],
+)
+def test_a_name_without_a_set_means_the_paper_s_and_the_result_says_so(monkeypatch, name, command):
+    monkeypatch.setattr(storage, "compute", mock.Mock(**NEVER))
+    assert stored.result(name).command == command
+
+
+@pytest.mark.parametrize("flags", ["--unified", "--n 9 --m 8 --o 3 --k 3", "--set=mayo2-r3"])
+def test_a_name_that_chooses_its_set_is_left_alone(flags):
+    assert commands.with_set(f"hw synth {flags}") == f"hw synth {flags}"
+
+
+class Reached(Exception):
+    """Stops a job or a command at its first slow call, and holds that call's arguments."""
+
+
+def first_slow_call(run):
+    """Return what ``run`` asks of a tool first, or of ``mayo.physical``."""
+
+    def stop(*arguments, **keywords):
+        given = [repr(x.build.args) if isinstance(x, Design) else repr(x) for x in arguments]
+        raise Reached(given, keywords)
+
+    with (
+        mock.patch.object(synthesis, "synthesize", stop),
+        mock.patch.object(hw.asic, "synthesize", stop),
+        mock.patch.object(routing, "route", stop),
+        mock.patch.object(hw.Accelerator, "session", stop),
+        mock.patch.object(hw.MedsAccelerator, "session", stop),
+        mock.patch.multiple(physical, leakage=stop, snr=stop, random_faults=stop),
+        pytest.raises(Reached) as reached,
+    ):
+        run()
+    return reached.value.args
+
+
+@pytest.mark.parametrize(
+    "job",
+    # A simulation first signs on the reference, which is quick only for the smallest sets.
+    [x for x in table.JOBS if x.method is not methods.SIMULATION or "mayo1-r1" in x.command],
+    ids=lambda job: job.command,
+)
+def test_a_job_makes_the_call_that_its_command_makes(job):
+    arguments, keywords = first_slow_call(job.run)
+    by_command = first_slow_call(lambda: run_mayo(*job.command.split(), "--json"))
+    assert arguments == by_command[0]
+    keywords.pop("progress", None)
+    assert keywords.items() <= by_command[1].items()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "hw synth --set mayo1-r1",
+        "hw synth --set meds9923 --preset high-performance --unified",
+        "hw meds sharing --set meds13220",
+        "hw meds joint",
+        "hw meds blocks --width 2",
+    ],
+)
+def test_a_job_gives_its_commands_json_and_names_the_circuits_behind_it(synthesised, command):
+    job = table.find(command)
+    data = json.loads(json.dumps(job.run()))
+    assert [repr(x.build) for x in job.designs()] == [repr(x.build) for x in synthesised]
+    assert data == run_mayo(*command.split(), "--json").json
+
+
+def test_a_simulation_gives_its_commands_json_without_the_outputs(monkeypatch):
+    job = jobs.simulation(TOY_SET, **TOY_OPTIONS, minutes=1)
+    use_table(monkeypatch, job)
+    monkeypatch.setattr(commands, "run_command", mock.Mock(**NEVER))
+    fresh, printed = stored.result(job.command), run_mayo(*job.command.split(), "--json").json
+    assert all([operation.pop("output") for operation in printed["operations"].values()])
+    assert fresh.data == printed
+    assert set(fresh.tools) == {"amaranth", "verilator"}
+
+
+def test_the_compact_verifier_synthesises_within_its_budget():
+    """The one real core that the quick tests synthesise. Builds of Yosys differ by some per cent."""
+    area = table.find("hw synth --set mayo1-r3 --preset compact --only verify").run()
+    assert area["luts"] == pytest.approx(4_900, rel=0.1)
+    assert 0 < area["brams"] <= 8
+
+
+def test_a_result_records_what_made_it(toy):
+    assert (toy.stored, toy.stale, toy.toolkit) == (True, False, mayo.__version__)
+    assert (toy.tools["yosys"], len(toy.circuits), type(toy.seconds)) == ("0.69", 1, int)
+
+
+def why_stale_after(folder, edits):
     """Judge the toy's result with a copy of the package, in whose files some text is replaced."""
     copy = folder.parent / "copy" / "mayo"
+    shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("results"))
     shutil.copytree(folder, copy / "analysis" / "papers" / "results")
     for pattern, old, new in edits:
@@ -74,73 +203,35 @@ def judged_after(folder, edits):
         assert paths, old
         for path in paths:
             path.write_text(path.read_text().replace(old, new))
-    program = (
-        "from mayo.analysis import stored; from mayo.analysis.papers.stored.recipes import Recipe; "
-        "Recipe.installed_versions = lambda self: {'yosys': '0.69'}; "
-        "print(stored.everything()[0].provenance)"
-    )
+    program = f"from mayo.analysis.papers import stored; print(stored.result({TOY!r}).why_stale())"
     environment = os.environ | {"PYTHONPATH": str(copy.parent)}
     command = [sys.executable, "-c", program]
-    done = subprocess.run(command, cwd=copy.parent, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "elaborating" in done.stderr
-    return done.stdout.strip()
+    return subprocess.check_output(command, cwd=copy.parent, env=environment, text=True).strip()
 
 
-def test_a_stored_result_is_used_without_computing():
-    with mock.patch.object(stored, "_compute", **NEVER):
-        result = stored.result("hw ablation")
-    text = stored.describe(result, stored.Judgement())
-    assert text.startswith("Stored result of `mayo hw ablation` (amaranth")
-
-
-def test_unchanged_sources_need_no_elaboration(toy):
-    with mock.patch.object(Design, "verilog", **NEVER):
-        assert not toy.stale
-        assert toy.provenance.endswith(", yosys 0.69).")
-        assert f"<p>{toy.provenance}</p>" in toy._repr_html_()
-
-
-def test_comments_and_renames_leave_a_result_current(toy, folder):
-    edits = [
+def test_only_an_edit_that_changes_the_circuit_makes_a_result_stale(
+    folder, synthesised, monkeypatch
+):
+    use_table(monkeypatch, jobs.synthesis(TOY_SET, **TOY_OPTIONS, minutes=1))
+    storage.save(replace(storage.compute(TOY), tools={}))
+    harmless = [
         ("hw/**/*.py", "\nfrom amaranth import", "\n# A new comment.\nfrom amaranth import"),
         ("hw/**/*.py", "Sequencer", "Conductor"),
+        ("hw/fpga/placer/*.py", '."""', '. A new sentence."""'),
+        ("__init__.py", mayo.__version__, "99.0"),
     ]
-    assert judged_after(folder, edits) == toy.provenance
+    assert why_stale_after(folder, harmless) == "None"
+    in_the_alu = [("hw/mayo/circuit/alu.py", " ^ product", " | product")]
+    assert why_stale_after(folder, in_the_alu) == "the circuits have changed since"
 
 
-def test_an_edited_circuit_is_stale(toy, folder):
-    edits = [("hw/mayo/circuit/alu.py", " ^ product", " | product")]
-    assert "STALE: the circuits have changed" in judged_after(folder, edits)
-
-
-def test_a_substituted_circuit_is_stale_though_no_file_has_changed(toy, monkeypatch):
-    from mayo.hw.mayo.circuit.alu import Alu
-
-    stock = Alu.elaborate
-
-    def elaborate(self, platform):
-        from amaranth import Print
-
-        m = stock(self, platform)
-        m.d.sync += Print("mine")
-        return m
-
-    monkeypatch.setattr(Alu, "elaborate", elaborate)
-    assert "STALE: the circuits have changed" in toy.provenance
-    altered = stored.result(TOY, recompute=True)
-    assert not altered.stale
-    monkeypatch.setattr(Alu, "elaborate", stock)
-    assert (altered.stale, toy.stale) == (True, False)
-
-
-def test_a_changed_script_is_stale_and_a_comment_in_it_is_not(toy, monkeypatch):
-    files = synthesis.find_target("xc7").FILES
-    (name,) = (name for name in files if "synth_xilinx" in files[name])
-    monkeypatch.setitem(files, name, files[name] + "\n# A new comment.\n")
-    assert not toy.stale
-    monkeypatch.setitem(files, name, files[name].replace("synth_xilinx", "synth_xilinx -nodsp"))
-    assert "STALE: the flow's script has changed" in toy.provenance
+def test_a_change_of_method_makes_a_result_stale_until_it_is_renewed(toy, monkeypatch):
+    changed = methods.SYNTHESIS._replace(changes=("carry chains are counted",))
+    use_table(monkeypatch, table.JOBS[0]._replace(method=changed))
+    assert toy.later_changes == changed.changes
+    assert "STALE: the method has changed since (carry chains are counted)" in toy.provenance
+    assert main([]) == 0
+    assert (stored.result(TOY).revision, stored.result(TOY).stale) == (1, False)
 
 
 @pytest.mark.parametrize("tool", ["yosys", "amaranth"])
@@ -149,145 +240,83 @@ def test_another_version_of_a_tool_is_stale(toy, tool):
     assert f"STALE: {tool} {toy.tools[tool]} is installed now" in older.provenance
 
 
-def test_judging_installs_no_tool_and_says_what_it_could_not_check(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.setenv("MAYO_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(tools, "_install", mock.Mock(**NEVER))
-    result = stored.Result(TOY, {"yosys": "0.1"}, stored.sources_digest(None), {}, True)
-    assert not result.stale
-    assert result.provenance.endswith("Not checked against yosys, which is not installed.")
-
-
-def test_without_amaranth_changed_sources_are_not_guessed_at(toy, monkeypatch):
-    monkeypatch.setattr(metadata, "distributions", lambda name: [])
-    monkeypatch.setattr(Design, "verilog", mock.Mock(**NEVER))
-    changed = replace(toy, sources="older")
-    assert not changed.stale
-    assert "Not checked against the circuits" in changed.provenance
-    assert "the circuits" not in toy.provenance
-
-
-def test_renewing_restamps_an_unchanged_circuit_without_recomputing(toy, folder, synthesised):
-    edit(folder, sources="older")
-    assert main([]) == 0
+def test_renewing_leaves_a_current_result_alone(toy, synthesised, capsys):
+    assert main([]) == main(["--no-recompute"]) == 0
+    assert "None is stale" in capsys.readouterr().out
     assert (stored.result(TOY), len(synthesised)) == (toy, 1)
 
 
-def test_renewing_never_restamps_a_changed_circuit(toy, folder, synthesised, capsys):
-    edit(folder, sources="older", circuits=["another"], data={})
+@pytest.mark.parametrize(("seconds", "expected"), [(5, "1 h 30 min"), (7500, "2 h 5 min")])
+def test_renewing_says_how_long_it_takes_before_it_starts(toy, capsys, seconds, expected):
+    edit(TOY, circuits=["another"], data={}, seconds=seconds)
     before = stored.result(TOY)
     assert main(["--no-recompute"]) == 1
-    assert capsys.readouterr().out == f"mayo {TOY}: the circuits have changed since\n"
+    plan = capsys.readouterr().out
+    assert f"mayo {TOY}: the circuits have changed since ({expected})" in plan
+    assert f"Recomputing takes an estimated {expected}" in plan
     assert stored.result(TOY) == before
     assert main([]) == 0
-    assert (stored.result(TOY), len(synthesised)) == (toy, 2)
+    assert capsys.readouterr().out.startswith(plan)
+    assert (stored.result(TOY).data, stored.result(TOY).stale) == (toy.data, False)
 
 
-def test_renewing_takes_only_the_chosen_results(toy, folder, synthesised):
-    edit(folder, tools={"yosys": "0.1"})
+@pytest.mark.parametrize(("mishap", "status"), [(KeyboardInterrupt, 130), (hw.ToolFailed, 1)])
+def test_renewing_keeps_what_has_finished_and_resumes(
+    folder, synthesised, quick_circuits, monkeypatch, mishap, status
+):
+    first, second, third = (jobs.synthesis(TOY_SET, alus=x, minutes=x) for x in (1, 2, 3))
+    use_table(monkeypatch, third, second._replace(run=mock.Mock(side_effect=mishap)), first)
+    assert main([]) == status
+    finished = [first] if mishap is KeyboardInterrupt else [third, first]
+    assert [x.command for x in stored.everything()] == [x.command for x in finished]
+    use_table(monkeypatch, third, second, first)
+    assert main([]) == 0
+    assert len(stored.everything()) == len(synthesised) == 3
+
+
+def test_renewing_takes_only_the_chosen_results(toy, synthesised):
+    edit(TOY, tools={"yosys": "0.1"})
     assert main(["--skip", "custom"]) == main(["--matching", "meds"]) == 2
     assert len(synthesised) == 1
     assert main(["--matching", "synth", "--skip", "meds"]) == 0
-    assert stored.result(TOY) == toy
+    assert stored.result(TOY).tools == toy.tools
 
 
-def test_version_1_is_read_and_stale_for_want_of_a_circuit(toy, folder):
-    edit(folder, version=1, sources="older", circuits=None, script=None)
-    old = stored.result(TOY)
-    assert (old.data, old.tools, old.stale) == (toy.data, toy.tools, True)
-    assert pickle.loads(pickle.dumps(old)) == old
+@pytest.mark.parametrize("text", ["", "[1]", '{"format": "mayo-stored-result", "version": 1}'])
+def test_a_damaged_file_is_named_and_renewed(toy, text):
+    storage.path(TOY).write_text(text)
+    with pytest.raises(InvalidValue, match=r"alus-1\.json is not a stored result"):
+        stored.result(TOY)
+    assert main([]) == 0
+    assert stored.result(TOY).data == toy.data
 
 
-@pytest.mark.parametrize("text", ["", "[1]", '{"format": "mayo-stored-result", "version": 2}'])
-def test_a_damaged_file_is_named(folder, text):
-    (folder / "hw-synth.json").write_text(text)
-    with pytest.raises(InvalidValue, match=r"hw-synth\.json is not a stored result"):
-        stored.result("hw synth")
+@pytest.mark.parametrize("flags", ["--alus 3", "--unified --only verify", "--set meds-toy --s2 2"])
+def test_a_synthesis_outside_the_table_records_its_circuit_too(
+    folder, synthesised, quick_circuits, monkeypatch, flags
+):
+    monkeypatch.setattr(commands, "run_command", lambda x: run_mayo(*x.split(), "--json").json)
+    assert main(["hw", "synth", *flags.split()]) == 0
+    result = stored.result(f"hw synth {flags}")
+    assert result.circuits == tuple(design.digest for design in synthesised)
+    assert (result.stored, result.stale) == (True, False)
+    assert replace(result, circuits=("another",)).stale
 
 
-def test_any_other_command_is_computed_stored_and_recomputed_on_request(folder):
-    assert main(["hw", "latency", "keygen", "--message-bytes", "5"]) == 0
+def test_any_other_command_is_computed_and_stored_but_never_called_current(folder):
     command = "hw latency keygen --message-bytes 5"
+    assert main(command.split()) == 0
     kept, fresh = (stored.result(command, recompute=x) for x in (False, True))
-    assert (kept.stored, fresh.stored, kept.stale) == (True, False, False)
+    assert (kept.stored, fresh.stored, kept.stale, fresh.stale) == (True, False, True, False)
     assert kept.data == fresh.data
     assert kept.data["operations"]["keygen"]["phases"]["P1"] == 1711
-    edit(folder, version=3)
-    with pytest.raises(InvalidValue, match="version 1 or 2"):
+    edit(command, version=4)
+    with pytest.raises(InvalidValue, match="version 4"):
         stored.result(command)
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "hw synth --alus 99",
-        "hw synth --preset balanced",
-        "hw sim keygen --set meds-toy",
-        "hw ablation --set meds-toy",
-        "hw meds sharing --set mayo1-r1",
-    ],
-)
-def test_a_bad_command_fails_with_its_cause(folder, synthesised, command):
-    with pytest.raises(hw.ToolFailed, match=rf"(?s)`mayo {command}` failed: .*\w") as caught:
+@pytest.mark.parametrize("command", ["hw synth --alus 99", "hw meds sharing --set mayo1-r1"])
+def test_a_bad_command_fails_with_its_cause(folder, command):
+    with pytest.raises(hw.ToolFailed, match=rf"(?s)`mayo {command}.*` failed: .*\w") as caught:
         stored.result(command)
     assert "Traceback" not in str(caught.value)
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "hw synth",
-        "hw synth --set=mayo3-r1 --schedule paper --no-banked --tau 2",
-        "hw synth --set meds9923 --preset high-performance --unified",
-        "hw synth --set meds13220 --dsps 40 --only verify",
-        "hw meds sharing --preset high-performance",
-        "hw meds joint",
-        "hw meds blocks --width 2",
-    ],
-)
-def test_a_job_gives_its_commands_json_and_names_the_circuits_behind_it(synthesised, command):
-    work = job(command)
-    data = json.loads(json.dumps(work.run()))
-    assert [repr(x.build) for x in work.designs] == [repr(x.build) for x in synthesised]
-    assert data == run_mayo(*command.split(), "--json").json
-
-
-def test_a_simulation_calls_the_library_and_gives_its_commands_json(folder, monkeypatch):
-    command = "hw sim verify --set custom-9-8-3-3-r2 --aes iterative --alus 1"
-    monkeypatch.setattr(stored, "_run_command", mock.Mock(**NEVER))
-    fresh = stored.result(command)
-    assert fresh.data == run_mayo(*command.split(), "--json").json
-    assert (set(fresh.tools), fresh.stale) == ({"amaranth", "verilator"}, False)
-
-
-def test_the_sources_hold_every_module_that_shapes_a_circuit():
-    program = (
-        "import sys, mayo.hw, mayo.hw.verilog.emission, mayo.hw.mayo.circuit.top;"
-        "import mayo.hw.meds.circuit.top, mayo.hw.meds.circuit.harness;"
-        "print(*{getattr(x, '__module__', '') for name, module in list(sys.modules.items())"
-        " if name.startswith('mayo.hw') for x in vars(module).values()})"
-    )
-    used = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    paths = (path for pattern in judging.SOURCES for path in PACKAGE.glob(pattern))
-    hashed = {".".join(x.relative_to(PACKAGE.parent).with_suffix("").parts) for x in paths}
-    ours = {name for name in used if name.startswith("mayo.")}
-    left = ours - {name.removesuffix(".__init__") for name in hashed}
-    assert len(ours) > 50
-    assert {x for x in left if not re.match(r"mayo\.(_support|errors|scheme)", x)} == set()
-
-
-def test_every_stored_result_is_a_library_call_and_names_the_tool_that_made_it():
-    results = stored.everything()
-    assert results
-    for result in results:
-        has_area = re.search(r'"(LUT|luts|gate_equivalents)"', json.dumps(result.data))
-        used = ["yosys" if has_area else "verilator", *["nextpnr-ecp5"] * ("seed" in result.data)]
-        assert set(result.tools) == {"amaranth", *used}
-        assert list(job(result.command).recipe.tools) == used
-
-
-@pytest.mark.full
-def test_no_stored_result_is_stale_or_slow_to_judge():
-    results = stored.everything()
-    assert [x.command for x in results if x.sources != stored.sources_digest(None)] == []
-    assert [x.command for x in results if x.stale] == []

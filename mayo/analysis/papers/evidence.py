@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from mayo.analysis.papers import published, stored
+from mayo.analysis.papers import published
+from mayo.analysis.papers.stored import storage
 from mayo.analysis.papers.verdicts import Comparison
 from mayo.params import Params
 
@@ -28,7 +29,6 @@ class Evidence:
     def __init__(self, *, recompute: bool) -> None:
         self.recompute = recompute
         self.provenance: list[str] = []
-        self._stored = {} if recompute else {x.command: x for x in stored.everything()}
         self._found: dict[str, tuple[dict[str, Any], str]] = {}
 
     def note(self, text: str) -> None:
@@ -38,15 +38,13 @@ class Evidence:
     def result(self, command: str, method: str) -> Found | None:
         """Return nothing where there is no stored result, since a new one takes minutes."""
         if command not in self._found:
-            if self.recompute:
-                result = stored.result(command, recompute=True)
-            elif command in self._stored:
-                result = self._stored[command]
-            else:
+            result = storage.compute(command) if self.recompute else storage.load(command)
+            if result is None:
                 return None
-            judgement = stored.judge(result)
-            self.note(stored.describe(result, judgement))
-            marks = ", stored" * result.stored + ", STALE" * bool(judgement.stale)
+            self.note(result.provenance)
+            marks = ""
+            if result.stored:
+                marks = ", stored, STALE" if result.why_stale(build=False) else ", stored"
             self._found[command] = result.data, marks
         data, marks = self._found[command]
         return Found(data, method + marks)

@@ -196,6 +196,11 @@ def block_builds() -> dict[str, list[Params]]:
     return specific | {"joint": official_sets()}
 
 
+def blocks_command(width: int) -> str:
+    """Return the command that gives ``joint_blocks`` for a width."""
+    return "hw meds blocks" if width == BLOCK_WIDTH else f"hw meds blocks --width {width}"
+
+
 def joint_blocks(width: int = BLOCK_WIDTH) -> Study:
     """Question 3 by block, as in Tables 2, 4, 5 and 6, which have the widths 2, 4 and 8.
 

@@ -1,183 +1,232 @@
-"""The library call that a command stands for, with the circuits and the flow that it uses."""
+"""The kinds of job: each is a library call, with the circuits that its figures are about."""
 
-import argparse
-import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from functools import cache, partial
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from mayo import hw
+from mayo._support.formats import Document, Format
 from mayo.analysis.papers import meds_paper
-from mayo.analysis.papers.stored.recipes import Recipe, recipe
-from mayo.errors import InvalidParameters, InvalidValue
-from mayo.hw.host import BoundCore, Option, bind, reports
-from mayo.hw.host.catalogue import declarations, merged
+from mayo.analysis.papers.stored import methods
+from mayo.analysis.papers.stored.commands import run_command, spell
+from mayo.hw.host import bind, reports
 from mayo.hw.mayo.ablation import cores as ablation_cores
 from mayo.hw.meds.blocks import block_design
 from mayo.hw.verilog.design import Design
+from mayo.meds.params import Params as MedsParams
+from mayo.params import Params
 from mayo.registry import named
 
-_SYNTHESIS, _SIMULATION = "xc7", "verilator"
+Setting = str | int | bool  # the value of a core's option
+
+_METHODS_BY_FORMAT = {
+    "mayo-hw-sim": methods.SIMULATION,
+    "mayo-hw-synth": methods.SYNTHESIS,
+    "mayo-hw-route": methods.ROUTING,
+}
 
 
 class Job(NamedTuple):
-    """``run`` returns the document that the command prints as JSON."""
+    """How one result is made. Nothing is built until ``run`` or ``designs`` is called."""
 
-    run: Callable[[], dict[str, Any]]
-    recipe: Recipe
-    designs: list[Design]
-
-
-def _job(run: Callable[[], dict[str, Any]], flow: str, views: Iterable[BoundCore]) -> Job:
-    return Job(run, recipe(flow), [view.design for view in views])
+    command: str  # the result's name: `mayo COMMAND --json` prints the same
+    method: methods.Method
+    minutes: float  # an estimate, for one CPU core and an empty cache
+    run: Callable[[], Document]
+    designs: Callable[[], Sequence[Design]]
 
 
-def _taken(options: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names if name in options}
+def _one_core(set_name: str, options: dict[str, Setting]) -> Callable[[], list[Design]]:
+    return lambda: [bind(named(set_name), **options).design]
 
 
-def _synth(p: Any, **options: Any) -> Job:
-    flow = _taken(options, "target", "liberty", "energy")
-    view = bind(p, **options)
-    return _job(partial(reports.synthesis, view, **flow), flow.get("target", _SYNTHESIS), [view])
+def synthesis(set_name: str, *, minutes: float, **options: Setting) -> Job:
+    """Synthesise a core for Xilinx 7-series."""
+
+    def run() -> Document:
+        return reports.synthesis(bind(named(set_name), **options))
+
+    command = spell("hw synth", {"set": set_name, **options})
+    return Job(command, methods.SYNTHESIS, minutes, run, _one_core(set_name, options))
 
 
-def _route(p: Any, **options: Any) -> Job:
-    flow = _taken(options, "device", "grade", "seed")
-    view = bind(p, **options)
-    return _job(lambda: reports.routed(view, view.core.route(**flow)), "route", [view])
+def asic(set_name: str, *, liberty: str, minutes: float, **options: Setting) -> Job:
+    """Map a core to the Liberty files in a folder, and model its energy."""
+
+    def run() -> Document:
+        core = bind(named(set_name), **options)
+        return reports.synthesis(core, target="asic", energy=True, liberty=[liberty])
+
+    flow = {"target": "asic", "energy": True, "liberty": liberty}
+    command = spell("hw synth", {"set": set_name, **options, **flow})
+    return Job(command, methods.ASIC, minutes, run, _one_core(set_name, options))
 
 
-def _sim(p: Any, operation: str = "all", **options: Any) -> Job:
-    view = bind(p, simulator=_SIMULATION, **options)
-    run = partial(reports.simulation, view, None if operation == "all" else [operation])
-    return _job(run, _SIMULATION, [view])
+def route(set_name: str, *, device: str, minutes: float, **options: Setting) -> Job:
+    """Place and route a core for a Lattice ECP5."""
+
+    def run() -> Document:
+        view = bind(named(set_name), **options)
+        return reports.routed(view, view.core.route(device=device))
+
+    command = spell("hw route", {"set": set_name, **options, "device": device})
+    return Job(command, methods.ROUTING, minutes, run, _one_core(set_name, options))
 
 
-def _physical(study: str, p: Any, **options: Any) -> Job:
-    chosen = _taken(options, "traces", "noise", "operation", "masks", "control")
-    chosen |= _taken(options, "faults", "places", "kinds")
-    view = bind(p, **options)
+def simulation(set_name: str, *, minutes: float, **options: Setting) -> Job:
+    """Simulate each operation of a core, and check it against the reference."""
 
-    def run() -> dict[str, Any]:
+    def run() -> Document:
+        report = reports.simulation(bind(named(set_name), simulator="verilator", **options))
+        for operation in report["operations"].values():
+            del operation["output"]  # nothing shows a key or a signature
+        return report
+
+    command = spell("hw sim", {"set": set_name, **options})
+    return Job(command, methods.SIMULATION, minutes, run, _one_core(set_name, options))
+
+
+def ablation(set_name: str, *, minutes: float) -> Job:
+    """Simulate each step of the hardware paper's ablation."""
+
+    def run() -> Document:
+        return reports.document("ablation", hw.ablation(Params.named(set_name)).to_dict())
+
+    def designs() -> list[Design]:
+        p = Params.named(set_name)
+        return [bind(p, **core.options).design for core in ablation_cores(p).values()]
+
+    return Job(spell("hw ablation", {"set": set_name}), methods.SIMULATION, minutes, run, designs)
+
+
+def _study(name: str, study: meds_paper.Study) -> Document:
+    return reports.document(f"meds-{name}", asdict(study))
+
+
+def meds_cycles(*, minutes: float) -> Job:
+    """Simulate every official MEDS set on the unified core of each preset."""
+
+    def run() -> Document:
+        return _study("cycles", meds_paper.cycles(simulate=True))
+
+    def designs() -> list[Design]:
+        rows = meds_paper.table_9_cores(unified=True, rebalance=False)
+        by_preset = {preset: view.design for preset, view, _ in rows}
+        return list(by_preset.values())
+
+    return Job("hw meds cycles --simulate", methods.SIMULATION, minutes, run, designs)
+
+
+def meds_sharing(set_name: str, *, minutes: float) -> Job:
+    """Synthesise a MEDS signer, a verifier and a core that is both."""
+
+    def run() -> Document:
+        return _study("sharing", meds_paper.sharing(MedsParams.named(set_name)))
+
+    def designs() -> list[Design]:
+        return [view.design for view in meds_paper.sharing_cores(MedsParams.named(set_name))]
+
+    command = spell("hw meds sharing", {"set": set_name})
+    return Job(command, methods.SYNTHESIS, minutes, run, designs)
+
+
+def meds_joint(*, minutes: float) -> Job:
+    """Synthesise the MEDS core for level 5 alone, and for all sets."""
+
+    def run() -> Document:
+        return _study("joint", meds_paper.joint_core())
+
+    def designs() -> list[Design]:
+        return [view.design for view in meds_paper.joint_cores().values()]
+
+    return Job("hw meds joint", methods.SYNTHESIS, minutes, run, designs)
+
+
+def meds_blocks(width: int, *, minutes: float) -> Job:
+    """Synthesise the MEDS core's blocks for each level, and for all sets."""
+
+    def run() -> Document:
+        return _study("blocks", meds_paper.joint_blocks(width))
+
+    def designs() -> list[Design]:
+        return [block_design(sets, width) for sets in meds_paper.block_builds().values()]
+
+    return Job(meds_paper.blocks_command(width), methods.SYNTHESIS, minutes, run, designs)
+
+
+def leakage(
+    set_name: str,
+    options: dict[str, Setting],
+    *,
+    traces: int,
+    minutes: float,
+    operation: str = "sign",
+    masks: bool = True,
+    control: bool = False,
+) -> Job:
+    """Run a fixed-against-random t-test on a core with these options."""
+
+    def run() -> Document:
         from mayo import physical
 
-        if study == "faults":
-            choice = {name: x for name, x in chosen.items() if name != "faults"}
-            faults = physical.random_faults(view.core, chosen["faults"], **choice)
-            result = physical.campaign(view.core, faults)
-        else:
-            result = getattr(physical, study)(view.core, **chosen)
-        return {"format": f"mayo-physical-{study}", "version": 1, **result.to_dict()}
+        core = bind(named(set_name), **options).core
+        test = physical.leakage(
+            core, traces=traces, operation=operation, masks=masks, control=control
+        )
+        return Format("mayo-physical-leakage").document(test.to_dict())
 
-    return _job(run, "instrumented", [view])
-
-
-def _ablation(p: Any, **options: Any) -> Job:
-    def run() -> dict[str, Any]:
-        return reports.document("ablation", hw.ablation(p, **options).to_dict())
-
-    return _job(run, _SIMULATION, (BoundCore(x, p) for x in ablation_cores(p, **options).values()))
-
-
-def _study(name: str, study: Callable[[], meds_paper.Study]) -> Callable[[], dict[str, Any]]:
-    return lambda: reports.document(f"meds-{name}", asdict(study()))
+    flags: dict[str, Setting] = {"set": set_name, **options, "traces": traces}
+    if operation != "sign":
+        flags["operation"] = operation
+    if not masks:
+        flags["masks"] = False
+    if control:
+        flags["control"] = True
+    command = spell("physical leakage", flags)
+    return Job(command, methods.TRACES, minutes, run, _one_core(set_name, options))
 
 
-def _cycles(simulate: bool, specific: bool = False, rebalance: bool = False) -> Job:
-    builds = {"unified": not specific, "rebalance": rebalance}
-    views = {
-        repr(view.describe()["options"]): view for _, view, _ in meds_paper.table_9_cores(**builds)
-    }
-    run = _study("cycles", partial(meds_paper.cycles, simulate=simulate, **builds))
-    return _job(run, _SIMULATION, views.values())
+def signal_to_noise(
+    set_name: str, options: dict[str, Setting], *, traces: int, noise: int, minutes: float
+) -> Job:
+    """Find how much of a core's traces one element of the vinegar explains."""
+
+    def run() -> Document:
+        from mayo import physical
+
+        ratios = physical.snr(bind(named(set_name), **options).core, traces=traces, noise=noise)
+        return Format("mayo-physical-snr").document(ratios.to_dict())
+
+    command = spell("physical snr", {"set": set_name, **options, "traces": traces, "noise": noise})
+    return Job(command, methods.TRACES, minutes, run, _one_core(set_name, options))
 
 
-def _sharing(p: Any, **options: Any) -> Job:
-    run = _study("sharing", partial(meds_paper.sharing, p, **options))
-    return _job(run, _SYNTHESIS, meds_paper.sharing_cores(p, **options))
+def faults(
+    set_name: str, options: dict[str, Setting], *, count: int, minutes: float, **choice: list[str]
+) -> Job:
+    """Inject random faults into a core. ``choice`` may give their ``places`` and ``kinds``."""
+
+    def run() -> Document:
+        from mayo import physical
+
+        core = bind(named(set_name), **options).core
+        outcome = physical.campaign(core, physical.random_faults(core, count, **choice)).to_dict()
+        del outcome["exposing"]  # the docs show the counts, not each fault
+        return Format("mayo-physical-faults").document(outcome)
+
+    command = spell("physical faults", {"set": set_name, **options, "faults": count, **choice})
+    return Job(command, methods.FAULTS, minutes, run, _one_core(set_name, options))
 
 
-def _joint() -> Job:
-    run = _study("joint", meds_paper.joint_core)
-    return _job(run, _SYNTHESIS, meds_paper.joint_cores().values())
-
-
-def _blocks(width: int = meds_paper.BLOCK_WIDTH) -> Job:
-    run = _study("blocks", partial(meds_paper.joint_blocks, width))
-    designs = [block_design(sets, width) for sets in meds_paper.block_builds().values()]
-    return Job(run, recipe(_SYNTHESIS), designs)
-
-
-class _Parser(argparse.ArgumentParser):
-    """Leaves out what is not given, so that the library's defaults apply."""
-
-    def __init__(self, **_: Any) -> None:
-        super().__init__(add_help=False, argument_default=argparse.SUPPRESS)
-
-    def error(self, message: str) -> Any:
-        raise InvalidValue(message)
-
-
-@cache
-def _parser() -> _Parser:
-    def add(parent: Any, name: str, job: Any, default_set: str = "", *options: Option) -> Any:
-        parser = parent.add_parser(name)
-        parser.set_defaults(job=job)
-        if default_set:
-            parser.add_argument("--set", dest="p", type=named, default=default_set)
-        for x in options:
-            switch = {"action": argparse.BooleanOptionalAction}
-            value = {"type": int if x.kind is int else str}
-            parser.add_argument(x.flag, dest=x.name, **switch if x.kind is bool else value)
-        return parser.add_argument
-
-    root = _Parser()
-    families = root.add_subparsers(required=True)
-    commands = families.add_parser("hw").add_subparsers(required=True)
-    design = {name: merged(by_scheme) for name, by_scheme in declarations().items()}
-    flag = add(commands, "synth", _synth, "mayo1-r1", *design.values())
-    flag("--target")
-    flag("--liberty", nargs="+")
-    flag("--energy", action="store_true")
-    flag = add(commands, "route", _route, "mayo1-r1", *design.values())
-    flag("--device")
-    flag("--grade", type=int)
-    flag("--seed", type=int)
-    add(commands, "sim", _sim, "mayo1-r1", *design.values())("operation", nargs="?", default="all")
-    add(commands, "ablation", _ablation, "mayo1-r1", design["aes"])
-
-    studies = commands.add_parser("meds").add_subparsers(required=True)
-    add(studies, "sharing", _sharing, "meds13220", design["preset"])
-    add(studies, "joint", _joint)
-    add(studies, "blocks", _blocks)("--width", type=int)
-    switch = partial(add(studies, "cycles", _cycles), action="store_true")
-    switch("--simulate", required=True)
-    switch("--specific")
-    switch("--rebalance")
-
-    studies = families.add_parser("physical").add_subparsers(required=True)
-    leakage, snr, faults = (
-        add(studies, name, partial(_physical, name), "mayo1-r3", *design.values())
-        for name in ("leakage", "snr", "faults")
-    )
-    for flag in (leakage, snr):
-        flag("--traces", type=int)
-        flag("--noise", type=float)
-    leakage("--operation")
-    leakage("--control", action="store_true")
-    leakage("--no-masks", dest="masks", action="store_false")
-    faults("--faults", type=int, required=True)
-    faults("--places", nargs="+")
-    faults("--kinds", nargs="+")
-    return root
-
-
-def job(command: str) -> Job | None:
-    """Return nothing unless the command synthesises, routes, or simulates the usual inputs."""
-    try:
-        arguments = vars(_parser().parse_args(shlex.split(command)))
-        return arguments.pop("job")(**arguments)
-    except (InvalidParameters, InvalidValue, TypeError):  # the last, for another scheme's option
+def of_report(command: str, report: Document) -> Job | None:
+    """Return the job behind a command's JSON, if that names one core and its options."""
+    method = _METHODS_BY_FORMAT.get(report.get("format", ""))
+    if method is None:
         return None
+    if report.get("target") == "asic":
+        method = methods.ASIC
+    options = dict(report["options"])
+    if len(options.pop("sets", ())) > 1:
+        options["unified"] = True
+    return Job(command, method, 0, partial(run_command, command), _one_core(report["set"], options))

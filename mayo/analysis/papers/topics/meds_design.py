@@ -75,7 +75,7 @@ def cycles_of_blocks(evidence: Evidence) -> Iterator[Comparison]:
 )
 def area_of_blocks(evidence: Evidence) -> Iterator[Comparison]:
     for label, block, width, p, joint, row in _blocks():
-        command = "hw meds blocks" + f" --width {width}" * (width != BLOCK_WIDTH)
+        command = meds_paper.blocks_command(width)
         build = "joint" if joint else f"q = {p.q}, n = {p.n}"
         yield from _area(label, row, _study_row(evidence, command, block=block, build=build))
     yield from _area(

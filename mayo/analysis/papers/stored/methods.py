@@ -1,0 +1,28 @@
+"""The ways in which figures are obtained from a circuit, and how each way has changed."""
+
+from typing import NamedTuple
+
+
+class Method(NamedTuple):
+    """The external tools that a kind of job runs, and the changes that have altered its figures.
+
+    Add a sentence to ``changes`` whenever the same circuit and tools would now give other figures.
+    That makes every earlier result of the method stale, and the docs print the sentence beside
+    such figures until they are renewed.
+    """
+
+    tools: tuple[str, ...]
+    changes: tuple[str, ...] = ()
+
+    @property
+    def revision(self) -> int:
+        """The number of changes so far, which a result records."""
+        return len(self.changes)
+
+
+SIMULATION = Method(("verilator",))
+SYNTHESIS = Method(("yosys",))
+ROUTING = Method(("yosys", "nextpnr-ecp5"))
+ASIC = Method(("yosys",))
+TRACES = Method(("verilator",))
+FAULTS = Method(("verilator",))
