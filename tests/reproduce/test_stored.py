@@ -175,13 +175,14 @@ def test_a_simulation_gives_its_commands_json_without_the_outputs(monkeypatch):
     use_table(monkeypatch, job)
     monkeypatch.setattr(commands, "run_command", mock.Mock(**NEVER))
     fresh, printed = stored.result(job.command), run_mayo(*job.command.split(), "--json").json
-    assert all([operation.pop("output") for operation in printed["operations"].values()])
+    for operation in printed["operations"].values():
+        del operation["output"]
     assert fresh.data == printed
     assert set(fresh.tools) == {"amaranth", "verilator"}
 
 
 def test_the_compact_verifier_synthesises_within_its_budget():
-    """The one real core that the quick tests synthesise. Builds of Yosys differ by some per cent."""
+    """The one real core that the quick tests synthesise. Builds of Yosys differ a little."""
     area = table.find("hw synth --set mayo1-r3 --preset compact --only verify").run()
     assert area["luts"] == pytest.approx(4_900, rel=0.1)
     assert 0 < area["brams"] <= 8

@@ -14,6 +14,8 @@ from mayo.hw import Accelerator, ablation
 from mayo.hw.host import reports
 from mayo.params import Params
 
+PAPER_SET = "mayo1-r1"
+
 
 def register(commands: Subparsers) -> None:
     parser = commands.add_parser("ablation", help="simulate the paper's optimisations one by one")
@@ -22,12 +24,13 @@ def register(commands: Subparsers) -> None:
     options.add_simulator_option(parser)
     add_json_option(parser)
     add_custom_set_options(parser, short=False)
+    parser.epilog = f"The default set is the hardware paper's, {PAPER_SET}."
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     result = ablation(
-        chosen_set(args) or Params.named(options.DEFAULT_SET),
+        chosen_set(args) or Params.named(PAPER_SET),
         aes=args.aes,
         simulate=not args.model,
         simulator=args.simulator,
