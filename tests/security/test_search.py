@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mayo import InvalidParameters, InvalidValue, Params, analysis, kat
-from mayo.analysis.sweeps.pareto import pareto_front
+from mayo.analysis.pareto import pareto_front
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.latency import predict
 
@@ -30,9 +30,39 @@ def undominated(points):
     ]
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), max_size=40))
-def test_the_front_is_what_nothing_dominates(points):
+@pytest.mark.parametrize("objectives", [2, 3])
+@given(data=st.data())
+def test_the_front_is_what_nothing_dominates(objectives, data):
+    points = data.draw(st.lists(st.tuples(*[st.integers(0, 9)] * objectives), max_size=60))
     assert pareto_front(points, lambda point: point) == sorted(undominated(points))
+
+
+@pytest.mark.parametrize(
+    "costs",
+    [
+        lambda i: (1, 1),
+        lambda i: (i, -i),
+        lambda i: (1, 1, 1),
+        lambda i: (i, -i, i % 7),
+        lambda i: (i % 7, i, -i),
+    ],
+)
+def test_a_front_of_every_point_takes_n_log_n_comparisons(costs):
+    comparisons = 0
+
+    def counted(compare):
+        def method(a, b):
+            nonlocal comparisons
+            comparisons += 1
+            return compare(a, b)
+
+        return method
+
+    methods = {name: counted(getattr(float, name)) for name in ("__lt__", "__le__", "__gt__")}
+    Cost = type("Cost", (float,), methods)
+    points = [tuple(map(Cost, costs(i))) for i in range(1024)]
+    assert len(pareto_front(points, lambda point: point)) == 1024
+    assert comparisons < 5 * 1024 * 10
 
 
 def test_the_search_equals_a_loop_over_whole_parameter_sets(result):

@@ -8,7 +8,6 @@ from numbers import Real
 from typing import NamedTuple
 
 from mayo._support.inputs import brief, one_of
-from mayo._support.pickles import also_pickled_as
 from mayo.analysis.security.formulas import Attack, classic, forgery, key_recovery
 from mayo.errors import InvalidValue
 from mayo.params.shape import Shape
@@ -180,6 +179,3 @@ def standing(p: Shape, bounds: tuple[float, float]) -> str:
     low, high = bounds
     required = LEVEL_BITS[p.level]
     return "meets" if low >= required else "below" if high < required else "unsettled"
-
-
-also_pickled_as(__name__, "mayo.analysis.attacks")

@@ -6,7 +6,6 @@ from math import isfinite
 from typing import Any, NamedTuple, cast
 
 from mayo._support.inputs import integer
-from mayo._support.pickles import also_pickled_as
 from mayo.analysis.security.attacks import LEVEL_BITS
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
 from mayo.errors import InvalidValue
@@ -131,6 +130,3 @@ class Constraints:
         if restarts is not None and shape.restart_probability > restarts:
             broken.append(f"restart probability <= {restarts:g}")
         return broken
-
-
-also_pickled_as(__name__, "mayo.analysis.candidates")

@@ -6,7 +6,6 @@ from functools import cached_property
 from math import inf, log2
 from typing import Any, NamedTuple
 
-from mayo._support.pickles import also_pickled_as
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.security.attacks import (
     DEFAULT_MODEL,
@@ -281,6 +280,3 @@ def arm_paper_sizes(p: Params) -> Sizes:
     require_params(p)
     elements = p.m * p.o * (p.o + 1) // 2, p.m * p.o * p.v, p.n * p.k
     return Sizes(*((count + 1) // 2 for count in elements))
-
-
-also_pickled_as(__name__, "mayo.analysis.estimates")

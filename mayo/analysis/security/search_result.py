@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from mayo._support.pickles import also_pickled_as
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES
 from mayo.analysis.security.candidates import Candidate
@@ -191,6 +190,3 @@ def _span(values: list[int]) -> str:
     if step and values == list(range(values[0], values[-1] + 1, step)):
         return f"{values[0]}:{values[-1]}" + f":{step}" * (step > 1)
     return ",".join(map(str, values))
-
-
-also_pickled_as(__name__, "mayo.analysis.search_result")

@@ -7,13 +7,13 @@ from math import prod
 
 from mayo._support.files import PathLike
 from mayo._support.inputs import integer, one_of, whole_number
+from mayo.analysis.pareto import dominates, pareto_front
 from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES, KnownAttack, Pricing, standing
 from mayo.analysis.security.candidates import OBJECTIVES, Candidate, Constraints, candidate
 from mayo.analysis.security.cliffs import MOST_STEPS
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
 from mayo.analysis.security.search_parts import Space, broken_rules, examine
 from mayo.analysis.security.search_result import Placement, SearchResult
-from mayo.analysis.sweeps.pareto import dominates, pareto_front
 from mayo.errors import InvalidValue
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.jobs.executors import Workers

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from mayo._support.inputs import one_of
 from mayo._support.tables import Table
-from mayo.analysis.sweeps.pareto import pareto_front
+from mayo.analysis.pareto import pareto_front
 from mayo.analysis.sweeps.points import (
     TOOL_FIGURES,
     SweepPoint,

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from mayo._support.files import PathLike
-from mayo._support.pickles import also_pickled_as
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.sweeps import files
 from mayo.analysis.sweeps.fronts import Fronts
@@ -60,6 +59,3 @@ class Sweep(Tabular):
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.points):,} points, {self.method}; {len(self.failed):,} failed>"
-
-
-also_pickled_as(__name__, "mayo.analysis.sweep_result")
