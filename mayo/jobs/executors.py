@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import ParamSpec, TypeVar
 
 from mayo._support.extras import require
 from mayo._support.notices import notice
 from mayo.errors import BackendUnavailable, InvalidValue, MayoError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 10  # after which a process ends itself, so that a killed run leaves none behind
@@ -19,9 +22,19 @@ class ProcessDied(MayoError):
     """A local process ended in the middle of its task."""
 
 
-class _LocalProcesses(Executor):
-    """A pool for each process, since one death breaks a whole pool and fails all its tasks.
+class InThisThread(Executor):
+    """Runs each task as it is submitted, where starting a process would take longer."""
 
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(fn(*args, **kwargs))
+        return future
+
+
+class _LocalProcesses(Executor):
+    """Local processes, of which one can die without failing the tasks of the others.
+
+    A death breaks a whole pool, so each process is a pool of its own, which one thread feeds.
     loky's processes, unlike multiprocessing's, neither fork this one nor import ``__main__``, so
     they suit notebooks and scripts that have no main guard.
     """
@@ -31,13 +44,14 @@ class _LocalProcesses(Executor):
 
         self._new_pool = lambda: loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
         self._threads = ThreadPoolExecutor(jobs or loky.cpu_count())
-        self._pools: dict[int, Any] = {}
-        self._lock, self._closed = threading.Lock(), False
+        self._pools: dict[int, loky.ProcessPoolExecutor] = {}  # by the thread that feeds each
+        self._lock = threading.Lock()
+        self._closed = False
 
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         return self._threads.submit(self._run, fn, *args, **kwargs)
 
-    def _run(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    def _run(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         thread = threading.get_ident()
         try:
             with self._lock:
@@ -56,7 +70,8 @@ class _LocalProcesses(Executor):
         """With ``cancel_futures``, end the running tasks too, and the tools that they started."""
         self._threads.shutdown(wait=not cancel_futures, cancel_futures=cancel_futures)
         with self._lock:
-            self._closed, pools = True, list(self._pools.values())
+            self._closed = True
+            pools = list(self._pools.values())
         for pool in pools:
             pool.shutdown(wait, kill_workers=cancel_futures)
 
@@ -87,7 +102,10 @@ def _cluster(address: str) -> Iterator[Executor]:
 
 @dataclass(frozen=True)
 class Workers:
-    """At most one of these is given. With none, there is a local process for each core."""
+    """Where a grid runs: on ``jobs`` local processes, an ``executor`` or a Dask ``scheduler``.
+
+    At most one of them is given. With none, there is a local process for each core.
+    """
 
     jobs: int | None = None
     executor: Executor | None = None
@@ -108,11 +126,12 @@ class Workers:
 
     @property
     def given(self) -> list[str]:
+        """The names of the arguments that the caller gave."""
         return [name for name, value in vars(self).items() if value is not None]
 
     @contextmanager
     def started(self) -> Iterator[Executor]:
-        """The caller's own executor is left running."""
+        """Start the workers, and stop them afterwards. A caller's executor is left running."""
         if self.executor is not None:
             yield self.executor
             return

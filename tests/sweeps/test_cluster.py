@@ -38,10 +38,10 @@ def cluster(tmp_path):
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, tmp_path, monkeypatch):
     client, workers = cluster
-    add, lost = Journal.add, []
+    add, lost = Journal.add_result, []
 
-    def add_and_kill_a_busy_worker(journal, task, **outcome):
-        add(journal, task, **outcome)
+    def add_and_kill_a_busy_worker(journal, task, result):
+        add(journal, task, result)
         busy = {} if lost else {at: tasks for at, tasks in client.processing().items() if tasks}
         for address in list(busy)[:1]:
             workers[client.scheduler_info()["workers"][address]["name"]].kill()
@@ -49,7 +49,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, tmp_path
 
     grid = "--set", "mayo1-r1,mayo3-r2", "--alus", "1:10", "--aes", "pipelined,iterative", "--json"
     local = run_mayo("hw", "sweep", *grid, "--journal", tmp_path / "local")
-    monkeypatch.setattr(Journal, "add", add_and_kill_a_busy_worker)
+    monkeypatch.setattr(Journal, "add_result", add_and_kill_a_busy_worker)
     remote = run_mayo("hw", "sweep", *grid, "--scheduler", client.scheduler.address)
     assert lost
     assert sum(x.poll() is None for x in workers.values()) == len(client.nthreads()) == 1

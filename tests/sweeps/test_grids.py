@@ -75,9 +75,7 @@ def test_a_journal_cut_anywhere_resumes(threads, tmp_path, share):
     ("change", "cause"),
     [
         ({"grid": "another"}, "another grid"),
-        ({"sources": "other"}, "sources have changed"),
         ({"version": 3}, "version 3"),
-        ({"version": 1, "grid": "another"}, "another grid"),
         ({"format": "notes"}, "not a journal"),
     ],
 )
@@ -89,14 +87,35 @@ def test_a_foreign_journal_is_refused_and_left_whole(tmp_path, change, cause):
     assert path.read_text() == text
 
 
-def test_other_tasks_or_sources_do_not_reuse_a_journal(threads, tmp_path, monkeypatch):
-    path = tmp_path / "journal"
-    run(EVALUATE, ["1"], path, executor=threads)
-    with pytest.raises(InvalidValue, match="another grid"):
-        run(EVALUATE, ["2"], path, executor=threads)
-    monkeypatch.setattr(grids, "source_digest", lambda: "other")
-    with pytest.raises(InvalidValue, match="sources"):
-        run(EVALUATE, ["1"], path, executor=threads)
+def test_a_journal_outlives_changes_of_the_sources_and_answers_only_for_its_own(
+    threads, tmp_path, monkeypatch, capsys
+):
+    path, calls = tmp_path / "journal", []
+
+    def run_with(sources, answer, tasks=(1,)):
+        monkeypatch.setattr(grids, "source_digest", lambda: sources)
+        work = Work(lambda task: calls.append(sources) or answer, "task")
+        return run(work, tasks, path, executor=threads)[0].result
+
+    assert run_with("old", 1) == 1
+    old_lines = path.read_text()
+    assert (run_with("new", 2), run_with("new", 3), run_with("old", 4)) == (2, 2, 1)
+    assert calls == ["old", "new"]
+    assert path.read_text().startswith(old_lines)
+    assert capsys.readouterr().err.count("the toolkit has changed") == 1
+    for sources in ("old", "new"):
+        with pytest.raises(InvalidValue, match="another grid"):
+            run_with(sources, 5, tasks=[2])
+
+
+@pytest.mark.parametrize("kind", ["named", "cached", "begun in the open"])
+def test_only_its_owner_can_read_a_journal_of_secrets(threads, tmp_path, journals, kind):
+    path = None if kind == "cached" else tmp_path / "journal"
+    if kind == "begun in the open":
+        run(EVALUATE, ["1", "1 / 0"], path, executor=threads)
+        path.chmod(0o644)
+    run(EVALUATE._replace(secret=True), ["1", "1 / 0"], path, executor=threads)
+    assert (path or next(journals.iterdir())).stat().st_mode & 0o777 == 0o600
 
 
 def test_a_worker_with_other_sources_gives_no_result(threads, monkeypatch):

@@ -12,11 +12,12 @@ import pytest
 from commandline import run_mayo
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from small_targets import FIRMWARE
 
 import mayo
-from mayo import InvalidValue, analysis
+from mayo import InvalidValue, analysis, physical
 from mayo.analysis.security import search_parts
-from mayo.jobs.grids import source_digest
+from mayo.jobs.sources import source_digest
 
 SAMPLES = Path(__file__).with_name("samples")
 
@@ -108,27 +109,43 @@ def test_a_damaged_journal_in_the_cache_costs_only_time(journals, damage):
     assert with_a_failure(Counting()) == clean
 
 
+def sweep_with_failures(**running):
+    return analysis.sweep("mayo1-r2", alus=[1, 5, 99], transposer=["none", "shift"], **running)
+
+
+def campaign(**running):
+    faults = [physical.Fault("skip", at) for at in (10, 2000, 9000)]
+    return physical.campaign(FIRMWARE, faults, **running)
+
+
 @pytest.mark.parametrize(
     ("name", "run", "tasks", "failing"),
     [
-        ("search", search, 1, 0),
-        (
-            "sweep",
-            lambda **x: analysis.sweep(
-                "mayo1-r2", alus=[1, 5, 99], transposer=["none", "shift"], **x
-            ),
-            6,
-            2,
-        ),
+        ("version-1-search", search, 1, 0),
+        ("version-2-search", search, 1, 0),
+        ("version-1-sweep", sweep_with_failures, 6, 2),
+        ("version-2-sweep", sweep_with_failures, 6, 2),
+        ("version-2-campaign", campaign, 1, 0),
     ],
 )
-def test_a_version_1_journal_opens_and_is_not_believed(tmp_path, name, run, tasks, failing):
-    old = (SAMPLES / f"version-1-{name}.jsonl").read_text().replace("92072", "1")
-    (path := tmp_path / "journal").write_text(old)
+def test_an_earlier_releases_journal_opens_whole_and_is_not_believed(
+    tmp_path, name, run, tasks, failing
+):
+    old = (SAMPLES / f"{name}.jsonl").read_bytes().replace(b"92072", b"1")
+    (path := tmp_path / "journal").write_bytes(old)
     clean = run(executor=Counting())
     for expected in (tasks, failing):
         assert (run(journal=path, executor=(x := Counting())), x.count) == (clean, expected)
-    assert path.read_text().startswith(old)
+    assert path.read_bytes().startswith(old)
+
+
+def test_an_earlier_releases_journal_that_was_cut_off_opens(tmp_path):
+    old = (SAMPLES / "version-2-sweep.jsonl").read_bytes()[:-30]
+    (path := tmp_path / "journal").write_bytes(old)
+    for expected in (6, 2):
+        sweep_with_failures(journal=path, executor=(again := Counting()))
+        assert again.count == expected
+    assert path.read_bytes().startswith(old)
 
 
 def test_any_change_to_the_code_that_decides_a_result_is_seen(tmp_path):
@@ -137,11 +154,12 @@ def test_any_change_to_the_code_that_decides_a_result_is_seen(tmp_path):
     (copy / "cli" / "new.py").write_text("")
     seen = [digest(copy)]
     assert seen == [source_digest()]
-    for name in ("latency.py", "alu.py", "harness.cpp", "attacks.py", "shape.py", "sweeping.py"):
+    names = "latency/wide.py", "alu.py", "*.cpp", "attacks.py", "shape.py", "sweeping.py", "*.S"
+    for name in names:
         path = next(x for x in copy.rglob(name) if "cli" not in x.relative_to(copy).parts)
         path.write_bytes(path.read_bytes() + b"x")
         seen.append(digest(copy))
-    assert len(set(seen)) == 7
+    assert len(set(seen)) == len(names) + 1
 
 
 def test_an_endless_or_huge_file_is_no_journal(tmp_path):
