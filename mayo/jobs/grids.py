@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 def axis_values(name: str, given: Iterable[Value] | Value) -> list[Value]:
     """Return the values of an axis, given as one value or as an iterable, which may be endless."""
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
-        return [cast(Value, given)]
+        return [given]
     values = list(islice(given, MOST_POINTS + 1))
     if not values:
         raise InvalidValue(f"the list of {name} is empty")
