@@ -25,10 +25,12 @@ _FAILED_CHECK = 1  # the exit status of a command that prints its result and has
 
 
 def spell(subcommand: str, keywords: Mapping[str, object]) -> str:
-    """Return the command whose flags stand for these keywords of a library call."""
+    """Return the command whose flags stand for these keywords of a library call. None has no flag."""
     words = [subcommand]
     for keyword, value in keywords.items():
         flag = _FLAG_NAMES.get(keyword, keyword).replace("_", "-")
+        if value is None:
+            continue
         if value is True:
             words.append(f"--{flag}")
         elif value is False:

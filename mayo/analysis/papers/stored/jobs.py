@@ -203,19 +203,29 @@ def signal_to_noise(
 
 
 def faults(
-    set_name: str, options: dict[str, Setting], *, count: int, minutes: float, **choice: list[str]
+    set_name: str,
+    options: dict[str, Setting],
+    *,
+    count: int,
+    minutes: float,
+    places: list[str] | None = None,
+    kinds: list[str] | None = None,
 ) -> Job:
-    """Inject random faults into a core. ``choice`` may give their ``places`` and ``kinds``."""
+    """Inject random faults into a core. By default they flip or zero anything."""
 
     def run() -> Document:
         from mayo import physical
 
         core = bind(named(set_name), **options).core
-        outcome = physical.campaign(core, physical.random_faults(core, count, **choice)).to_dict()
+        chosen = physical.random_faults(
+            core, count, places=places or ["*"], kinds=kinds or ["flip", "zero"]
+        )
+        outcome = physical.campaign(core, chosen).to_dict()
         del outcome["exposing"]  # the docs show the counts, not each fault
         return Format("mayo-physical-faults").document(outcome)
 
-    command = spell("physical faults", {"set": set_name, **options, "faults": count, **choice})
+    flags = {"set": set_name, **options, "faults": count, "places": places, "kinds": kinds}
+    command = spell("physical faults", flags)
     return Job(command, methods.FAULTS, minutes, run, _one_core(set_name, options))
 
 
