@@ -25,7 +25,7 @@ _FAILED_CHECK = 1  # the exit status of a command that prints its result and has
 
 
 def spell(subcommand: str, keywords: Mapping[str, object]) -> str:
-    """Return the command whose flags stand for these keywords of a library call. None has no flag."""
+    """Return the command whose flags stand for a library call's keywords. None has no flag."""
     words = [subcommand]
     for keyword, value in keywords.items():
         flag = _FLAG_NAMES.get(keyword, keyword).replace("_", "-")
