@@ -13,7 +13,7 @@ from mayo.hw.host import reports
 
 def register(commands: Subparsers) -> None:
     parser = commands.add_parser("synth", help="estimate a core's area and delay with Yosys")
-    parser.add_argument("--target", choices=TARGETS, default="xc7", help="default: xc7")
+    parser.add_argument("--target", choices=[*TARGETS, "asic"], default="xc7", help="default: xc7")
     options.add_liberty_option(parser)
     parser.add_argument("--energy", action="store_true", help="for asic, also model the energy")
     add_json_option(parser)

@@ -1,34 +1,54 @@
-"""Standard cells and SRAM macros, from a user's Liberty files or from a generic library."""
+"""Area, period and energy in standard cells and SRAM macros, from a user's Liberty files.
 
-import os
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any
+``reading`` turns the files into a ``Library``, and ``mapping`` a design into a ``Netlist`` of its
+cells. ``area`` and ``power`` add up that netlist's figures.
+"""
 
-from mayo._support.files import PathLike
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
 from mayo.errors import InvalidValue
+from mayo.hw.asic import area, mapping
+from mayo.hw.asic.reading import Liberty, Patterns, load_library, paths, patterns
+from mayo.hw.asic.results import AsicSynthesis, Energy
 from mayo.hw.verilog.design import Design
 
-FABRIC = "standard cells"
+if TYPE_CHECKING:
+    from mayo.hw.asic.power import Meter
 
-Liberty = PathLike | Iterable[PathLike] | None
+__all__ = [
+    "AsicSynthesis",
+    "Energy",
+    "Liberty",
+    "Patterns",
+    "energy_meter",
+    "load_library",
+    "paths",
+    "patterns",
+    "synthesize",
+]
 
 
-def paths(liberty: Liberty) -> list[str]:
-    """A folder stands for the files in it that end in ``.lib``."""
-    found = []
-    for path in [liberty] if isinstance(liberty, str | os.PathLike) else liberty or []:
-        is_folder = os.path.isdir(path)
-        within: Iterable[PathLike] = Path(path).glob("*.[Ll][Ii][Bb]") if is_folder else [path]
-        if not (files := sorted(os.fspath(x) for x in within)):
-            raise InvalidValue(f"the folder {os.fspath(path)} has no file that ends in .lib")
-        found += files
-    return found
-
-
-def synthesize(design: Design, blocks: Mapping[str, str], liberty: Liberty) -> Any:
-    from mayo.hw.asic import area, mapping, reading
-    from mayo.hw.asic.generic import GENERIC
-
-    library = reading.read(files) if (files := paths(liberty)) else GENERIC
+def synthesize(
+    design: Design, blocks: Mapping[str, str], liberty: Liberty = None, exclude_cells: Patterns = ()
+) -> AsicSynthesis:
+    """Map a design to a library. ``blocks`` gives the name to report for each submodule."""
+    library = load_library(liberty, exclude_cells)
     return area.summary(mapping.mapped(design, blocks, library), library)
+
+
+def energy_meter(
+    design: Design, blocks: Mapping[str, str], liberty: Liberty, exclude_cells: Patterns = ()
+) -> "Meter":
+    """Map a design to a library, and return what runs requests on its gates and costs them."""
+    files = paths(liberty)
+    if not files:
+        raise InvalidValue("energy needs Liberty files: the generic library has no figures for it")
+    library = load_library(files, exclude_cells)
+    if not library.volts or not any(gate.energies for gate in library.gates):
+        raise InvalidValue(f"{library.name} has no nom_voltage or no tables of internal power")
+    circuit = mapping.mapped(design, blocks, library)
+
+    from mayo.hw.asic.power import Meter  # which loads numba
+
+    return Meter(circuit, library)

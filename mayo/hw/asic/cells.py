@@ -3,6 +3,7 @@
 Whatever a file's units, ours are ns, pF, pJ, nW and square micrometres.
 """
 
+import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -89,6 +90,10 @@ class Library(NamedTuple):
     gates: tuple[Gate, ...]
     flip_flop: Clocked
     srams: tuple[Clocked, ...]
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()
 
     @property
     def buffers(self) -> list[Gate]:

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from mayo.hw.asic.activity import Activity, srams_of
+from mayo.hw.asic.activity import Activity, Simulator, srams_of
 from mayo.hw.asic.cells import Cell, Library
+from mayo.hw.asic.mapping import Mapped
 from mayo.hw.asic.netlist import Netlist
-
-CAUSES = ("logic", "flip-flop clocks", "SRAM", "leakage")
+from mayo.hw.asic.results import CAUSES, Energy
 
 
 class Model:
@@ -40,3 +40,26 @@ class Model:
         picojoules = [run.toggles @ self._toggle, run.cycles * self._clocks]
         picojoules += [run.accesses @ self._access, run.cycles * self._leakage]
         return {name: float(x) / 1000 for name, x in zip(CAUSES, picojoules, strict=True)}
+
+
+class Meter:
+    """Runs requests on a mapped circuit, one after another, and keeps the energy of each."""
+
+    def __init__(self, circuit: Mapped, library: Library) -> None:
+        assert circuit.period_ns is not None
+        self._period_ns, self._library = circuit.period_ns, library.name
+        self._simulator = Simulator(circuit.netlist)
+        self._model = Model(circuit.netlist, library, circuit.period_ns)
+        self._runs: dict[str, Activity] = {}
+
+    def run(self, name: str, packet: bytes, *, expected: int, limit: int, progress: bool) -> bytes:
+        """Return the response to a request. ``expected`` and ``limit`` count cycles."""
+        run = self._simulator.exchange(packet, expected=expected, limit=limit, progress=progress)
+        self._runs[name] = run
+        return run.packet
+
+    def energy(self) -> Energy:
+        """Return the energy of the requests so far, by their names."""
+        nanojoules = {name: self._model.nanojoules(run) for name, run in self._runs.items()}
+        cycles = {name: run.cycles for name, run in self._runs.items()}
+        return Energy(nanojoules, cycles, self._period_ns, self._library)

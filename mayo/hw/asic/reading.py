@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -11,7 +12,11 @@ from mayo._support.files import PathLike, blaming
 from mayo._support.text import decode
 from mayo.errors import InvalidValue
 from mayo.hw.asic.cells import EDGES, Arc, Clocked, Gate, Library, Lookup, Pin
+from mayo.hw.asic.generic import GENERIC
 from mayo.hw.asic.liberty import Group, parse, truth_table
+
+Liberty = PathLike | Iterable[PathLike] | None
+Patterns = str | Iterable[str] | None
 
 MOST_BYTES = 512 << 20
 MOST_INPUTS = 6
@@ -171,3 +176,25 @@ def read(paths: Iterable[PathLike]) -> Library:
         "the Liberty files must have standard cells with areas and tables of delays: at least an "
         "inverter, a buffer, a NAND2 and a D flip-flop"
     )
+
+
+def paths(liberty: Liberty) -> list[str]:
+    """A folder stands for the files in it that end in ``.lib``."""
+    found = []
+    for path in [liberty] if isinstance(liberty, str | os.PathLike) else liberty or []:
+        is_folder = os.path.isdir(path)
+        within: Iterable[PathLike] = Path(path).glob("*.[Ll][Ii][Bb]") if is_folder else [path]
+        if not (files := sorted(os.fspath(x) for x in within)):
+            raise InvalidValue(f"the folder {os.fspath(path)} has no file that ends in .lib")
+        found += files
+    return found
+
+
+def patterns(exclude_cells: Patterns) -> list[str]:
+    return [exclude_cells] if isinstance(exclude_cells, str) else list(exclude_cells or ())
+
+
+def load_library(liberty: Liberty, exclude_cells: Patterns = ()) -> Library:
+    if patterns(exclude_cells):
+        raise InvalidValue("cells cannot be excluded yet")
+    return read(files) if (files := paths(liberty)) else GENERIC

@@ -19,7 +19,7 @@ from mayo.hw import tools
 from mayo.hw.fpga import targets
 from mayo.hw.verilog.design import Design
 
-TARGETS = ("asic", *(module.name for module in pkgutil.iter_modules(targets.__path__)))
+TARGETS = tuple(module.name for module in pkgutil.iter_modules(targets.__path__))
 COLUMNS = ("block", "LUT", "FF", "BRAM36", "DSP")
 _UNTIMED = r"'([^']+)' (?:has no timing arcs|not recognised|is not a black-)"  # sta's warnings
 
@@ -67,7 +67,7 @@ class Synthesis(Area, Tabular):
 
 
 def find_target(name: str) -> ModuleType:
-    one_of(name, TARGETS, "the target")
+    one_of(name, (*TARGETS, "asic"), "the target")
     return import_module("mayo.hw.asic" if name == "asic" else f"{targets.__name__}.{name}")
 
 
