@@ -5,12 +5,15 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mayo._support.extras import require
 from mayo._support.threads import in_own_thread
 from mayo.armv7m.images import FLASH, Image
 from mayo.errors import InvalidValue, MayoError
+
+if TYPE_CHECKING:
+    from unicorn import Uc
 
 RAM_BYTES = 1 << 20  # of the ARM paper's STM32H753
 
@@ -150,7 +153,7 @@ class Machine:
         inside = index and address < FLASH + len(self.image.flash)
         return self.starts[index - 1][1] if inside else f"{address:#010x}"
 
-    def count_block(self, core: Any, address: int, size: int, _: object) -> None:
+    def count_block(self, core: "Uc", address: int, size: int, _: object) -> None:
         # Unicorn's hook for single instructions skips those whose IT condition fails, though
         # they take their cycle on the chip. A block has the same length either way.
         block = self.blocks.get((address, size))
@@ -162,7 +165,7 @@ class Machine:
         if self.executed > self.limit:
             core.emu_stop()
 
-    def note_bad_access(self, _: Any, kind: int, address: int, *rest: object) -> bool:
+    def note_bad_access(self, _: "Uc", kind: int, address: int, *rest: object) -> bool:
         self.bad_access = self.bad_access or (kind, address)
         return False
 
@@ -171,10 +174,12 @@ class Machine:
         trace = Trace(array("I"), array("I"))
         add_block, add_address = trace.blocks.append, trace.addresses.append
 
-        def on_block(core: Any, address: int, size: int, _: object) -> None:
+        def on_block(core: "Uc", address: int, size: int, _: object) -> None:
             add_block(address)
 
-        def on_access(core: Any, kind: int, address: int, size: int, value: int, _: object) -> None:
+        def on_access(
+            core: "Uc", kind: int, address: int, size: int, value: int, _: object
+        ) -> None:
             add_address(table.start if address in table else address)
 
         self.hook(self.unicorn.UC_HOOK_BLOCK, on_block)

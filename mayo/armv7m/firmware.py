@@ -12,6 +12,7 @@ from mayo.armv7m import emulator, images, sources
 from mayo.armv7m.emulator import Buffer, Call, Trace
 from mayo.errors import SigningFailed
 from mayo.params import Params
+from mayo.scheme import MAYO
 
 T = TypeVar("T")
 
@@ -108,26 +109,44 @@ class Firmware:
     def solver(self) -> str:
         return self._solver
 
+    @property
+    def warnings(self) -> list[str]:
+        """Why this firmware should not be used: a set below its level, or a leaky evaluation."""
+        warnings = MAYO.security_warnings(self.params)
+        if self._evaluation == "variable-time":
+            return [*warnings, "The variable-time evaluation leaks the secret key as it signs."]
+        return warnings
+
     def __repr__(self) -> str:
         options = f"{self._evaluation} evaluation, {self._solver} solver"
         return f"<Firmware {self.params.name}: {options}>"
 
     def sources(self) -> dict[str, str]:
         """Return the text of each source file, by name. ``mayo.h`` is the interface."""
-        return sources.generate(self.params, self._evaluation, self._solver)
+        files = sources.generate(self.params, self._evaluation, self._solver)
+        return sources.with_heading(files, self.warnings)
 
     def export(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
         """Write the sources into a folder, and return their paths. It needs no compiler."""
         return sources.write(self.sources(), Path(folder), force=force)
 
     @cached_property
+    def image(self) -> images.Image:
+        """The compiled firmware."""
+        return images.build(sources.generate(self.params, self._evaluation, self._solver), ENTRIES)
+
+    @property
     def _image(self) -> images.Image:
-        return images.build(self.sources(), ENTRIES)
+        return self.image
+
+    def machine(self) -> emulator.Machine:
+        """Return a fresh emulated core that holds this firmware, for tools that drive it."""
+        return emulator.Machine(self.image, self._limit)
 
     @property
     def code_bytes(self) -> int:
         """The flash that the code and tables of all seven operations take."""
-        return len(self._image.flash)
+        return len(self.image.flash)
 
     def keygen(self, seed: bytes, *, trace: bool = False) -> Run[bytes]:
         """Derive the public key. The seed is the secret key."""
@@ -179,7 +198,7 @@ class Firmware:
         return exact_bytes(value, self.params.public_key_bytes, "public key")
 
     def _call(self, function: str, *arguments: int | Buffer, trace: bool) -> Call:
-        return emulator.call(self._image, function, arguments, limit=self._limit, trace=trace)
+        return emulator.call(self.image, function, arguments, limit=self._limit, trace=trace)
 
     def _derive(self, function: str, length: int, key: bytes, trace: bool) -> Run[bytes]:
         call = self._call(function, _output(length), Buffer(key), trace=trace)

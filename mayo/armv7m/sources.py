@@ -1,6 +1,8 @@
 """The source files of the firmware for one parameter set and one choice of algorithms."""
 
 import os
+import textwrap
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
@@ -88,7 +90,17 @@ def generate(p: Params, evaluation: str, solver: str) -> dict[str, str]:
     files = shipped(*_COMMON, EVALUATIONS[evaluation], SOLVERS[solver])
     files["mayo_params.h"] = _params_header(p, evaluation, solver)
     files["mayo_tables.c"] = tables_source()
-    return {name: _LICENCE + files[name] for name in sorted(files)}
+    return dict(sorted(files.items()))
+
+
+def with_heading(files: dict[str, str], warnings: Sequence[str]) -> dict[str, str]:
+    """Return the files, each headed by the licence and by any warnings about the parameter set."""
+    heading = _LICENCE
+    for warning in warnings:
+        text = warning.replace("*/", "* /")  # a set's name must not end the comment
+        lines = textwrap.wrap(f"WARNING: {text}", 94, break_on_hyphens=False)
+        heading += "/* " + "\n * ".join(lines) + " */\n"
+    return {name: heading + text for name, text in files.items()}
 
 
 def write(files: dict[str, str], folder: Path, *, force: bool) -> list[Path]:

@@ -4,15 +4,18 @@ import argparse
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from mayo._support.formats import Document
+from mayo._support.notices import warn
 from mayo.cli.common.arguments import Subparsers, add_json_option, add_set_option
 from mayo.cli.common.printing import print_json, print_table, remark
-from mayo.errors import InvalidValue
 
 if TYPE_CHECKING:
     from mayo.armv7m import Firmware
 
+_DEFAULT_SET = "mayo1-r3"
+_PAPER_SET = "arm1"  # for the commands that repeat a study of the ARM paper
 _NOT_CYCLES = "Instructions are not cycles: the emulator has no pipeline, caches or wait states."
 
 
@@ -30,12 +33,12 @@ def register(subparsers: Subparsers) -> None:
         return command
 
     export = add("export", _export, "write the sources and their header, for a board project")
-    _add_firmware_options(export, default_set=None)
+    _add_firmware_options(export, _DEFAULT_SET)
     export.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
     export.add_argument("--force", action="store_true", help="overwrite the files of an export")
 
     measure = add("measure", _measure, "count the instructions and memory to sign and to verify")
-    _add_firmware_options(measure, default_set="arm1")
+    _add_firmware_options(measure, _DEFAULT_SET)
     measure.add_argument("--expanded", action="store_true", help="start from expanded keys")
     _add_count(measure, "--samples", 4, "keys to average over")
 
@@ -43,18 +46,18 @@ def register(subparsers: Subparsers) -> None:
     _add_count(table_4, "--samples", 4, "keys to average over")
 
     counts = add("counts", _counts, "count the kernels' instructions and the algorithms' steps")
-    add_set_option(counts, "arm1")
+    add_set_option(counts, _PAPER_SET)
 
     trace = add("trace", _trace, "check that signing's trace is the same under different secrets")
-    _add_firmware_options(trace, default_set="arm1")
+    _add_firmware_options(trace, _DEFAULT_SET)
     _add_count(trace, "--secrets", 3, "traces to compare")
 
     restarts = add("restarts", _restarts, "measure how often the solver fails")
-    _add_firmware_options(restarts, default_set="arm1")
+    _add_firmware_options(restarts, _PAPER_SET)
     _add_count(restarts, "--signatures", 200, "signatures to make")
 
 
-def _add_firmware_options(parser: argparse.ArgumentParser, default_set: str | None) -> None:
+def _add_firmware_options(parser: argparse.ArgumentParser, default_set: str) -> None:
     add_set_option(parser, default_set)
     parser.add_argument(
         "--evaluation",
@@ -77,14 +80,16 @@ def _add_count(parser: argparse.ArgumentParser, option: str, default: int, about
 
 
 def _firmware(args: argparse.Namespace) -> "Firmware":
+    """Return the firmware that the options describe, after printing any warnings about it."""
     from mayo.armv7m import Firmware
 
-    if args.params is None:
-        raise InvalidValue("say which parameters with --set, such as --set mayo1-r2")
-    return Firmware(args.params, evaluation=args.evaluation, solver=args.solver)
+    firmware = Firmware(args.params, evaluation=args.evaluation, solver=args.solver)
+    for warning in firmware.warnings:
+        warn(warning)
+    return firmware
 
 
-def _options(args: argparse.Namespace) -> dict[str, Any]:
+def _options(args: argparse.Namespace) -> Document:
     return {"set": args.params.name, "evaluation": args.evaluation, "solver": args.solver}
 
 
@@ -92,7 +97,7 @@ def _title(args: argparse.Namespace) -> str:
     return "{set}, {evaluation} evaluation, {solver} solver".format(**_options(args))
 
 
-def _print_measured(kind: str, results: dict[str, Any]) -> None:
+def _print_measured(kind: str, results: Document) -> None:
     from mayo.armv7m import studies
 
     print_json(f"armv7m-{kind}", {"compiler": studies.compiler(), **results})

@@ -95,9 +95,32 @@ def test_restarts_prints_both_rates(capsys):
     assert "for random matrices: 0.0664" in command(capsys, *arguments)
 
 
-def test_export_needs_a_set_and_keeps_existing_files(capsys, tmp_path):
+@pytest.mark.parametrize("options", [(), ("--solver", "square"), ("--evaluation", "pairwise")])
+def test_the_default_export_is_a_set_that_meets_its_level(capsys, tmp_path, options):
+    assert "warning" not in command(capsys, "export", "-o", str(tmp_path), *options).lower()
+    assert '#define MAYO_NAME "mayo1-r3"' in (tmp_path / "mayo_params.h").read_text()
+    assert not any("WARNING" in path.read_text() for path in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        (("--set", "mayo1-r1"), "bits below level 1"),
+        (("--set", "arm1", "--json"), "bits below level 1"),
+        (("--evaluation", "variable-time"), "leaks the secret key"),
+    ],
+)
+def test_weak_firmware_says_so_on_the_terminal_and_in_every_file(
+    capsys, tmp_path, options, warning
+):
+    assert main(["armv7m", "export", "-o", str(tmp_path), *options]) == 0
+    assert warning in capsys.readouterr().err
+    for path in tmp_path.iterdir():
+        assert warning in path.read_text().splitlines()[1]
+
+
+def test_export_keeps_existing_files(capsys, tmp_path):
     arguments = "export", "-o", str(tmp_path / "new" / "mayo")
-    assert "--set" in command(capsys, *arguments, status=2)
     assert "mayo.h" in command(capsys, *arguments, "--set", "mayo1-r2")
     assert "--force" in command(capsys, *arguments, "--set", "mayo2-r3", status=2)
     files = command(capsys, *arguments, "--set", "mayo2-r3", "--force", "--json")["files"]

@@ -1,8 +1,8 @@
 """Bitslicing, and what the Cortex-M firmware costs."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
+from mayo._support.formats import Document
 from mayo.analysis.plots.style import Figure, figure, grouped_bars, legend_below
 from mayo.armv7m import algorithms, studies
 
@@ -14,7 +14,9 @@ def bitslicing(elements: Sequence[int]) -> Figure:
     count = len(elements)
     packed = [[8 * w + bit // 4 for bit in range(32)] for w in range(4)]
     sliced = [[8 * (bit % 4) + bit // 4 for bit in range(32)]] * 4
-    words = [sum(x << 4 * j for j, x in enumerate(elements[8 * w : 8 * w + 8])) for w in range(4)]
+    words = [0] * 4
+    for index, element in enumerate(elements):
+        words[index // 8] |= element << 4 * (index % 8)
     canvas, _ = figure(height=3.9)
     canvas.clear()
     for ax, title, owners, registers in zip(
@@ -43,13 +45,13 @@ def bitslicing(elements: Sequence[int]) -> Figure:
 
 
 def cost_by_m(costs: Mapping[int, studies.Cost]) -> Figure:
-    """``studies.cost_by_m``: the instructions to sign and verify, as m grows."""
-    first, last = (costs[x].set for x in (min(costs), max(costs)))
+    """Plot the result of ``studies.cost_by_m``: the instructions to sign and verify, as m grows."""
+    first, last = costs[min(costs)].set, costs[max(costs)].set
     canvas, (ax,) = figure(title=f"From {first} to {last}", width=7.5)
-    ax.plot(list(costs), [x.sign_instructions / 1e6 for x in costs.values()], "o-", label="sign")
-    ax.plot(
-        list(costs), [x.verify_instructions / 1e6 for x in costs.values()], "s-", label="verify"
-    )
+    signing = [cost.sign_instructions / 1e6 for cost in costs.values()]
+    verifying = [cost.verify_instructions / 1e6 for cost in costs.values()]
+    ax.plot(list(costs), signing, "o-", label="sign")
+    ax.plot(list(costs), verifying, "s-", label="verify")
     for edge in range(32, max(costs), 32):
         if edge >= min(costs):
             ax.axvline(edge, color="black", linestyle=":", label="m = 32 j")
@@ -57,16 +59,19 @@ def cost_by_m(costs: Mapping[int, studies.Cost]) -> Figure:
     return legend_below(canvas)
 
 
-def against_the_paper(costs: Mapping[str, studies.Cost], quoted: Mapping[str, Any]) -> Figure:
-    """Firmware of ours by name, beside a row of the paper's cycles, which may be empty."""
-    sets = ", ".join(dict.fromkeys(x.set for x in costs.values()))
+def against_the_paper(costs: Mapping[str, studies.Cost], quoted: Document) -> Figure:
+    """Plot the instructions of several builds beside a row of the ARM paper's Table 4, if any."""
+    sets = ", ".join(dict.fromkeys(cost.set for cost in costs.values()))
     canvas, (ax,) = figure(title=f"{sets}: instructions are not cycles", width=8, height=3.4)
     series = {
-        f"{name}: emulated instructions": [x.sign_instructions / 1e6, x.verify_instructions / 1e6]
-        for name, x in costs.items()
+        f"{name}: emulated instructions": [
+            cost.sign_instructions / 1e6,
+            cost.verify_instructions / 1e6,
+        ]
+        for name, cost in costs.items()
     }
     if quoted:
         name = f"the paper, {quoted.get('set', 'its set')}: cycles on a board, quoted"
-        series[name] = [quoted[x] / 1e6 for x in ("sign", "verify")]
+        series[name] = [quoted["sign"] / 1e6, quoted["verify"] / 1e6]
     grouped_bars(ax, ["sign", "verify"], series, unit="millions", number=".1f")
     return legend_below(canvas, 1)

@@ -13,6 +13,7 @@ Block: TypeAlias = tuple[int, int, int, int]
 """Four 32-bit registers, which hold 32 elements."""
 
 _LOW_BITS = 0x11111111  # of each nibble
+_INVERSE_BITS = (0x4976, 0x53E8, 0x2DD8, 0x953C)  # bit a of entry i is bit i of 1/a
 
 
 @dataclass(kw_only=True)
@@ -23,7 +24,7 @@ class Counts:
     unbitslicings: int = 0
     multiplications: int = 0
     block_multiplications: int = 0
-    """Runs of the 27 instructions: ceil(length / 32) for each multiplication."""
+    """Multiplications of one block (Algorithm 8): ceil(length / 32) for each whole vector."""
     lookups: int = 0
 
 
@@ -51,7 +52,7 @@ def bitslice(vector: ArrayLike, *, counts: Counts | None = None) -> list[Block]:
 
 
 def unbitslice(blocks: Sequence[Block], length: int, *, counts: Counts | None = None) -> list[int]:
-    """Algorithm 7 again: return the first ``length`` elements."""
+    """Return the first ``length`` elements of bitsliced blocks. Algorithm 7 is its own inverse."""
     if not 0 <= length <= 32 * len(blocks):
         raise InvalidValue(f"the blocks hold up to {32 * len(blocks)} elements, not {length}")
     words = [word for block in blocks for word in _transpose(block)]
@@ -61,6 +62,7 @@ def unbitslice(blocks: Sequence[Block], length: int, *, counts: Counts | None = 
 
 
 def zeros(length: int) -> list[Block]:
+    """Return the bitsliced zero vector of this length."""
     return [(0, 0, 0, 0)] * -(-length // 32)
 
 
@@ -96,4 +98,4 @@ def multiply_accumulate(
 def invert(a: int) -> int:
     """Algorithm 9: return 1/a, or 0 for 0. The table is four constants, so nothing is indexed."""
     a = element(a, "a")
-    return sum((T >> a & 1) << bit for bit, T in enumerate([0x4976, 0x53E8, 0x2DD8, 0x953C]))
+    return sum((T >> a & 1) << bit for bit, T in enumerate(_INVERSE_BITS))

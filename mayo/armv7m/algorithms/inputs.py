@@ -1,4 +1,4 @@
-"""Where a caller's sequences and arrays become checked elements of F."""
+"""Checking that a caller's sequences and arrays hold elements of F = GF(16)."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -27,6 +27,7 @@ def elements(value: ArrayLike, what: str, *shape: int | None) -> NDArray[np.uint
 
 
 def element(value: int, what: str) -> int:
+    """Return one element of F, or raise an error that names it as ``what``."""
     if type(value) is int and 0 <= value <= 15:
         return value
     return int(elements(value, what))

@@ -61,6 +61,7 @@ def eval_polar_const(
 
 
 def _look_up(a: int, b: int, counts: Counts | None) -> int:
+    """Return the product a b from a table, at an address that shows both factors."""
     if counts is not None:
         counts.lookups += 1
     return _PRODUCTS[a][b]

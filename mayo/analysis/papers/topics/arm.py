@@ -31,7 +31,10 @@ def sizes(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table2").rows:
         p = Params.named(row["set"])
         found = same(
-            f"{p.name}, n / m / o / k", [row[x] for x in "nmok"], [p.n, p.m, p.o, p.k], "formula"
+            f"{p.name}, n / m / o / k",
+            [row[symbol] for symbol in "nmok"],
+            [p.n, p.m, p.o, p.k],
+            "formula",
         )
         broken = " and ".join(p.departures)
         yield found._replace(note=broken and f"outside the specification: it breaks {broken}")
@@ -47,11 +50,13 @@ def sizes(evidence: Evidence) -> Iterator[Comparison]:
 def attacks(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table3").rows:
         name = row["set"]
-        new, old = (estimate(Params.named(x), model="arm").bits for x in (name, f"{name}-old"))
+        new = estimate(Params.named(name), model="arm").bits
+        old = estimate(Params.named(f"{name}-old"), model="arm").bits
         for attack in list(row)[1:]:
             item, printed = f"{name}, {attack}", row[attack]
             found, before = (
-                same(item, printed, round(x[attack], 1), "modelled", within=1) for x in (new, old)
+                same(item, printed, round(bits[attack], 1), "modelled", within=1)
+                for bits in (new, old)
             )
             if found.verdict == DIFFERS:
                 verdict = ERRATUM if before.verdict == REPRODUCED else DIFFERS
@@ -110,9 +115,12 @@ def field(evidence: Evidence) -> Iterator[Comparison]:
 )
 def counts(evidence: Evidence) -> Iterator[Comparison]:
     p = Params.named("arm1")
-    for x in studies.operation_counts(p):
-        item, working = f"{x.algorithm}, {x.operation}", f"its formula is {x.quoted_formula}"
-        found = follows(item, x.quoted_value, x.counted, working, method="counted")
+    for count in studies.operation_counts(p):
+        item, working = (
+            f"{count.algorithm}, {count.operation}",
+            f"its formula is {count.quoted_formula}",
+        )
+        found = follows(item, count.quoted_value, count.counted, working, method="counted")
         yield found.because_of("the products in an evaluation")
     size = same("bytes of accumulators", PAPER.says("Section 4.3"), 15 * p.m // 2, "formula")
     yield size._replace(note="(q - 1) m / 2; there would be q m / 2 with one for zero")
@@ -139,22 +147,28 @@ def kernels(evidence: Evidence) -> Iterator[Comparison]:
 )
 def speed(evidence: Evidence) -> Iterator[Comparison]:
     table, savings = PAPER.table("table4"), PAPER.table("savings").rows
-    cells = [(row["set"], x, row[x]) for row in savings for x in ("sign", "verify")]
-    for name, x, printed in cells:
-        new, old = (table.row(set=which)[x] for which in (name, "arm1-old"))
-        item, working = f"{name} {x}, % of cycles saved", f"1 - {new:,} / {old:,}"
+    cells = [
+        (row["set"], operation, row[operation])
+        for row in savings
+        for operation in ("sign", "verify")
+    ]
+    for name, operation, printed in cells:
+        new, old = (table.row(set=which)[operation] for which in (name, "arm1-old"))
+        item, working = f"{name} {operation}, % of cycles saved", f"1 - {new:,} / {old:,}"
         yield rounded(item, printed, 100 * (1 - new / old), working, digit=0.1)
 
     samples = 4 if evidence.recompute else 1
     costs = {row.params.name: row.cost for row in studies.table_4(samples=samples)}
     evidence.note(f"Emulated now in Unicorn, built by {studies.compiler()}; keys a set: {samples}.")
     ours = {
-        (name, x): getattr(cost, f"{x}_instructions")
+        (name, operation): getattr(cost, f"{operation}_instructions")
         for name, cost in costs.items()
-        for x in ("sign", "verify")
+        for operation in ("sign", "verify")
     }
-    for (name, x), count in ours.items():
-        yield elsewhere(f"{name} {x}", table.row(set=name)[x], "an STM32H753", count, _EMULATED)
-    for name, x, printed in cells:
-        saved = round(100 * (1 - ours[name, x] / ours["arm1-old", x]), 1)
-        yield same(f"{name} {x}, % saved", printed, saved, _EMULATED, within=_POINTS)
+    for (name, operation), count in ours.items():
+        yield elsewhere(
+            f"{name} {operation}", table.row(set=name)[operation], "an STM32H753", count, _EMULATED
+        )
+    for name, operation, printed in cells:
+        saved = round(100 * (1 - ours[name, operation] / ours["arm1-old", operation]), 1)
+        yield same(f"{name} {operation}, % saved", printed, saved, _EMULATED, within=_POINTS)
