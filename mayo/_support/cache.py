@@ -1,21 +1,25 @@
 """The disk cache, of compiled kernels, Verilog, simulators and syntheses.
 
-Whatever goes wrong with it costs the time to make a thing again, and nothing else.
+Each entry is a folder with a checksum. One that is damaged or deleted is made again.
 """
 
 import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import platformdirs
 
-from mayo._support.notices import notice
+from mayo.errors import BackendUnavailable
 
-_SEAL = ".sha256"
+_CHECKSUM_FILE = ".sha256"
+
+
+class CacheUnusable(BackendUnavailable):
+    """The cache folder cannot be written."""
 
 
 def cache_dir() -> Path:
@@ -24,11 +28,21 @@ def cache_dir() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("mayo")
 
 
-@cache
-def scratch_dir(unusable: Path) -> tempfile.TemporaryDirectory[str]:
-    """Return what stands in for a cache folder that cannot be written, until the process ends."""
-    notice(f"the cache folder {unusable} is unusable, so nothing is kept; set MAYO_CACHE_DIR")
-    return tempfile.TemporaryDirectory(prefix="mayo-cache-", ignore_cleanup_errors=True)
+@contextmanager
+def locked(lock_file: Path) -> Iterator[None]:
+    """Hold a lock in the cache against other threads and processes, and make its folder."""
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        try:
+            lock_file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # some entries are code
+            stack.enter_context(FileLock(lock_file))
+        except OSError as error:
+            raise CacheUnusable(
+                f"the cache folder {cache_dir()} cannot be written ({error.strerror}): "
+                "set MAYO_CACHE_DIR to a folder that can"
+            ) from error
+        yield
 
 
 def cached(kind: str, key: object, make: Callable[[Path], object]) -> Path:
@@ -36,46 +50,42 @@ def cached(kind: str, key: object, make: Callable[[Path], object]) -> Path:
 
     The ``repr`` of ``key`` must hold all that decides its contents. Write nothing into it later.
     """
-    name = Path(kind, hashlib.sha256(repr(key).encode()).hexdigest()[:32])
-    try:
-        return _filled(cache_dir() / name, make)
-    except OSError:
-        return _filled(Path(scratch_dir(cache_dir()).name) / name, make)
+    entry = cache_dir() / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    if not _is_whole(entry):
+        with locked(entry.with_suffix(".lock")):
+            if not _is_whole(entry):  # whoever held the lock may have made it
+                _fill(entry, make)
+    return entry
 
 
-def _seal(folder: Path, name: str) -> bytes:
+def _checksum(folder: Path, name: str) -> bytes:
     """Digest the files, and the entry's name, so that one copied to another's place fails too."""
     digest = hashlib.sha256(name.encode())
-    for path in sorted(x for x in folder.rglob("*") if x.is_file() and x.name != _SEAL):
+    for path in sorted(folder.rglob("*")):
+        if not path.is_file() or path.name == _CHECKSUM_FILE:
+            continue
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256").digest()
-        runs = os.access(path, os.X_OK)
-        digest.update(repr((path.relative_to(folder).parts, runs, content)).encode())
+        executable = os.access(path, os.X_OK)
+        digest.update(repr((path.relative_to(folder).parts, executable, content)).encode())
     return digest.digest()
 
 
-def _is_whole(folder: Path) -> bool:
+def _is_whole(entry: Path) -> bool:
     try:
-        return (folder / _SEAL).read_bytes() == _seal(folder, folder.name)
+        return (entry / _CHECKSUM_FILE).read_bytes() == _checksum(entry, entry.name)
     except OSError:
         return False
 
 
-def _filled(folder: Path, make: Callable[[Path], object]) -> Path:
-    if _is_whole(folder):
-        return folder
-    from filelock import FileLock
-
-    folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # some entries are code
-    with FileLock(folder.with_suffix(".lock")):
-        if not _is_whole(folder):
-            draft = Path(tempfile.mkdtemp(prefix="draft-", dir=folder.parent))
-            try:
-                make(draft)
-                (draft / _SEAL).write_bytes(_seal(draft, folder.name))
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.unlink(missing_ok=True)  # a file in its place
-                draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
-    return folder
+def _fill(entry: Path, make: Callable[[Path], object]) -> None:
+    """Make an entry under another name, and then put it in the place of whatever is there."""
+    draft = Path(tempfile.mkdtemp(prefix="draft-", dir=entry.parent))
+    try:
+        make(draft)
+        (draft / _CHECKSUM_FILE).write_bytes(_checksum(draft, entry.name))
+        shutil.rmtree(entry, ignore_errors=True)
+        entry.unlink(missing_ok=True)  # a file in its place
+        draft.rename(entry)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -13,7 +13,6 @@ from packaging.requirements import Requirement
 from tiny_designs import ECHO, send
 
 import mayo
-from mayo.analysis.papers.stored.recipes import recipe
 from mayo.hw import tools
 from mayo.hw.sim.simulation import Simulation
 
@@ -120,7 +119,8 @@ def test_the_extra_brings_yowasp_only_there(name):
 def test_verilator_gets_a_compiler_on_arm_linux(installs, monkeypatch, name):
     pretend(monkeypatch, name)
     assert tools.find("verilator").installed_by_us
-    assert installs == [["verilator>=5.036,<6", *["gxx", "make"] * (name == "arm linux")]]
+    compiler = ["gxx", "make"] if name == "arm linux" else []
+    assert installs == [["verilator>=5.036,<=5.052", *compiler]]
 
 
 @pytest.mark.parametrize(
@@ -138,11 +138,11 @@ def test_a_tool_that_cannot_be_had_comes_with_what_to_do(offline, monkeypatch, n
 
 
 def test_a_tool_is_installed_once_and_only_when_it_is_needed(installs):
-    assert recipe("xc7").installed_versions() == {"yosys": None}
+    assert tools.installed("yosys") is None
     assert installs == []
-    assert recipe("xc7").versions() == recipe("xc7").versions() == {"yosys": "99.0"}
-    assert recipe("xc7").installed_versions() == {"yosys": "99.0"}
-    assert installs == [["yosys>=0.50"]]
+    assert tools.find("yosys").version == tools.find("yosys").version == "99.0"
+    assert tools.installed("yosys").version == "99.0"
+    assert installs == [["yosys>=0.50,<=0.69"]]
 
 
 def test_a_damaged_copy_is_installed_again(installs, tmp_path):
@@ -152,10 +152,11 @@ def test_a_damaged_copy_is_installed_again(installs, tmp_path):
     assert tools.find("yosys").version == "99.0"
 
 
-def test_an_unusable_cache_costs_one_install_for_the_process(installs, tmp_path):
+def test_nothing_is_installed_without_a_cache_and_the_error_says_why(installs, tmp_path):
     (tmp_path / "cache").write_text("a file, where a folder should be")
-    assert tools.find("yosys").version == tools.find("yosys").version == "99.0"
-    assert len(installs) == 1
+    with pytest.raises(mayo.BackendUnavailable, match="set MAYO_CACHE_DIR"):
+        tools.find("yosys")
+    assert installs == []
 
 
 def test_formulas_need_no_amaranth_and_circuits_say_how_to_get_it():

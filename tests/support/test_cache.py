@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mayo._support.cache import cached
+from mayo._support.cache import CacheUnusable, cached
 
 
 @pytest.fixture
@@ -66,12 +66,21 @@ def test_a_failure_leaves_no_entry(made):
     assert sorted(x.name for x in entry(made).iterdir()) == [".sha256", "program", "sub"]
 
 
-def test_an_unusable_folder_costs_only_time(made, tmp_path, capsys):
+def test_an_unusable_folder_is_refused_before_any_work(made, tmp_path):
     (tmp_path / "cache").touch()
-    assert is_right(entry(made))
-    assert is_right(entry(made))
-    assert made == ["a"]
-    assert capsys.readouterr().err.count("is unusable") == 1
+    with pytest.raises(CacheUnusable, match=r"cannot be written.*set MAYO_CACHE_DIR"):
+        entry(made)
+    assert made == []
+
+
+def test_an_error_of_the_maker_is_its_own_and_it_is_not_run_again(made):
+    def fail(folder):
+        made.append(folder)
+        raise FileNotFoundError("no compiler")
+
+    with pytest.raises(FileNotFoundError, match="no compiler"):
+        cached("test", "a", fail)
+    assert len(made) == 1
 
 
 def test_those_who_ask_at_once_share_one_making(made):

@@ -21,10 +21,11 @@ def run(args: argparse.Namespace) -> int:
     found = {name: tools.find(name) for name in ([args.only] if args.only else _TOOLS)}
     if args.json:
         places = {
-            name: {"version": x.version, "path": str(x.executable)} for name, x in found.items()
+            name: {"version": tool.version, "path": str(tool.executable)}
+            for name, tool in found.items()
         }
         print_json("hw-setup", {"tools": places})
     else:
-        rows = [(name, x.version, x.executable) for name, x in found.items()]
+        rows = [(name, tool.version, tool.executable) for name, tool in found.items()]
         print_table(["tool", "version", "path"], rows, left=3)
     return 0

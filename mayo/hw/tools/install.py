@@ -12,6 +12,7 @@ import rattler
 
 
 async def install(prefix: Path, channel: str, specs: list[str]) -> None:
+    """Solve ``specs`` and install the packages. All tools share one folder of downloads."""
     downloads = prefix.parent / "downloads"
     records = await rattler.solve(
         [channel],
