@@ -15,10 +15,11 @@ from mayo.hw.sim import verilator
 from mayo.hw.verilog.design import Design
 
 MAIN = Path(__file__).with_name("instrumented.cpp")
-_TOP = "TOP.core.core."
 _VISIBLE = "/*verilator public_flat_rd*/"
+# While this is set, a clock edge changes no register. The simulator uses it to let logic settle.
 _HOLD = "package instrument; logic instrument_hold /*verilator public_flat_rw*/; endpackage\n"
 _NAME = r"(?:\\\S+ |[\w$]+)"
+_CLOCKED = rf"@\(posedge clk\)\n    ({_NAME}) <= "  # an assignment to a register
 _PORT = "$port"  # in the name of a wire that shows a memory's port
 
 
@@ -30,66 +31,77 @@ class Place(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """The registers and memories, the wires of the memories' ports, and the number of each."""
+    """What the simulator can see of a circuit, by name."""
 
-    places: dict[str, Place]
-    ports: list[str]
-    numbers: dict[str, int]
+    places: dict[str, Place]  # the registers and memories
+    ports: list[str]  # the wires with the address or the data of a memory's port
+    numbers: dict[str, int]  # by which the simulator knows each of both
 
 
-def _own(name: str, suffix: str = "$0") -> str:
+def _suffixed(name: str, suffix: str = "$0") -> str:
+    """Return an escaped Verilog name that is ``name`` and a suffix."""
     return "\\" + name.strip("\\ ") + suffix + " "
 
 
-def _expose(module: str) -> str:
-    """Make a module's registers and memories visible, and give each memory's ports a wire."""
-    memories = {
-        name: bits
-        for bits, name in re.findall(rf"(?m)^  reg (\[\d+:0\] )?({_NAME}) \[\d+:0\];", module)
-        if re.search(rf"{re.escape(name)}\[.*\] <= ", module)  # a ROM holds nothing to watch
+def _rams(module: str) -> dict[str, str]:
+    """Return each RAM's range of bits, as it is declared. A ROM holds nothing to watch."""
+    memories = re.findall(rf"(?m)^  reg (\[\d+:0\] )?({_NAME}) \[\d+:0\];", module)
+    return {
+        name: bits for bits, name in memories if re.search(rf"{re.escape(name)}\[.*\] <= ", module)
     }
-    ports, number = [], count()
 
-    def port(memory: str, bits: str, value: str) -> None:
-        name = _own(memory, f"{_PORT}{next(number)}")
-        ports.append(f"  wire {bits}{name} {_VISIBLE} = {value};\n")
 
-    clocked = rf"@\(posedge clk\)\n    ({_NAME}) <= "
-    registers = set(re.findall(clocked, module))
-    for memory, bits in memories.items():
-        word = rf"{re.escape(memory)}\[(.*?)\]"
-        for address, value in re.findall(rf"(?m)^ +{word} <= (.*);$", module):
-            port(memory, "[31:0] ", address)
-            port(memory, bits, value)
-        for register, address in re.findall(
-            rf"(?m)^ +(?:({_NAME}) <=|assign .*? =) {word};$", module
-        ):
-            port(memory, "[31:0] ", address)
-            port(memory, bits, register or f"{memory}[{address}]")
+def _port_wires(module: str, rams: dict[str, str]) -> str:
+    """Return a visible wire for the address and one for the data of each port of the RAMs."""
+    wires: list[str] = []
+    for ram, data_bits in rams.items():
+        word = rf"{re.escape(ram)}\[(.*?)\]"
+        writes = re.findall(rf"(?m)^ +{word} <= (.*);$", module)
+        reads = re.findall(rf"(?m)^ +(?:({_NAME}) <=|assign .*? =) {word};$", module)
+        ports = writes + [(address, register or f"{ram}[{address}]") for register, address in reads]
+        for address, data in ports:
+            for bits, value in ("[31:0] ", address), (data_bits, data):
+                name = _suffixed(ram, f"{_PORT}{len(wires)}")
+                wires.append(f"  wire {bits}{name} {_VISIBLE} = {value};\n")
+    return "".join(wires)
 
-    # Verilator may keep a module's output in its parent, and show only a copy. So a register gets
-    # a name of its own, which is no port's.
-    def declared(match: re.Match[str]) -> str:
-        bits, name, depth, value = (x or "" for x in match.groups())
-        if name in memories:
+
+def _instrumented_module(match: re.Match[str]) -> str:
+    """Make a module's registers and RAMs visible, and give each port of a RAM its wires.
+
+    Verilator may keep a module's output in its parent, and show only a copy. So each register gets
+    a new name, which is no port's, and its old name becomes a wire.
+    """
+    module = match[0]
+    rams, registers = _rams(module), set(re.findall(_CLOCKED, module))
+    port_wires = _port_wires(module, rams)
+
+    def declaration(found: re.Match[str]) -> str:
+        bits, name, depth, value = found.groups(default="")
+        if name in rams:
             return f"  reg {bits}{name}{depth} {_VISIBLE};"
         if name not in registers:
-            return match[0]
-        return f"  reg {bits}{_own(name)} {_VISIBLE}{value}; wire {bits}{name} = {_own(name)};"
+            return found[0]
+        new_name = _suffixed(name)
+        return f"  reg {bits}{new_name} {_VISIBLE}{value}; wire {bits}{name} = {new_name};"
 
-    module = re.sub(rf"(?m)^  reg (\[\d+:0\] )?({_NAME})( \[\d+:0\])?( = .*)?;$", declared, module)
-    module = re.sub(
-        rf"(?m)(?<=^  initial )({_NAME})(?= = )",
-        lambda x: _own(x[1]) if x[1] in registers else x[1],
-        module,
-    )
-    module = re.sub(clocked, lambda x: f"@(posedge clk) {_own(x[1])} <= ", module)
+    def initialised(found: re.Match[str]) -> str:
+        return _suffixed(found[1]) if found[1] in registers else found[1]
+
+    def assigned(found: re.Match[str]) -> str:
+        return f"@(posedge clk) {_suffixed(found[1])} <= "
+
+    declared = rf"(?m)^  reg (\[\d+:0\] )?({_NAME})( \[\d+:0\])?( = .*)?;$"
+    module = re.sub(declared, declaration, module)
+    module = re.sub(rf"(?m)(?<=^  initial )({_NAME})(?= = )", initialised, module)
+    module = re.sub(_CLOCKED, assigned, module)
     module = module.replace("@(posedge clk)", "@(posedge clk) if (!instrument::instrument_hold)")
-    return module.removesuffix("endmodule") + "".join(ports) + "endmodule"
+    return module.removesuffix("endmodule") + port_wires + "endmodule"
 
 
 def _instrumented(verilog: str) -> str:
-    return _HOLD + re.sub(r"(?ms)^module .*?^endmodule$", lambda x: _expose(x[0]), verilog)
+    """Return the Verilog with all state visible to the simulator, and with a way to hold it."""
+    return _HOLD + re.sub(r"(?ms)^module .*?^endmodule$", _instrumented_module, verilog)
 
 
 def program(design: Design) -> Path:
@@ -117,12 +129,14 @@ class Instrument:
         return answer.decode().split()
 
     def listing(self) -> Listing:
+        """Return the core's registers, memories and memory ports."""
         words, listing = self._ask("list"), Listing({}, [], {})
-        for number, raw in enumerate(words[::3]):
-            if not raw.startswith(_TOP):
+        entries = zip(words[0::3], words[1::3], words[2::3], strict=True)
+        for number, (raw, width, depth) in enumerate(entries):
+            if not raw.startswith(verilator.CORE_SCOPE):
                 continue
             # Amaranth numbers names that clash, and those numbers change with every edit.
-            name = stem = re.sub(r"\$\d+|[\\$]", "", raw.removeprefix(_TOP))
+            name = stem = re.sub(r"\$\d+|[\\$]", "", raw.removeprefix(verilator.CORE_SCOPE))
             copies = count(2)
             while name in listing.numbers:
                 name = f"{stem}_{next(copies)}"
@@ -130,18 +144,19 @@ class Instrument:
             if _PORT in raw:
                 listing.ports.append(name)
             else:
-                listing.places[name] = Place(*map(int, words[3 * number + 1 : 3 * number + 3]))
+                listing.places[name] = Place(int(width), int(depth))
         return listing
 
     def watch(self, number: int, block: int) -> None:
+        """Count the changing bits of a register or port towards a block."""
         self._tell("watch", number, block)
 
     def pin(self, number: int) -> None:
-        """In every request, this register is to have the values that it has in the first."""
+        """Make a register repeat, in all later requests, the values that it has in the next."""
         self._tell("pin", number)
 
     def fault(self, cycle: int, number: int, word: int, bit: int | None) -> None:
-        """Flip a bit, or with none zero the word, in a cycle of the next request."""
+        """Flip a bit in a cycle of the next request. If ``bit`` is None, zero the whole word."""
         self._tell("fault", cycle, number, word, -1 if bit is None else bit)
 
     def send(self, packet: bytes, limit: int) -> tuple[bytes, int]:
@@ -158,6 +173,7 @@ class Instrument:
 
 @contextmanager
 def start(executable: Path) -> Iterator[Instrument]:
+    """Yield a new simulation, given the executable that ``program`` has built."""
     pipe = subprocess.PIPE
     with subprocess.Popen([executable], stdin=pipe, stdout=pipe) as process:
         try:

@@ -12,7 +12,8 @@ class Signals(Protocol):
     def read(self, name: str) -> tuple[int, int] | None:
         """Return the width and the value, or None if there is no such signal."""
 
-    def write(self, name: str, value: int) -> None: ...
+    def write(self, name: str, value: int) -> None:
+        """Set a register, before the next edge of the clock."""
 
 
 class Probe:
@@ -54,3 +55,4 @@ class Probe:
 
 
 Hook = Callable[[Probe], object]
+"""A function that a simulation calls once in each cycle."""

@@ -4,52 +4,59 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from amaranth import Value
-from amaranth.sim import Simulator
+from amaranth.lib import wiring
+from amaranth.sim import Simulator, SimulatorContext
 
 from mayo._support.notices import progress_bar
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.sim.probe import Hook, Probe
 from mayo.hw.verilog.design import Design, Exchange, SimulationHung
-from mayo.hw.verilog.netlist import prefer_port_names
+from mayo.hw.verilog.internals import signals_by_name
+
+_CLOCK_PERIOD = 10e-9  # seconds; it only scales a waveform
 
 
 async def drive(
-    ctx: Any, core: Any, packet: bytes, limit: int, on_cycle: Callable[[], object] = lambda: None
+    ctx: SimulatorContext,
+    core: wiring.Component,
+    packet: bytes,
+    limit: int,
+    on_cycle: Callable[[], object] = lambda: None,
 ) -> Exchange:
     """Send one packet and take the response, with no stalls, from inside a testbench."""
-    s, m = core.s_axis, core.m_axis
-    ctx.set(m.tready, 1)
+    s_axis, m_axis = core.s_axis, core.m_axis
+    ctx.set(m_axis.tready, 1)
     phases: Counter[int] = Counter()
-    sent, response, recovery, answered = 0, bytearray(), 0, False
+    response, answered = bytearray(), False
+    sent = recovery = 0
     for _ in range(limit):
         beat = packet[sent : sent + BEAT_BYTES]
         valid = bool(beat) or not sent  # an empty packet is one empty beat
-        ctx.set(s.tdata, int.from_bytes(beat, "little"))
-        ctx.set(s.tkeep, (1 << len(beat)) - 1)
-        ctx.set(s.tlast, sent + BEAT_BYTES >= len(packet))
-        ctx.set(s.tvalid, valid)
-        if answered and ctx.get(s.tready):
+        ctx.set(s_axis.tdata, int.from_bytes(beat, "little"))
+        ctx.set(s_axis.tkeep, (1 << len(beat)) - 1)
+        ctx.set(s_axis.tlast, sent + BEAT_BYTES >= len(packet))
+        ctx.set(s_axis.tvalid, valid)
+        if answered and ctx.get(s_axis.tready):
             return Exchange(bytes(response), dict(sorted(phases.items())), recovery)
         on_cycle()
-        if valid and ctx.get(s.tready):
+        if valid and ctx.get(s_axis.tready):
             sent += BEAT_BYTES
         if answered:
             recovery += 1
         elif sent:
             phases[ctx.get(Value.cast(core.phase))] += 1
-        if ctx.get(m.tvalid):
-            length = ctx.get(m.tkeep).bit_length()
-            response += ctx.get(m.tdata).to_bytes(BEAT_BYTES, "little")[:length]
-            answered = bool(ctx.get(m.tlast))
+        if ctx.get(m_axis.tvalid):
+            length = ctx.get(m_axis.tkeep).bit_length()
+            response += ctx.get(m_axis.tdata).to_bytes(BEAT_BYTES, "little")[:length]
+            answered = bool(ctx.get(m_axis.tlast))
         await ctx.tick()
     raise SimulationHung(limit)
 
 
 class Testbench:
-    """Advances a simulation only while a packet is on its way."""
+    """A running simulation, which advances only while a packet is on its way."""
 
     def __init__(self, design: Design, hook: Hook | None) -> None:
         self._label, self._core = design.label, design.build()
@@ -57,16 +64,11 @@ class Testbench:
         self._request: tuple[bytes, int]
         self._response: Exchange | None = None
         self.simulator = Simulator(self._core)
-        self.simulator.add_clock(10e-9)
+        self.simulator.add_clock(_CLOCK_PERIOD)
         self.simulator.add_testbench(self._serve)
-        prefer_port_names(self.simulator._design)  # as the Verilog has them
-        self._signals = {
-            ".".join([*part.name[1:], name]): signal
-            for part in self.simulator._design.fragments.values()
-            for signal, name in part.signal_names.items()
-        }
+        self._signals = signals_by_name(self.simulator)
 
-    async def _serve(self, ctx: Any) -> None:
+    async def _serve(self, ctx: SimulatorContext) -> None:
         self._ctx = ctx
         while True:
             packet, limit = self._request
@@ -95,6 +97,7 @@ class Testbench:
 
 @contextmanager
 def start(design: Design, vcd: Path | None, hook: Hook | None) -> Iterator[Testbench]:
-    bench = Testbench(design, hook)
-    with bench.simulator.write_vcd(str(vcd)) if vcd else nullcontext():
-        yield bench
+    """Yield a new simulation of a design, which writes its waveform to ``vcd`` if that is given."""
+    testbench = Testbench(design, hook)
+    with testbench.simulator.write_vcd(str(vcd)) if vcd else nullcontext():
+        yield testbench

@@ -16,6 +16,7 @@ from mayo.hw.sim.probe import Hook
 from mayo.hw.verilog.design import Design, Exchange
 
 SIMULATORS = ("verilator", "amaranth")
+_PIECE_BYTES = 1 << 20
 
 
 class _Running(Protocol):
@@ -32,7 +33,10 @@ class Session:
         self._refusal: str | None = None
 
     def exchange(self, packet: bytes, *, expected: int, limit: int) -> Exchange:
-        """``expected`` cycles size the progress bar, and at ``limit`` the core counts as hung."""
+        """Send a packet and return the response.
+
+        ``expected`` cycles size the progress bar, and at ``limit`` the core counts as hung.
+        """
         if self._refusal:
             raise InvalidValue(f"this session takes no more requests: {self._refusal}")
         self._refusal = "the last one did not finish"
@@ -47,7 +51,10 @@ class Session:
 
 @contextmanager
 def _waveform(vcd: PathLike, force: bool) -> Iterator[Path]:
-    """Yield a file for the simulator to write, which then becomes ``vcd``."""
+    """Yield a file for the simulator to write, which then becomes ``vcd``.
+
+    A waveform shows every key that passes through the core, so only its owner may read it.
+    """
     check_writable(vcd, force=force)
     with tempfile.TemporaryDirectory(prefix="mayo-vcd-") as folder:
         draft = Path(folder) / "run.vcd"
@@ -56,8 +63,8 @@ def _waveform(vcd: PathLike, force: bool) -> Iterator[Path]:
         finally:  # the waveform of a hang is the one most wanted
             if draft.exists():
                 with draft.open("rb") as file:
-                    pieces = iter(lambda: file.read(1 << 20), b"")
-                    write_files(Output(vcd, pieces), force=force)
+                    pieces = iter(lambda: file.read(_PIECE_BYTES), b"")
+                    write_files(Output(vcd, pieces, secret=True), force=force)
 
 
 class Simulation:
@@ -70,6 +77,7 @@ class Simulation:
 
     @property
     def simulator(self) -> str:
+        """The name of the simulator that runs. Finding out may install Verilator."""
         require("hw", "amaranth")
         if self._simulator is None:
             try:
@@ -92,7 +100,7 @@ class Simulation:
     def session(
         self, *, vcd: PathLike | None = None, force: bool = False, on_cycle: Hook | None = None
     ) -> Iterator[Session]:
-        """Start the circuit as it is now, from reset. ``on_cycle`` gets a probe in each cycle."""
+        """Start the circuit from reset. ``on_cycle`` gets a probe in each cycle."""
         waveform = nullcontext() if vcd is None else _waveform(vcd, force)
         with waveform as draft, self._start(draft, on_cycle) as running:
             session = Session(running.exchange)

@@ -12,6 +12,7 @@ from typing import IO
 from mayo._support.cache import cached
 from mayo._support.notices import notice
 from mayo.hw import tools
+from mayo.hw.lib.timing import ceil_div
 from mayo.hw.sim.probe import Hook, Probe
 from mayo.hw.verilog.design import Design, Exchange, SimulationHung
 
@@ -23,6 +24,7 @@ FLAGS = (
     *(*_OUTPUT_FLAGS, "--top-module", "core"),
 )
 BINARY_FLAGS = ("--binary", "-j", "0", *LANGUAGE_FLAGS, *_OUTPUT_FLAGS)  # for a Verilog testbench
+CORE_SCOPE = "TOP.core.core."  # the core is a submodule of the top module
 HARNESS = Path(__file__).with_name("harness.cpp")
 # Visible signals cannot be optimised away, so only a simulator with a hook has them.
 _PROBE_FLAGS = ("--public-flat-rw", "-CFLAGS", "-DPROBED")
@@ -31,7 +33,7 @@ _PROBE_FLAGS = ("--public-flat-rw", "-CFLAGS", "-DPROBED")
 def build(
     verilator: tools.Tool, arguments: Sequence[str], files: Mapping[str, str], folder: Path
 ) -> None:
-    """Put the program ``simulate`` into ``folder``."""
+    """Run Verilator on the texts in ``files``, and put the program ``simulate`` into ``folder``."""
     # make cannot work in a folder with a space in its path, as a home folder may have.
     with tempfile.TemporaryDirectory(prefix="mayo-verilator-") as scratch:
         for name, text in files.items():
@@ -54,9 +56,18 @@ def executable(
     return cached("verilator", (verilator, flags, files), make) / "simulate"
 
 
-def _place(name: str) -> str:
-    """Return Verilator's scope and variable. The core is a submodule of the top module."""
-    return " ".join(f"TOP.core.core.{name}".rsplit(".", 1))
+def _scope_and_variable(name: str) -> str:
+    """Return the two words by which Verilator finds a signal."""
+    return " ".join(f"{CORE_SCOPE}{name}".rsplit(".", 1))
+
+
+def _to_word(data: bytes) -> str:
+    """Return bytes as the harness reads them. The x makes a word even of none."""
+    return f"x{data.hex()}"
+
+
+def _from_word(word: str) -> bytes:
+    return bytes.fromhex(word.removeprefix("x"))
 
 
 class Harness:
@@ -67,11 +78,13 @@ class Harness:
         self._probe = Probe(self, hook) if hook else None
 
     def _tell(self, line: str) -> None:
+        """Send a command that has no answer."""
         assert self._process.stdin
         with suppress(BrokenPipeError):  # the missing answer then reports why
             print(line, file=self._process.stdin, flush=True)
 
     def _ask(self, line: str) -> list[str]:
+        """Send a command, and return the words of its answer."""
         assert self._process.stdout
         try:
             self._tell(line)
@@ -88,31 +101,39 @@ class Harness:
     def read(self, name: str) -> tuple[int, int] | None:
         if not re.fullmatch(r"[!-~]*[^\s.]", name, re.ASCII):  # one word, as the harness reads it
             return None
-        width, value = self._ask(f"get {_place(name)}")
-        number = int.from_bytes(bytes.fromhex(value[1:]), "little")
+        width, value = self._ask(f"get {_scope_and_variable(name)}")
+        number = int.from_bytes(_from_word(value), "little")
         return (int(width), number) if int(width) else None
 
     def write(self, name: str, value: int) -> None:
-        width, _ = self._ask(f"get {_place(name)}")
-        self._tell(f"set {_place(name)} x{value.to_bytes(-(-int(width) // 8), 'little').hex()}")
+        signal = _scope_and_variable(name)
+        width, _ = self._ask(f"get {signal}")
+        data = value.to_bytes(ceil_div(int(width), 8), "little")
+        self._tell(f"set {signal} {_to_word(data)}")
 
     def exchange(self, packet: bytes, expected: int, limit: int) -> Exchange:
-        answer = self._ask(f"send {limit} x{packet.hex()}")
+        answer = self._ask(f"send {limit} {_to_word(packet)}")
         while self._probe and answer == ["cycle"]:
             self._probe.visit()
             answer = self._ask("go")
         if answer == ["hung"]:
             raise SimulationHung(limit)
         _, recovery, *counts, response = answer
-        phases = {phase: int(x) for phase, x in enumerate(counts) if x != "0"}
-        return Exchange(bytes.fromhex(response[1:]), phases, int(recovery))
+        phases = {phase: int(cycles) for phase, cycles in enumerate(counts) if cycles != "0"}
+        return Exchange(_from_word(response), phases, int(recovery))
 
 
 @contextmanager
 def start(design: Design, vcd: Path | None, hook: Hook | None) -> Iterator[Harness]:
-    flags = [*FLAGS, *["--trace"] * (vcd is not None), *_PROBE_FLAGS * (hook is not None)]
+    """Yield a new simulation of a design, which writes its waveform to ``vcd`` if that is given."""
+    flags = list(FLAGS)
+    if vcd is not None:
+        flags.append("--trace")
+    if hook is not None:
+        flags += _PROBE_FLAGS
     program = executable(design, HARNESS, flags)
-    command, pipe = [program, vcd] if vcd else [program], subprocess.PIPE
+    command = [program, vcd] if vcd else [program]
+    pipe = subprocess.PIPE
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, text=True)
         try:

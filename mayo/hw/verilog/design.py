@@ -1,16 +1,17 @@
-"""A core as the flow sees it: a way to build a circuit, and the Verilog that identifies it."""
+"""A core as the tools see it: a way to build a circuit, and the Verilog that identifies it."""
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mayo._support.cache import cached
 from mayo._support.extras import require
 from mayo.errors import MayoError
-from mayo.hw.verilog.snapshot import Snapshot, snapshot
+
+if TYPE_CHECKING:
+    from amaranth.lib.wiring import Component
 
 
 class SimulationHung(MayoError):
@@ -30,21 +31,17 @@ class Exchange(NamedTuple):
     recovery: int  # further cycles until the core takes a request again
 
 
-@lru_cache(maxsize=32)
-def _remembered(state: Snapshot) -> dict[str, str]:
-    """Return the texts that this process has emitted from a snapshot, by the top module's name."""
-    return {}
-
-
 @dataclass(frozen=True)
 class Design:
     """``build`` makes a component with the ports ``s_axis``, ``m_axis`` and ``phase``.
 
-    Every answer belongs to the circuit that ``build`` would make now. ``label`` is for people.
+    Elaborating takes seconds, so a design keeps the Verilog that it has emitted. Designs share
+    nothing: a new one gets the circuit that ``build`` makes now. ``label`` is for people.
     """
 
     label: str
-    build: Callable[[], Any]
+    build: Callable[[], "Component"]
+    _emitted: dict[str, str] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def digest(self) -> str:
@@ -62,14 +59,10 @@ class Design:
         return cached(kind, (hashlib.sha256(text).digest(), inputs), make_from_verilog)
 
     def verilog(self, name: str) -> str:
-        require("hw", "amaranth")
-        from mayo.hw.verilog.emission import convert
+        """Return the Verilog, with ``name`` as its top module."""
+        if name not in self._emitted:
+            require("hw", "amaranth")
+            from mayo.hw.verilog.emission import convert
 
-        before = snapshot(self.build, convert)
-        if before and (text := _remembered(before).get(name)):
-            return text
-        text = convert(self.build(), name)
-        # Take it again, since the first elaboration imports the circuit's modules.
-        if before and (after := snapshot(self.build, convert)):
-            _remembered(after)[name] = text
-        return text
+            self._emitted[name] = convert(self.build(), name)
+        return self._emitted[name]

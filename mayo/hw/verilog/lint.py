@@ -20,50 +20,60 @@ _DECLARATION = re.compile(
     rf"(?m)^  (?P<kind>input|output|wire|reg)(?: signed)?(?: \[(?P<top>-?\d+):0\])? "
     rf"(?P<name>{_NAME})(?: = (?P<first>\S+))?;\n"
 )
+# A name that is read, with the bit or the range of bits that is selected.
 _USE = re.compile(rf"(?<![\w'$.\\])({_NAME}) ?(?:\[(\d+)(?::(\d+))?\])?")
+# An assignment up to its = or <=, with any condition that stands before it on its line.
 _TARGET = re.compile(
     rf"(?m)^ +(?:assign |if \(.*\) |\S+: )?(?:(?:{_NAME}) ?(?:\[[\d:]+\])?|\{{.*?\}}) <?= "
 )
 _INSTANCE = re.compile(rf"(?ms)^  ({_NAME}) +(?:{_NAME}) +\(\n(.*?)^  \);\n")
 _CASE = re.compile(r"(?ms)^( +)casez [^\n]*\n(.*?)^\1endcase\n")
+_ALL_BITS = -1
 
 
 def waived(warning: str, lines: str) -> str:
+    """Return lines of Verilog between comments that turn one of Verilator's warnings off."""
     return f"  // verilator lint_off {warning}\n{lines}  // verilator lint_on {warning}\n"
 
 
 def output_ports(body: str) -> set[str]:
-    return {x["name"] for x in _DECLARATION.finditer(body) if x["kind"] == "output"}
+    """Return the names of a module's outputs."""
+    return {found["name"] for found in _DECLARATION.finditer(body) if found["kind"] == "output"}
 
 
 def _bits_read(body: str, outputs: dict[str, set[str]]) -> dict[str, int]:
-    """Return a mask for each name, in which -1 is all of its bits."""
+    """Return, for each name in a module, a mask of the bits that something reads."""
 
     def inputs_only(instance: re.Match[str]) -> str:
         pins = re.findall(rf"(?m)^    \.({_NAME})\((.*)\),?$", instance[2])
         driven = outputs.get(instance[1].strip(), ())
         return "".join(f"{value}\n" for pin, value in pins if pin not in driven)
 
+    def condition_only(target: re.Match[str]) -> str:
+        return "".join(re.findall(r"if \(.*\) ", target[0]))
+
     reads = _INSTANCE.sub(inputs_only, _DECLARATION.sub("", body))
-    reads = _TARGET.sub(lambda x: "".join(re.findall(r"if \(.*\) ", x[0])), reads)
+    reads = _TARGET.sub(condition_only, reads)
     masks: dict[str, int] = defaultdict(int)
     for name, high, low in _USE.findall(reads):
-        masks[name] |= (2 << int(high)) - (1 << int(low or high)) if high else -1
+        masks[name] |= (2 << int(high)) - (1 << int(low or high)) if high else _ALL_BITS
     return masks
 
 
-def _complete(case: re.Match[str]) -> str:
+def _with_default(case: re.Match[str]) -> str:
+    """Give a casez, and each within it, a default arm, and waive arms that overlap."""
     indent, head = case[1], case[0][: case.start(2) - case.start()]
-    arms = _CASE.sub(_complete, case[2])
+    arms = _CASE.sub(_with_default, case[2])
     if not re.search(rf"(?m)^{indent}  default:", arms):
         arms += f"{indent}  default: ;\n"
     text = f"{head}{arms}{indent}endcase\n"
-    return waived("CASEOVERLAP", text) if re.search(rf"(?m)^{indent}  \d+'b.*\?", arms) else text
+    has_wildcards = re.search(rf"(?m)^{indent}  \d+'b.*\?", arms)
+    return waived("CASEOVERLAP", text) if has_wildcards else text
 
 
 def tidied(body: str, outputs: dict[str, set[str]]) -> str:
-    """Return a module's body. ``outputs`` has the output ports of every module."""
-    read = _bits_read(body, outputs) | dict.fromkeys(output_ports(body), -1)
+    """Return a module's body without lint. ``outputs`` has the output ports of every module."""
+    read = _bits_read(body, outputs) | dict.fromkeys(output_ports(body), _ALL_BITS)
     first_values = []
 
     def declare(found: re.Match[str]) -> str:
@@ -73,9 +83,10 @@ def tidied(body: str, outputs: dict[str, set[str]]) -> str:
         if found["first"]:
             first_values.append(f"  initial {found['name']} = {found['first']};\n")
             line = line.replace(f" = {found['first']};", ";")
-        unread = ~read.get(found["name"], 0) & (1 << width) - 1
+        unread = ~read.get(found["name"], 0) & ((1 << width) - 1)
         return waived("UNUSEDSIGNAL", line) if unread else line
 
-    body = _CASE.sub(_complete, _DECLARATION.sub(declare, body))
+    body = _CASE.sub(_with_default, _DECLARATION.sub(declare, body))
+    # Neighbouring lines share one waiver.
     body = re.sub(r"  // verilator lint_on (\w+)\n  // verilator lint_off \1\n", "", body)
     return body.removesuffix("endmodule") + "".join(first_values) + "endmodule"

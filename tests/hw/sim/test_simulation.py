@@ -37,6 +37,15 @@ def test_both_simulators_count_alike_trace_and_end_a_hang(simulator, tmp_path):
 
 
 @either_simulator
+def test_only_its_owner_may_read_a_waveform_since_it_shows_keys(simulator, tmp_path):
+    vcd = tmp_path / "run.vcd"
+    vcd.touch()
+    vcd.chmod(0o644)
+    send(Simulation(ECHO, simulator), b"a key", vcd, force=True)
+    assert vcd.stat().st_mode & 0o777 == 0o600
+
+
+@either_simulator
 @settings(max_examples=8, derandomize=True, deadline=None)
 @given(packets=st.lists(st.binary(max_size=40), min_size=1, max_size=6))
 def test_a_session_keeps_the_cores_state_and_counts_each_packet(simulator, packets):

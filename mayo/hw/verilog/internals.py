@@ -1,0 +1,186 @@
+"""Every use of Amaranth's private interfaces. Raise its bound in pyproject.toml only after tests.
+
+They serve to write RTLIL with the ports that the components declare, and with exact widths. Left
+to itself, Amaranth makes a port of each run of nets that crosses into a module, under any name or
+none, and trims operands so that no linter can tell a real mismatch.
+"""
+
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+
+from amaranth import ClockDomain, Elaboratable, Fragment, Signal, Value
+from amaranth.back import rtlil
+from amaranth.hdl import _ast, _ir, _nir
+from amaranth.lib import wiring
+from amaranth.sim import Simulator
+
+_IN, _OUT = _nir.ModuleNetFlow.Input, _nir.ModuleNetFlow.Output
+_CLOCK_AND_RESET = ("clk", "rst")
+
+
+class _Port(NamedTuple):
+    name: str
+    signal: Signal
+    flow: _nir.ModuleNetFlow
+
+
+def _declared_ports(fragment: Fragment) -> Iterator[_Port]:
+    """Yield each port of the component that made a fragment."""
+    for origin in fragment.origins or ():
+        if isinstance(origin, wiring.Component):
+            for path, member, port in origin.signature.flatten(origin):
+                if isinstance(signal := Value.cast(port), Signal):
+                    flow = _IN if member.flow is wiring.In else _OUT
+                    yield _Port("__".join(map(str, path)), signal, flow)
+
+
+def _prefer_port_names(design: _ir.Design) -> None:
+    """Where a port and another signal have one name, let the other take the suffix."""
+    for fragment, info in design.fragments.items():
+        names = info.signal_names
+        owners = {name: signal for signal, name in names.items()}
+        for name, signal, _ in _declared_ports(fragment):
+            if signal in names and name in owners and owners[name] is not signal:
+                rival, spare = owners[name], names[signal]
+                names[rival], names[signal] = spare, name
+                owners[spare], owners[name] = rival, signal
+
+
+def signals_by_name(simulator: Simulator) -> dict[str, Signal]:
+    """Return a simulation's signals, named as in the Verilog: "engine.total", for example."""
+    _prefer_port_names(simulator._design)
+    return {
+        ".".join([*module.name[1:], name]): signal
+        for module in simulator._design.fragments.values()
+        for signal, name in module.signal_names.items()
+    }
+
+
+def _regroup_ports(netlist: _nir.Netlist, module: _nir.Module, declared: list[_Port]) -> None:
+    """Carry the nets that enter or leave a module in whole signals, and not in runs of bits.
+
+    The declared ports are tried first, and then the other signals from the widest down.
+    """
+    names, flows = module.signal_names, module.net_flow
+    pending = {net for net, flow in flows.items() if flow in (_IN, _OUT)}
+    others = sorted(names, key=lambda signal: ("$" in names[signal], -len(signal)))
+    candidates = [(port.signal, port.flow) for port in declared if port.signal in names]
+    candidates += [(signal, flow) for signal in others for flow in (_IN, _OUT)]
+    taken = set(names.values())
+    ports = {}
+    for signal, flow in candidates:
+        value, name = netlist.signals[signal], names[signal]
+        nets = [net for net in dict.fromkeys(value) if not net.is_const]
+        carried = [net for net in nets if net in pending and flows[net] is flow]
+        if not carried:
+            continue
+        mixed_directions = any((flows.get(net) is _IN) != (flow is _IN) for net in nets)
+        if "$" in name or mixed_directions:  # the signal cannot be a port as it is
+            value = _nir.Value(carried)
+            name = name.strip("$").partition("$")[0] + f"_{flow.value}"
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        ports[name] = value, flow
+        pending.difference_update(carried)
+    # What no signal names, such as an instance's clock, stays as Amaranth had it.
+    for name, (value, flow) in module.ports.items():
+        if left := [net for net in value if net in pending]:
+            ports[name if len(left) == len(value) else f"{name}$"] = _nir.Value(left), flow
+    module.ports = dict(sorted(ports.items(), key=lambda port: port[0] not in _CLOCK_AND_RESET))
+
+
+def _constant_comparison(cell: _nir.Operator) -> bool | None:
+    """Return the result of an unsigned comparison that its constant bits alone decide."""
+    if cell.operator not in ("u<", "u<=", "u>", "u>="):
+        return None
+    low, high = cell.inputs[::-1] if ">" in cell.operator else cell.inputs
+
+    def bound(value: _nir.Value, unknown: int) -> int:
+        """Return an operand's value if each bit that is no constant is ``unknown``."""
+        return sum((net.const if net.is_const else unknown) << i for i, net in enumerate(value))
+
+    def holds(a: int, b: int) -> bool:
+        return a <= b if "=" in cell.operator else a < b
+
+    at_best = holds(bound(low, 0), bound(high, 1))
+    at_worst = holds(bound(low, 1), bound(high, 0))
+    return at_best if at_best == at_worst else None
+
+
+class _Emitter(rtlil.ModuleEmitter):
+    """Amaranth's writer of one module's RTLIL, with exact widths and the regrouped ports."""
+
+    def shorten_operand(self, value: _nir.Value, *, signed: bool) -> _nir.Value:
+        return value
+
+    def emit_operator(self, cell_idx: int, cell: _nir.Operator) -> None:
+        """Write a comparison that is always true or false as a constant, or lint would warn."""
+        if (known := _constant_comparison(cell)) is None:
+            super().emit_operator(cell_idx, cell)
+        else:
+            self.builder.connect(self.cell_wires[cell_idx].name, f"1'{known:d}")
+
+    def emit_part(self, cell_idx: int, cell: _nir.Part) -> None:
+        """Shift at the operand's width, and take the part from that."""
+        part, whole = self.cell_wires[cell_idx], copy(cell)
+        whole.width = max(cell.width, len(cell.value))
+        self.cell_wires[cell_idx] = shifted = self.builder.wire(whole.width)
+        super().emit_part(cell_idx, whole)
+        self.builder.connect(
+            part.name, f"{shifted.name} [{cell.width - 1}:0]" if cell.width else "{ }"
+        )
+
+    def emit_submodule_wires(self) -> None:
+        """Give each output of a submodule a wire of its own, as some bits may be constants."""
+        self.outputs = {
+            (number, name): self.emit_driven_wire(value).name
+            for number in self.module.submodules
+            for name, (value, flow) in self.netlist.modules[number].ports.items()
+            if flow is _OUT
+        }
+
+    def emit_submodules(self) -> None:
+        for number in self.module.submodules:
+            if self.empty_checker.is_empty(number):
+                continue
+            child = self.netlist.modules[number]
+            pins = {name: self.io_sigspec(value) for name, (value, _) in child.io_ports.items()}
+            for name, (value, _) in child.ports.items():
+                pins[name] = self.outputs.get((number, name)) or self.sigspec(value)
+            self.builder.cell("\\" + ".".join(child.name), child.name[-1], ports=pins)
+
+
+def to_rtlil(
+    top: Elaboratable,
+    name: str,
+    platform: object,
+    *,
+    interface: wiring.Component,
+    separator: str,
+    domain: ClockDomain | None = None,
+) -> str:
+    """Return the RTLIL of ``top``, as a module of this name and its submodules.
+
+    Its ports are the ``domain``'s clock and reset, and those of ``interface``. ``separator`` joins
+    the parts of a port's name.
+    """
+    ports = [] if domain is None else [("clk", domain.clk, None), ("rst", domain.rst, None)]
+    directions = {wiring.In: _ir.PortDirection.Input, wiring.Out: _ir.PortDirection.Output}
+    for path, member, signal in interface.signature.flatten(interface):
+        ports.append((separator.join(map(str, path)), Value.cast(signal), directions[member.flow]))
+
+    design = Fragment.get(top, platform).prepare(ports=ports, hierarchy=(name,))
+    _prefer_port_names(design)
+    netlist = _ir.build_netlist(design)
+    fragments = {info.name: fragment for fragment, info in design.fragments.items()}
+    for module in netlist.modules[1:]:
+        _regroup_ports(netlist, module, list(_declared_ports(fragments[module.name])))
+
+    empty_checker, text = rtlil.EmptyModuleChecker(netlist), rtlil.Design(emit_src=False)
+    for number, module in enumerate(netlist.modules):
+        if not empty_checker.is_empty(number):
+            builder = text.module(".".join(module.name))
+            _Emitter(builder, netlist, module, _ast.SignalDict(), empty_checker).emit()
+    return str(text)
