@@ -32,7 +32,7 @@ def _list(args: argparse.Namespace) -> int:
     from mayo.analysis.papers.counterparts import quoted_sets
     from mayo.analysis.security import catalogue
     from mayo.analysis.security.attacks import DEFAULT_MODEL
-    from mayo.analysis.security.estimates import not_modelled
+    from mayo.analysis.security.coverage import not_modelled
 
     if args.json:
         sets = [catalogue.entry(p) for x in SCHEMES.values() for p in catalogue.named_sets(x)]

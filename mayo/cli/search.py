@@ -82,7 +82,7 @@ def _run(args: argparse.Namespace) -> int:
     result = analysis.search(**keywords, **grids.running_options(args, args.output))
     if args.format:
         grids.write_result(result, args.format, args.output, force=args.force)
-        if remark := result.edge_warning if result.front else result.summary:
+        for remark in result.warnings if result.front else [result.summary]:
             notice(remark)
     else:
         _print_tables(result)

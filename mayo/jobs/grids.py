@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import closing
 from itertools import islice
 from queue import SimpleQueue
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar, cast, overload
 
 from mayo._support.files import PathLike
 from mayo._support.notices import notice, progress_bar
@@ -23,6 +23,10 @@ Result = TypeVar("Result")
 Value = TypeVar("Value")
 
 
+@overload
+def axis_values(name: str, given: Iterable[Value]) -> list[Value]: ...
+@overload
+def axis_values(name: str, given: Value) -> list[Value]: ...
 def axis_values(name: str, given: Iterable[Value] | Value) -> list[Value]:
     """Return the values of an axis, given as one value or as an iterable, which may be endless."""
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):

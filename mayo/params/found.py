@@ -1,7 +1,11 @@
-"""What ``find_schedule(k)`` returns for the k at which it is too slow to run on demand."""
+"""Stored results of the searches for f(z) and for a schedule, where they are slow to run."""
 
 from mayo.params.official import Table
 
+# The default f(z) of the named sets whose m has no official one, by m.
+FOUND_F_TAILS = {67: (7, 14, 11, 12), 99: (5, 3, 15, 2), 132: (12, 12, 1, 6)}
+
+# What ``find_schedule(k)`` returns, by k.
 FOUND_SCHEDULES: dict[int, Table] = {
     13: (
         (84, 25, 43, 55, 7, 1, 88, 59, 10, 23, 50, 6, 35),

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from mayo._support.inputs import integer, require_set
+from mayo._support.inputs import boolean, integer, require_set
 from mayo._support.tables import Table, Tabular
 from mayo.errors import InvalidParameters
 from mayo.params import names, official
+from mayo.params.found import FOUND_F_TAILS
 from mayo.params.modulus import checked_f_tail, find_f_tail
 from mayo.params.polynomials import monic
 from mayo.params.schedules import MAX_SEARCHED_K, checked_schedule, default_schedule
@@ -16,9 +17,9 @@ from mayo.params.shape import Shape
 
 
 def _default_f_tail(shape: Shape, schedule: official.Table) -> tuple[int, ...]:
-    # The search gives an official set its official f too; this only saves the time.
-    if names.name_of(shape) in official.SETS and schedule == default_schedule(shape):
-        return official.F_TAILS[shape.m]
+    # The search gives a named set the same f; this only saves the time.
+    if names.name_of(shape) in names.NAMED and schedule == default_schedule(shape):
+        return official.F_TAILS.get(shape.m) or FOUND_F_TAILS[shape.m]
     return find_f_tail(shape.m, schedule)
 
 
@@ -51,10 +52,11 @@ class Params(Shape, Tabular):
     ) -> None:
         n, m, o, k = integer(n, "n"), integer(m, "m"), integer(o, "o"), integer(k, "k")
         shape = Shape(n, m, o, k, revision, integer(level, "level"))
+        strict = boolean(strict, "strict")
         shape.check(strict=strict)
         Z = default_schedule(shape) if schedule is None else checked_schedule(k, schedule)
         tail = _default_f_tail(shape, Z) if f_tail is None else checked_f_tail(m, f_tail, Z)
-        vars(self).update(vars(shape), f_tail=tail, schedule=Z, strict=bool(strict))
+        vars(self).update(vars(shape), f_tail=tail, schedule=Z, strict=strict)
 
     @classmethod
     def named(cls, name: str) -> "Params":
@@ -77,15 +79,23 @@ class Params(Shape, Tabular):
         ``named`` takes it back, unless it ends in the fingerprint that stands for an f(z) or a
         schedule other than the default.
         """
-        shape = Shape(self.n, self.m, self.o, self.k, self.revision, self.level)
-        try:
-            schedule = default_schedule(shape)
-            if self.schedule == schedule and self.f_tail == _default_f_tail(shape, schedule):
-                return names.name_of(shape)
-        except InvalidParameters:
-            pass  # this shape has no defaults
+        if self.has_defaults:
+            return names.name_of(self._shape)
         fingerprint = hashlib.sha256(repr((self.f_tail, self.schedule)).encode()).hexdigest()
-        return f"{names.custom_name(shape)}-x{fingerprint[:8]}"
+        return f"{names.custom_name(self._shape)}-x{fingerprint[:8]}"
+
+    @property
+    def has_defaults(self) -> bool:
+        """Whether f(z) and the schedule are those that the set gets when none is given."""
+        try:
+            Z = default_schedule(self._shape)
+            return self.schedule == Z and self.f_tail == _default_f_tail(self._shape, Z)
+        except InvalidParameters:
+            return False  # this shape has no defaults
+
+    @property
+    def _shape(self) -> Shape:
+        return Shape(self.n, self.m, self.o, self.k, self.revision, self.level)
 
     def singular_submatrix(self) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
         """Return the rows and columns of a square submatrix of (z^Z[i,j]) that is singular mod f.
@@ -105,20 +115,26 @@ class Params(Shape, Tabular):
         return f"<Params {self.name}: n={self.n}, m={self.m}, o={self.o}, k={self.k}{outside}>"
 
     def tables(self) -> list[Table]:
-        return [Table(self.name, ["parameter", "value"], summary(self))]
+        """Return one table, of the dimensions, f(z) and the sizes."""
+        return [Table(self.name, ["parameter", "value"], _summary(self))]
 
 
 def require_params(p: object) -> None:
+    """Raise TypeError for anything but a parameter set of MAYO."""
     require_set(p, Params, "mayo")
 
 
-def summary(p: Params) -> list[tuple[str, object]]:
+def _term(coefficient: int, power: int) -> str:
+    """Return a term of f(z) as one would write it: "8", "z" or "2 z^3"."""
+    if power == 0:
+        return str(coefficient)
+    monomial = "z" if power == 1 else f"z^{power}"
+    return monomial if coefficient == 1 else f"{coefficient} {monomial}"
+
+
+def _summary(p: Params) -> list[tuple[str, object]]:
     """Return the rows that show a set to a reader."""
-    terms = [
-        f"{c if c > 1 or j == 0 else ''} {'' if j == 0 else 'z' if j == 1 else f'z^{j}'}".strip()
-        for j, c in enumerate(p.f_tail)
-        if c
-    ]
+    terms = [_term(c, j) for j, c in enumerate(p.f_tail) if c]
     rows: list[tuple[str, object]] = [
         ("n, m, o, k", f"{p.n}, {p.m}, {p.o}, {p.k}"),
         ("revision", f"{p.revision} ({p.encoding}{', linear term' if p.linear_term else ''})"),

@@ -93,6 +93,12 @@ def test_the_official_f_meets_the_conditions_and_is_preferred(name):
     assert Params(n=p.n + 1, m=p.m, o=p.o, k=p.k, revision=p.revision).f_tail == p.f_tail
 
 
+@pytest.mark.parametrize("name", [name for name in Params.names() if name not in official.SETS])
+def test_the_stored_f_of_an_arm_set_is_what_the_search_finds(name):
+    p = Params.named(name)
+    assert p.f_tail == find_f_tail(p.m, p.schedule)
+
+
 @pytest.mark.parametrize(("m", "count"), [(1, 16), (2, 120), (3, 1360)])
 def test_irreducible_polynomials_number_as_gauss_says(m, count):
     assert sum(polynomials.is_irreducible(16**m + tail) for tail in range(16**m)) == count

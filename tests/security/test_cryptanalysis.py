@@ -115,6 +115,24 @@ def test_bad_requests_for_a_system(tmp_path):
     assert run_mayo("system", "sage", "--key", path, "--unwhipped", "--salt", "00").status == 2
 
 
+@pytest.mark.parametrize("language", ["sage", "magma", "singular"])
+def test_a_script_past_the_limit_is_refused_before_any_of_it_is_written(language, tmp_path):
+    key = mayo.PublicKey.from_bytes(Params.named("mayo1-r3"), bytes(1456), backend="reference")
+    with pytest.raises(InvalidValue, match="31,011,200 terms"):  # 80 forms in 880 variables
+        analysis.public_system(key).script(language)
+    keyfiles.write_key(key, path := tmp_path / "key")
+    for output in ([], ["-o", tmp_path / "script"]):
+        outcome = run_mayo("system", language, "--key", path, *output)
+        assert (outcome.status, outcome.out, "2,000,000" in outcome.err) == (2, "", True)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_limit_admits_the_unwhipped_system_of_every_named_set():
+    for p in map(Params.named, Params.names()):
+        key = mayo.PublicKey.from_bytes(p, bytes(p.public_key_bytes), backend="reference")
+        assert p.name in next(analysis.public_system(key, whipped=False).script("sage"))
+
+
 ATTACKS = toy_attacks.kipnis_shamir, toy_attacks.reconciliation
 
 

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from fractions import Fraction
 from functools import cache
@@ -247,3 +248,18 @@ def test_cryptographic_estimators_agrees(name, direct_gap):
     assert theirs.pop("claw") == pytest.approx(ours.pop("claw") + 1, abs=0.5)
     assert theirs.pop("direct") == pytest.approx(ours.pop("direct") - direct_gap, abs=0.1)
     assert theirs == pytest.approx(ours, abs=0.1)
+
+
+def test_a_warning_of_a_weak_set_loads_no_hardware_papers_or_arrays():
+    program = (
+        "import sys, mayo; from mayo.scheme import MAYO\n"
+        "assert MAYO.security_warnings(mayo.Params.named('mayo1-r2'))\n"
+        "print({'mayo.hw', 'mayo.analysis.papers', 'mayo.jobs', 'numpy'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_every_name_of_the_package_loads_and_is_listed():
+    assert [getattr(analysis, name).__name__ for name in analysis.__all__] == analysis.__all__
+    assert {*analysis.__all__, "plots"} <= set(dir(analysis))
+    assert not hasattr(analysis, "published")

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,8 +31,8 @@ AREA = {
 }
 
 
-def unpickled(name):
-    return pickle.loads((SAMPLES / f"version-1-{name}.pickle").read_bytes())
+def unpickled(name, release=1):
+    return pickle.loads((SAMPLES / f"version-{release}-{name}.pickle").read_bytes())
 
 
 @pytest.fixture
@@ -87,6 +89,27 @@ def test_the_first_releases_search_and_estimate_open():
     estimate = analysis.estimate(Params.named("mayo1-r2"), model="round2")
     assert unpickled("estimate") == estimate
     assert unpickled("estimate").to_dict() == estimate.to_dict()
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("*.pickle")), ids=lambda path: path.stem)
+def test_a_stored_pickle_opens_in_a_fresh_interpreter(path):
+    program = "import pickle, sys; print(pickle.load(sys.stdin.buffer).to_dict()['format'])"
+    with open(path, "rb") as file:
+        printed = subprocess.check_output([sys.executable, "-c", program], stdin=file, text=True)
+    assert path.stem.rpartition("-")[2] in printed
+
+
+def test_the_second_releases_pickles_open_whole():
+    estimate, search, sweep = (unpickled(name, 2) for name in ("estimate", "search", "sweep"))
+    now = analysis.estimate(Params.named("mayo2-r3"))
+    assert (estimate.bits, estimate.verdict) == (pytest.approx(now.bits), now.verdict)
+    assert [x.name for x in estimate.neighbours] == [x.name for x in now.neighbours]
+    assert (search.examined, len(search.further), "mayo2-r3" in search.unsettled) == (8, 8, True)
+    assert search.front[0].name in search._repr_html_()
+    assert [(x.set, x.verify_cycles, x.s2) for x in sweep.points[::2]] == [
+        ("mayo1-r3", 5080, None),
+        ("meds13220", 787350, 7),
+    ]
 
 
 def saved(text, change=str, **dialect):

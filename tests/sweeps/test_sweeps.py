@@ -188,6 +188,11 @@ def test_the_papers_designs_are_hollow_and_said_to_be_vivados(sweep):
     ] * 2
 
 
+def test_the_default_set_is_the_one_to_use():
+    (point,) = run_mayo("hw", "sweep", "--alus", 5, "--jobs", 1, "--json").json["points"]
+    assert point["set"] == "mayo1-r3"
+
+
 def test_the_command_writes_reads_and_plots(sweep, tmp_path):
     path, image = tmp_path / "sweep.csv", tmp_path / "front.svg"
     grid = "--set", ",".join(SETS), "--aes", ",".join(AES), "--alus", "1,4:6:2,10", "--jobs", 1

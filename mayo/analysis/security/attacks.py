@@ -5,20 +5,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import inf, isnan
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from mayo._support.inputs import brief, one_of
 from mayo.analysis.security.formulas import Attack, classic, forgery, key_recovery
 from mayo.errors import InvalidValue
 from mayo.params.shape import Shape
 
-Formula = Callable[[Shape, float], Attack | float | None]
+Formula: TypeAlias = Callable[[Shape, float], Attack | float | None]
 
-LEVEL_BITS = {1: 143, 3: 207, 5: 272}
+LEVEL_BITS = {1: 143, 3: 207, 5: 272}  # log2 of the gates that NIST asks of each level
 DEFAULT_MODEL = "2026"
 GATES = 36  # of a multiplication in GF(16): 2 log(q)^2 + log(q), as the specification counts
-PAPERS_GATES = 16  # log(q)^2
+PAPERS_GATES = 16  # log(q)^2, as the papers on forgery count
+MOST_GATES = 1_000_000
 STATUSES = ("proven", "heuristic", "conjectured")
+CLAW = "claw"  # a lower bound and no attack's cost, so it never counts as the cheapest attack
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,8 @@ class KnownAttack:
 
     def price(self, p: Shape, gates: float, *, dearer: bool = False) -> Attack | None:
         """Return the attack on a set, or None if it does not apply."""
-        found = (self.dearer if dearer and self.dearer else self.cost)(p, gates)
+        formula = self.dearer if dearer and self.dearer else self.cost
+        found = formula(p, gates)
         if found is None:
             return None
         attack = found if isinstance(found, Attack) else Attack(found, {})
@@ -59,17 +62,22 @@ _DIRECT = _heuristic("direct", classic.direct, "Hashimoto, ePrint 2021/1045", 20
 _KIPNIS_SHAMIR = _heuristic("kipnis_shamir", classic.kipnis_shamir, "Kipnis and Shamir", 1998)
 _RECONCILIATION = _heuristic("reconciliation", classic.reconciliation, "Ding et al.", 2008)
 _INTERSECTION = _heuristic("intersection", classic.intersection, "Beullens, ePrint 2020/1343", 2020)
-_CLAW = KnownAttack("claw", classic.claw, "the round-2 specification", 2025, "proven")
+_CLAW = KnownAttack(CLAW, classic.claw, "the round-2 specification", 2025, "proven")
 _WEDGE = _heuristic("wedge", classic.wedge, "Ran, ePrint 2025/1143", 2025)
 
 
 def _forgery(formula: Callable[..., Attack | None], number: str) -> KnownAttack:
+    """Return the row of one of Ostuzzi's forgeries, whose stricter count adds substitution."""
     dearer = partial(formula, substitution=True)
     return _heuristic(formula.__name__, formula, f"Ostuzzi, ePrint {number}", 2026, dearer=dearer)
 
 
 class CostModel(NamedTuple):
-    """Attacks stand roughly in order of the time that pricing them takes."""
+    """A list of attacks, where it comes from, and the attacks of its time that it leaves out.
+
+    The attacks stand roughly in order of the time that pricing them takes, since a search stops at
+    the first that breaks a set.
+    """
 
     source: str
     attacks: tuple[KnownAttack, ...]
@@ -130,20 +138,23 @@ class Pricing(NamedTuple):
 
     @classmethod
     def checked(cls, model: str, gates: float, attacks: Iterable[KnownAttack]) -> "Pricing":
+        """Return the pricing for a caller's arguments, or raise an error that names a bad one."""
         if not isinstance(model, str) or model not in MODELS:
             raise InvalidValue(
                 f"unknown cost model {brief(model)}: choose from {', '.join(MODELS)}"
             )
         if isinstance(gates, bool) or not isinstance(gates, Real):
             raise TypeError(f"gates must be a number, not {type(gates).__name__}")
-        if not 1 <= gates <= 1e6:
+        if not 1 <= gates <= MOST_GATES:
             raise InvalidValue(f"gates must be from 1 to a million, not {brief(gates)}")
         own = (attacks,) if isinstance(attacks, KnownAttack) else tuple(attacks)
-        if not all(isinstance(x, KnownAttack) for x in own):
+        if not all(isinstance(attack, KnownAttack) for attack in own):
             raise TypeError("each of attacks must be an analysis.KnownAttack(name, cost)")
-        names = [x.name for x in (*MODELS[model].attacks, *own)]
-        if taken := [x.name for x in own if names.count(x.name) > 1 or x.name == "claw"]:
-            raise InvalidValue(f"the name {brief(taken[0])} is that of another attack")
+        taken = {CLAW, *(attack.name for attack in MODELS[model].attacks)}
+        for attack in own:
+            if attack.name in taken:
+                raise InvalidValue(f"the name {brief(attack.name)} is that of another attack")
+            taken.add(attack.name)
         # Fresh copies, so that no cache holds what a function said in an earlier call.
         own = tuple(map(replace, own))
         return cls(model, int(gates) if gates == int(gates) else float(gates), own)
@@ -153,29 +164,34 @@ class Pricing(NamedTuple):
         return MODELS[self.model].attacks + self.own
 
     def costs(self, p: Shape) -> dict[str, Attack]:
-        return {x.name: found for x in self.attacks if (found := x.price(p, self.gates))}
+        """Return each attack that applies to a set, by its name."""
+        priced = {attack.name: attack.price(p, self.gates) for attack in self.attacks}
+        return {name: attack for name, attack in priced.items() if attack is not None}
 
     def weakest(self, p: Shape, enough: float = -inf, dearer: bool = False) -> tuple[str, float]:
-        """Return the cheapest attack, or the first that costs less than ``enough``."""
+        """Return the cheapest attack's name and bits, or those of the first below ``enough``."""
         name, bits = "", inf
         for attack in self.attacks:
-            found = attack.name != "claw" and attack.price(p, self.gates, dearer=dearer)
-            if found and found.bits < bits:
+            if attack.name == CLAW:
+                continue
+            found = attack.price(p, self.gates, dearer=dearer)
+            if found is not None and found.bits < bits:
                 name, bits = attack.name, found.bits
                 if bits < enough:
                     break
         return name, bits
 
-    def bounds(self, p: Shape) -> tuple[float, float]:
-        """Return the cheapest attack's cost by the most lenient accounting, and the strictest."""
-        if not any(x.dearer for x in self.attacks):  # the older models know one accounting
-            return (self.weakest(p)[1],) * 2
-        lenient = self._replace(gates=min(self.gates, PAPERS_GATES))
-        strict = self._replace(gates=max(self.gates, GATES))
-        return lenient.weakest(p)[1], strict.weakest(p, dearer=True)[1]
+    def lenient_bits(self, p: Shape, enough: float = -inf) -> float:
+        """Return the bits of ``weakest`` by the accounting that is kindest to the attacker."""
+        gates = min(self.gates, PAPERS_GATES) if self._has_two_accountings else self.gates
+        return self._replace(gates=gates).weakest(p, enough)[1]
 
+    def strict_bits(self, p: Shape, enough: float = -inf) -> float:
+        """Return the bits of ``weakest`` by the accounting that charges the attacker most."""
+        gates = max(self.gates, GATES) if self._has_two_accountings else self.gates
+        return self._replace(gates=gates).weakest(p, enough, dearer=True)[1]
 
-def standing(p: Shape, bounds: tuple[float, float]) -> str:
-    low, high = bounds
-    required = LEVEL_BITS[p.level]
-    return "meets" if low >= required else "below" if high < required else "unsettled"
+    @property
+    def _has_two_accountings(self) -> bool:
+        """False for the older models, whose sources all count in one way."""
+        return any(attack.dearer for attack in self.attacks)

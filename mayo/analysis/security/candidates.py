@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import isfinite
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from mayo._support.inputs import integer
 from mayo.analysis.security.attacks import LEVEL_BITS
@@ -20,7 +20,11 @@ from mayo.params.shape import Shape
 
 
 class Candidate(NamedTuple):
-    """A set with its sizes in bytes, and its modelled cycles and security."""
+    """A set with its sizes in bytes, and its modelled cycles and security.
+
+    ``weakest`` names the cheapest attack, ``bits`` is its cost, and ``margin`` is what that has
+    over the level. ``cycles`` are those of the operation that the search was asked for.
+    """
 
     name: str
     n: int
@@ -38,24 +42,25 @@ class Candidate(NamedTuple):
 
     @property
     def params(self) -> Params:
+        """The whole parameter set, with its default f(z) and schedule."""
         return Params.named(self.name)
 
     @property
     def costs(self) -> tuple[int, int, int]:
-        """What the front is taken over."""
+        """The three figures that the front keeps small: the key, the signature and the cycles."""
         return self.public_key_bytes, self.signature_bytes, self.cycles
 
 
 OBJECTIVES: dict[str, Callable[[Candidate], int]] = {
-    "public_key": lambda x: x.public_key_bytes,
-    "signature": lambda x: x.signature_bytes,
-    "sum": lambda x: x.public_key_bytes + x.signature_bytes,
-    "cycles": lambda x: x.cycles,
+    "public_key": lambda candidate: candidate.public_key_bytes,
+    "signature": lambda candidate: candidate.signature_bytes,
+    "sum": lambda candidate: candidate.public_key_bytes + candidate.signature_bytes,
+    "cycles": lambda candidate: candidate.cycles,
 }
 
 
 class _Scheduled(Shape):
-    """What the latency formula reads of a ``Params``: all but f(z), which is slow to find."""
+    """A stand-in for ``Params`` in the latency formula. It lacks f(z), which is slow to find."""
 
     @property
     def schedule(self) -> Table:
@@ -69,25 +74,28 @@ def modelled_cycles(shape: Shape, operation: str) -> int:
 
 
 def candidate(shape: Shape, weakest: str, bits: float, operation: str) -> Candidate:
+    """Return a set's figures, given the name and the cost of the cheapest attack on it."""
     return Candidate(
-        name_of(shape),
-        shape.n,
-        shape.m,
-        shape.o,
-        shape.k,
-        shape.public_key_bytes,
-        shape.signature_bytes,
-        modelled_cycles(shape, operation),
-        weakest,
-        bits,
-        bits - LEVEL_BITS[shape.level],
-        shape.restart_probability,
-        shape.v < shape.m,
+        name=name_of(shape),
+        n=shape.n,
+        m=shape.m,
+        o=shape.o,
+        k=shape.k,
+        public_key_bytes=shape.public_key_bytes,
+        signature_bytes=shape.signature_bytes,
+        cycles=modelled_cycles(shape, operation),
+        weakest=weakest,
+        bits=bits,
+        margin=bits - LEVEL_BITS[shape.level],
+        restart_probability=shape.restart_probability,
+        minrank_applies=shape.v < shape.m,
     )
 
 
 @dataclass(frozen=True)
 class Constraints:
+    """What a search asks of a set. Each field is the argument of ``search`` of its name."""
+
     margin: float
     m_multiple: int
     max_public_key_bytes: int | None
@@ -100,7 +108,7 @@ class Constraints:
         if not isfinite(self.margin):
             raise InvalidValue(f"margin must be a finite number of bits, not {self.margin}")
         for name in ("m_multiple", "max_public_key_bytes", "max_signature_bytes"):
-            value: Any = getattr(self, name)
+            value = getattr(self, name)
             if value is not None and integer(value, name) < 1:
                 raise InvalidValue(f"{name} must be at least 1, not {value}")
         restarts = self.max_restart_probability
@@ -108,6 +116,7 @@ class Constraints:
             raise InvalidValue(f"max_restart_probability must be from 0 to 1, not {restarts}")
 
     def least_bits(self, level: int) -> float:
+        """Return what the cheapest attack must cost."""
         return LEVEL_BITS[level] + self.margin
 
     def broken_by(self, shape: Shape, bits: float) -> list[str]:

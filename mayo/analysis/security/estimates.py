@@ -4,23 +4,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf, log2
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from mayo._support.formats import Document, Format
 from mayo._support.tables import Table, Tabular
+from mayo.analysis.security import coverage
 from mayo.analysis.security.attacks import (
+    CLAW,
     DEFAULT_MODEL,
     GATES,
     LEVEL_BITS,
     MODELS,
     KnownAttack,
     Pricing,
-    standing,
 )
 from mayo.analysis.security.cliffs import CLIFF_BITS, Neighbour, neighbours
 from mayo.analysis.security.formulas import Attack
 from mayo.params import Params
 from mayo.params.params import require_params
-from mayo.params.shape import Shape
+
+FORMAT = Format("mayo-estimate")
 
 # The claw bound depends on m alone. No official set of a level has a smaller m than this.
 LEAST_OFFICIAL_M = {1: 64, 3: 96, 5: 128}
@@ -32,31 +35,10 @@ CLAW_CAVEAT = (
 
 
 def format_probability(probability: float) -> str:
+    """Return "1 in 15", or for a chance of under one in a million a power of two."""
     if probability == 0:
         return "below 2^-1074"
     return f"1 in {1 / probability:,.0f}" if probability > 1e-6 else f"2^{log2(probability):.0f}"
-
-
-def not_modelled(model: str, p: Shape | None = None) -> tuple[str, ...]:
-    """Return the attacks that a model leaves out, for one set or for any."""
-    attacks = [
-        *MODELS[model].left_out,
-        "the MQ attack of Asanuma et al. (ePrint 2026/1054), reported to cost 145 for mayo1-r2",
-        "the claw-finding forgery that round 3's linear term and schedule answer",
-        "quantum attacks",
-    ]
-    if model != DEFAULT_MODEL:
-        here = "to this set, since" if p is not None and p.v < p.m else "when"
-        attacks += [
-            f"rectangular MinRank, which applies {here} n - o < m",
-            "Furue-Ikematsu, Schur-Macaulay, pseudo-oil and the geometric forgery, which are often "
-            f"the cheapest (see the model {DEFAULT_MODEL})",
-        ]
-        if p is None or 3 * p.o > p.n:
-            attacks.append("the intersection attack for n < 3o, where it is at its strongest")
-    if p is not None and p.k * (p.k + 1) // 2 > p.m:
-        attacks.append("any attack on linearly dependent emulsifiers, as k(k+1)/2 > m makes them")
-    return tuple(attacks)
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,12 +62,13 @@ class Estimate(Tabular):
 
     @property
     def bits(self) -> dict[str, float]:
+        """The cost of each attack that applies, by its name."""
         return {name: attack.bits for name, attack in self.attacks.items()}
 
     @property
     def weakest(self) -> str:
         """The name of the cheapest attack. The claw bound is not an attack's cost: see notes."""
-        return min((x for x in self.attacks if x != "claw"), key=self.bits.__getitem__)
+        return min((name for name in self.attacks if name != CLAW), key=self.bits.__getitem__)
 
     @property
     def required_bits(self) -> int:
@@ -100,12 +83,20 @@ class Estimate(Tabular):
     @cached_property
     def bounds(self) -> tuple[float, float]:
         """The weakest attack's cost at 16 gates, and at 36 with every substitution counted."""
-        return self._pricing.bounds(self.params)
+        return self._pricing.lenient_bits(self.params), self._pricing.strict_bits(self.params)
 
     @property
     def standing(self) -> str:
-        """``"meets"`` or ``"below"`` the level by every accounting, or else ``"unsettled"``."""
-        return standing(self.params, self.bounds)
+        """``"meets"`` or ``"below"`` the level by every accounting, or else ``"unsettled"``.
+
+        A set with an ``unpriced`` weakness never meets its level.
+        """
+        return coverage.standing(self._pricing, self.params)
+
+    @property
+    def unpriced(self) -> tuple[str, ...]:
+        """The set's departures from the specification, and other weaknesses that have no price."""
+        return coverage.unpriced(self.model, self.params)
 
     @cached_property
     def neighbours(self) -> tuple[Neighbour, ...]:
@@ -116,9 +107,13 @@ class Estimate(Tabular):
     def by_year(self) -> dict[int, float]:
         """The years of the sources that lowered the cost, each with the cost that it left."""
         costs: dict[int, float] = {}
-        known, least = self.known, inf
-        dated = ((known[name].year, bits) for name, bits in self.bits.items() if name != "claw")
-        for year, bits in sorted((year, bits) for year, bits in dated if year):
+        dated = [
+            (attack.year, self.bits[name])
+            for name, attack in self.known.items()
+            if attack.year and name in self.attacks and name != CLAW
+        ]
+        least = inf
+        for year, bits in sorted(dated):
             if bits < least:
                 least = costs[year] = bits
         return costs
@@ -130,16 +125,23 @@ class Estimate(Tabular):
 
     @property
     def not_modelled(self) -> tuple[str, ...]:
-        return not_modelled(self.model, self.params)
+        """The known attacks that the model leaves out."""
+        return coverage.not_modelled(self.model, self.params)
 
     @property
     def verdict(self) -> str:
-        """One sentence on the weakest attack and the margin."""
-        p, side = self.params, "below" if self.margin < 0 else "above"
+        """One sentence on the set's standing and its weakest attack."""
+        p, standing = self.params, self.standing
         level = f"level {p.level} ({self.required_bits} bits)"
         attack = f"the cheapest modelled attack is {self.weakest}, at {self.bits[self.weakest]:.1f}"
-        if self.standing != "unsettled":
+        if standing != "unsettled":
+            side = "below" if self.margin < 0 else "above"
             return f"{p.name} is {abs(self.margin):.1f} bits {side} {level}: {attack}."
+        if self.unpriced:
+            return (
+                f"Whether {p.name} reaches {level} is unsettled: {attack}, but the model has no "
+                f"price for the fact that {' and that '.join(self.unpriced)}."
+            )
         low, high = self.bounds
         return (
             f"Whether {p.name} meets {level} is unsettled: {attack}, and the cost is from "
@@ -148,8 +150,9 @@ class Estimate(Tabular):
 
     @property
     def notes(self) -> tuple[str, ...]:
+        """Sentences on how far the figures can be trusted."""
         p, notes = self.params, []
-        if "claw" in self.attacks:
+        if CLAW in self.attacks:
             notes.append(CLAW_CAVEAT)
         if (attack := self.known[self.weakest]).status == "conjectured":
             notes.append(f"The cost of {attack.name} rests on a conjecture.")
@@ -160,7 +163,7 @@ class Estimate(Tabular):
                 "Only n - m < 3 holds the geometric forgery to a = 0. The specification proposes "
                 "no such set, and a better attack may lift that condition."
             )
-        if cliffs := [x for x in self.neighbours if x.cliff]:
+        if cliffs := [neighbour for neighbour in self.neighbours if neighbour.cliff]:
             notes.append(
                 f"It is next to a cliff: with {cliffs[0].change}, {cliffs[0].weakest} takes it to "
                 f"{cliffs[0].bits:.1f} bits."
@@ -172,44 +175,53 @@ class Estimate(Tabular):
             )
         if p.departures:
             notes.append(f"Outside the specification: it breaks {' and '.join(p.departures)}.")
+        if self.unpriced and self.standing == "below":  # otherwise the verdict says it
+            notes.append(f"It may be weaker than these costs say: {'; '.join(self.unpriced)}.")
         return tuple(notes)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return what ``mayo estimate --json`` prints."""
-        p = self.params
-        fields = ["n", "m", "o", "k", "revision", "level"]
-        fields += ["secret_key_bytes", "public_key_bytes", "signature_bytes"]
-        return {
-            "format": "mayo-estimate",
-            "version": 1,
-            "set": p.name,
-            **{name: getattr(p, name) for name in fields},
-            "departures": list(p.departures),
-            "model": self.model,
-            "gates": self.gates,
-            "bits": self.bits,
-            "attack_parameters": {name: dict(a.parameters) for name, a in self.attacks.items()},
-            "attack_sources": {
-                name: {"source": x.source, "year": x.year, "status": x.status}
-                for name, x in self.known.items()
-            },
-            "weakest": self.weakest,
-            "required_bits": self.required_bits,
-            "margin": self.margin,
-            "bounds": list(self.bounds),
-            "standing": self.standing,
-            "below_level": self.standing == "below",
-            "neighbours": [x._asdict() for x in self.neighbours],
-            "restart_probability": self.restart_probability,
-            "notes": list(self.notes),
-            "not_modelled": list(self.not_modelled),
-        }
+        return FORMAT.document(results(self))
 
     def __repr__(self) -> str:
         return f"<Estimate ({self.model}): {self.verdict}>"
 
     def tables(self) -> list[Table]:
+        """Return the table of the attacks, and that of the neighbouring sets."""
         return [attack_table(self), neighbour_table(self)]
+
+
+def results(result: Estimate) -> Document:
+    """Return an estimate's JSON without its header, as ``mayo params --json`` holds it too."""
+    p = result.params
+    fields = ["n", "m", "o", "k", "revision", "level"]
+    fields += ["secret_key_bytes", "public_key_bytes", "signature_bytes"]
+    return {
+        "set": p.name,
+        **{name: getattr(p, name) for name in fields},
+        "departures": list(p.departures),
+        "model": result.model,
+        "gates": result.gates,
+        "bits": result.bits,
+        "attack_parameters": {
+            name: dict(attack.parameters) for name, attack in result.attacks.items()
+        },
+        "attack_sources": {
+            name: {"source": attack.source, "year": attack.year, "status": attack.status}
+            for name, attack in result.known.items()
+        },
+        "weakest": result.weakest,
+        "required_bits": result.required_bits,
+        "margin": result.margin,
+        "bounds": list(result.bounds),
+        "standing": result.standing,
+        "below_level": result.standing == "below",
+        "unpriced": list(result.unpriced),
+        "neighbours": [neighbour._asdict() for neighbour in result.neighbours],
+        "restart_probability": result.restart_probability,
+        "notes": list(result.notes),
+        "not_modelled": list(result.not_modelled),
+    }
 
 
 def attack_table(result: Estimate, second_opinion: dict[str, float] | None = None) -> Table:
@@ -222,7 +234,7 @@ def attack_table(result: Estimate, second_opinion: dict[str, float] | None = Non
         choices, known = "does not apply", result.known[name]
         if attack := result.attacks.get(name):
             choices = " ".join(f"{key}={value}" for key, value in attack.parameters.items())
-        cells = (f"{x[name]:.1f}" if name in x else "" for x in costs.values())
+        cells = (f"{column[name]:.1f}" if name in column else "" for column in costs.values())
         rows.append([name, known.source, known.status, choices, *cells])
     caption = (
         f"{result.params.name}, modelled with {MODELS[result.model].source}, at {result.gates:g} "
@@ -234,15 +246,17 @@ def attack_table(result: Estimate, second_opinion: dict[str, float] | None = Non
 
 
 def neighbour_table(result: Estimate) -> Table:
+    """Return a row for each set that is one step away, the cheapest to attack first."""
     rows = [
-        (x.change, x.name, x.weakest, "cliff" * x.cliff, f"{x.bits:.1f}", f"{-x.loss:+.1f}")
-        for x in result.neighbours
+        (change, name, weakest, "cliff" if cliff else "", f"{bits:.1f}", f"{-loss:+.1f}")
+        for change, name, weakest, bits, loss, cliff in result.neighbours
     ]
     caption = f"Its neighbours. A cliff loses over {CLIFF_BITS} bits, and ends below the level."
     return Table(caption, ["step", "set", "weakest", "", "log2 gates", "change"], rows, left=4)
 
 
 def findings(result: Estimate) -> list[str]:
+    """Return the paragraphs that follow the attacks: the verdict, the sizes and the notes."""
     p = result.params
     sizes = (
         f"Bytes: secret key {p.secret_key_bytes}, public key {p.public_key_bytes:,}, signature "
@@ -270,6 +284,8 @@ def estimate(
 
 
 class Sizes(NamedTuple):
+    """Lengths in bytes."""
+
     public_key: int
     secret_key: int
     signature: int

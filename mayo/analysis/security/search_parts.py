@@ -4,11 +4,12 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import uuid4
 
 from mayo._support.files import PathLike
-from mayo.analysis.security.attacks import GATES, KnownAttack, Pricing
+from mayo._support.formats import Document
+from mayo.analysis.security.attacks import Pricing
 from mayo.analysis.security.candidates import Candidate, Constraints, candidate
 from mayo.analysis.security.cliffs import near_cliff
 from mayo.errors import InvalidValue
@@ -24,27 +25,37 @@ _PART = 4096  # candidates, which take a fraction of a second
 
 
 class Space(NamedTuple):
-    ranges: tuple[list[int], ...]  # of n, m, o and k
+    """The candidates of a search, and all that decides which of them it keeps."""
+
+    ranges: dict[str, list[int]]  # the values of n, m, o and k
     revision: str
     level: int
     constraints: Constraints
+    cliff_distance: int
     strict: bool
-    model: str
+    pricing: Pricing
     operation: str
-    gates: float = GATES
-    cliff_distance: int = 0
-    own: tuple[KnownAttack, ...] = ()
-    run: str = ""  # no digest shows that a user's function is the same, so such a run is unique
-
-    def __repr__(self) -> str:
-        """This names a journal's grid, so an option that is not used must not show."""
-        defaults = self._field_defaults.items()
-        shown = (f"{x[0]}={x[1]!r}" for x in self._asdict().items() if x not in defaults)
-        return f"Space({', '.join(shown)})"
 
     @property
-    def pricing(self) -> Pricing:
-        return Pricing(self.model, self.gates, self.own)
+    def size(self) -> int:
+        return prod(map(len, self.ranges.values()))
+
+    def shape(self, index: int) -> Shape:
+        """Return a candidate by its index in ``itertools.product``, in which k varies fastest."""
+        dimensions = []
+        for values in reversed(self.ranges.values()):
+            index, place = divmod(index, len(values))
+            dimensions.append(values[place])
+        k, o, m, n = dimensions
+        return Shape(n, m, o, k, self.revision, self.level)
+
+    def broken_rules(self, shape: Shape) -> list[str]:
+        """Return the conditions for which ``Params`` would refuse a set."""
+        broken = shape.broken_conditions()
+        rules = [condition.rule for condition in broken if self.strict or not condition.waivable]
+        if shape.k > MAX_SEARCHED_K and not REVISIONS[shape.revision].standard_schedule:
+            rules.append(f"k <= {MAX_SEARCHED_K}, for a round-3 schedule")
+        return rules
 
     def fails(self, shape: Shape, bits: float) -> list[str]:
         """Return the constraints that a set fails. Only one that is secure is tried for cliffs."""
@@ -54,22 +65,11 @@ class Space(NamedTuple):
             fails.append(f"no cliff within a distance of {self.cliff_distance}")
         return fails
 
-    @property
-    def size(self) -> int:
-        return prod(map(len, self.ranges))
-
-    def shape(self, index: int) -> Shape:
-        """Count as ``itertools.product`` does, with k the fastest."""
-        dimensions = []
-        for values in reversed(self.ranges):
-            index, place = divmod(index, len(values))
-            dimensions.append(values[place])
-        k, o, m, n = dimensions
-        return Shape(n, m, o, k, self.revision, self.level)
-
 
 @dataclass
 class Findings:
+    """What came of some candidates. ``SearchResult`` explains the fields."""
+
     valid: int = 0
     invalid: Counter[str] = field(default_factory=Counter)
     removed: Counter[str] = field(default_factory=Counter)
@@ -77,7 +77,8 @@ class Findings:
     failed: dict[str, str] = field(default_factory=dict)
 
     def examine(self, space: Space, shape: Shape) -> None:
-        if rules := broken_rules(shape, space.strict):
+        """Count a candidate, and keep it if it meets every constraint."""
+        if rules := space.broken_rules(shape):
             self.invalid.update(rules)
             return
         weakest, bits = space.pricing.weakest(shape, space.constraints.least_bits(shape.level))
@@ -87,7 +88,8 @@ class Findings:
             self.feasible.append(candidate(shape, weakest, bits, space.operation))
         self.valid += 1
 
-    def merge(self, part: dict[str, Any]) -> None:
+    def merge(self, part: Document) -> None:
+        """Add the findings of a part, which may have been through a journal's JSON."""
         self.valid += part["valid"]
         self.invalid.update(part["invalid"])
         self.removed.update(part["removed"])
@@ -95,19 +97,19 @@ class Findings:
         self.failed |= part["failed"]
 
 
-def broken_rules(shape: Shape, strict: bool) -> list[str]:
-    rules = [c.rule for c in shape.broken_conditions() if strict or not c.waivable]
-    if shape.k > MAX_SEARCHED_K and not REVISIONS[shape.revision].standard_schedule:
-        rules.append(f"k <= {MAX_SEARCHED_K}, for a round-3 schedule")
-    return rules
+class _Part(NamedTuple):
+    """One task of a search. ``nonce`` keeps a run that must not resume from any other's journal."""
+
+    space: Space
+    indices: range
+    nonce: str
 
 
-def _examine_part(task: tuple[Space, range]) -> dict[str, Any]:
-    space, indices = task
+def _examine_part(part: _Part) -> Document:
     found = Findings()
-    for shape in map(space.shape, indices):
+    for shape in map(part.space.shape, part.indices):
         try:
-            found.examine(space, shape)
+            found.examine(part.space, shape)
         except Exception as error:
             found.failed[custom_name(shape)] = describe(error)
     return vars(found)
@@ -117,26 +119,30 @@ _WORK = Work(_examine_part, " sets", short=True)
 
 
 def examine(space: Space, workers: Workers, journal: PathLike | None, progress: bool) -> Findings:
+    """Examine every candidate of a search."""
     if space.size > MOST_CANDIDATES:
         raise InvalidValue(
             f"the ranges of n, m, o and k give {space.size:,} candidates, "
             f"and the limit is {MOST_CANDIDATES:,}: narrow them"
         )
-    parts = [range(x, min(x + _PART, space.size)) for x in range(0, space.size, _PART)]
-    if space.own and journal is not None:
+    # Nothing shows that a user's cost function is the one that an earlier run was given.
+    if space.pricing.own and journal is not None:
         raise InvalidValue("a search with attacks of your own cannot resume, so takes no journal")
-    space = space._replace(run=uuid4().hex if space.own else "")
-    tasks, sizes = [(space, part) for part in parts], [len(part) for part in parts]
+    nonce = uuid4().hex if space.pricing.own else ""
+    indices = range(space.size)
+    parts = [_Part(space, indices[start : start + _PART], nonce) for start in indices[::_PART]]
+    sizes = [len(part.indices) for part in parts]
     found = Findings()
     with closing(
-        run_grid(_WORK, tasks, workers=workers, journal=journal, progress=progress, sizes=sizes)
+        run_grid(_WORK, parts, workers=workers, journal=journal, progress=progress, sizes=sizes)
     ) as outcomes:
         for part, outcome in zip(parts, outcomes, strict=True):
-            if outcome.error is None:
+            if outcome.result is not None:
                 found.merge(outcome.result)
             else:
-                first, last = (custom_name(space.shape(index)) for index in (part[0], part[-1]))
-                found.failed[f"{first} to {last}"] = outcome.error
+                first = custom_name(space.shape(part.indices[0]))
+                last = custom_name(space.shape(part.indices[-1]))
+                found.failed[f"{first} to {last}"] = str(outcome.error)
             if len(found.feasible) > MOST_FEASIBLE:
                 raise InvalidValue(
                     f"more sets meet the constraints than the limit of {MOST_FEASIBLE:,} that a "

@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from mayo._support.formats import Document, Format
 from mayo._support.tables import Table, Tabular
-from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES
+from mayo.analysis.security import coverage
+from mayo.analysis.security.attacks import GATES
 from mayo.analysis.security.candidates import Candidate
-from mayo.analysis.security.estimates import format_probability, not_modelled
+from mayo.analysis.security.estimates import format_probability
 from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.params.names import parse_name
 
-_VERSION = 1
+FORMAT = Format("mayo-search")
+
 _FIGURES = "bits", "public key", "signature", "cycles"
+_LEAST_SHOWN_BITS = 0.05  # less would be printed as 0.0
 
 
 class Placement(NamedTuple):
-    """Where a named set lies against a front."""
+    """Where a published set lies against a front.
+
+    Attributes:
+        candidate: The set, with its figures.
+        on_front: Whether the search found it, and nothing better.
+        dominated_by: A set of the front that costs less, if there is one.
+        fails: The conditions and constraints that it breaks.
+    """
 
     candidate: Candidate
     on_front: bool
@@ -24,16 +36,22 @@ class Placement(NamedTuple):
 
     @property
     def position(self) -> str:
+        """The placement in words."""
         if self.on_front:
             return "on the front"
-        place = f"dominated by {self.dominated_by.name}" if self.dominated_by else "not dominated"
-        if self.dominated_by and (cost := self.candidate.bits - self.dominated_by.bits) >= 0.05:
-            place = f"{cost:.1f} bits stronger than {self.dominated_by.name}, which costs less"
+        rival = self.dominated_by
+        if rival is None:
+            place = "not dominated"
+        elif (lead := self.candidate.bits - rival.bits) >= _LEAST_SHOWN_BITS:
+            place = f"{lead:.1f} bits stronger than {rival.name}, which costs less"
+        else:
+            place = f"dominated by {rival.name}"
         if self.fails:
             return f"{place}; fails: {', '.join(self.fails)}"
-        return place if self.dominated_by else f"{place}; outside the ranges or the revision"
+        return place if rival else f"{place}; outside the ranges or the revision"
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
+        """Return the placement as ``mayo search --json`` prints it."""
         return {
             **self.candidate._asdict(),
             "on_front": self.on_front,
@@ -46,16 +64,25 @@ class Placement(NamedTuple):
 class SearchResult(Tabular):
     """The Pareto front over public key, signature and modelled cycles, and how it came about.
 
-    ``invalid`` counts the candidates that break each of the specification's conditions.
-    ``removed`` counts, among the ``valid`` others, those that fail each constraint. A candidate
-    counts once for everything that it fails, so neither depends on the order of the checks.
-    ``failed`` holds the error of whatever could not be evaluated, which is in no other count.
-    ``named`` and ``further`` place the level's named sets, and those of the round-3
-    specification's Table 2.2. ``unsettled`` names the sets among all these for which the accounting
-    decides the level. ``edges`` has the sets of the front that lie on the end of a range.
+    A candidate counts once for everything that it fails, so no count depends on the order of the
+    checks.
+
+    Attributes:
+        settings: The arguments of the search, with the defaults filled in.
+        examined: The number of candidates.
+        valid: The number of those that are parameter sets.
+        invalid: For each of the specification's conditions, the candidates that break it.
+        removed: For each constraint, the valid candidates that fail it.
+        feasible: The sets that meet every constraint.
+        front: Those among them that no other dominates.
+        named: The placements of the level's named sets.
+        failed: The error of whatever could not be evaluated, which is in no other count.
+        further: The placements of the sets in Table 2.2 of the round-3 specification.
+        unsettled: The sets, on the front or placed, that neither meet their level nor are below it.
+        edges: For each set of the front that lies on the end of a range, those ends.
     """
 
-    settings: dict[str, Any]
+    settings: Document
     examined: int
     valid: int
     invalid: dict[str, int]
@@ -68,7 +95,7 @@ class SearchResult(Tabular):
     unsettled: tuple[str, ...] = ()
     edges: dict[str, list[str]] = field(default_factory=dict)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update({"edges": {}} | state)  # the first release's pickles have none
 
     @property
@@ -78,12 +105,21 @@ class SearchResult(Tabular):
 
     @property
     def not_modelled(self) -> tuple[str, ...]:
-        return not_modelled(self.settings["model"])
+        """The known attacks that the model leaves out."""
+        return coverage.not_modelled(self.settings["model"])
+
+    @property
+    def unpriced(self) -> dict[str, tuple[str, ...]]:
+        """For each set of the front that has any, the weaknesses that the model cannot price."""
+        weaknesses = {point.name: self._unpriced(point) for point in self.front}
+        return {name: found for name, found in weaknesses.items() if found}
 
     @property
     def summary(self) -> str:
         """The counts in words. With no result, it names the constraint that removed the most."""
         counts = f"Of {self.examined:,} candidates, {self.valid:,} meet the specification"
+        if not self.settings["strict"]:
+            counts += " but for the waived conditions"
         if self.failed:
             counts = f"The search is incomplete (failures: {len(self.failed):,}). {counts}"
         if self.front:
@@ -99,28 +135,38 @@ class SearchResult(Tabular):
 
     @property
     def caption(self) -> str:
-        settings = self.settings
-        marks = "A question mark is on a set that another accounting puts across its level."
-        if settings["model"] != DEFAULT_MODEL:
-            marks = "A star marks n - o < m, where rectangular MinRank applies and may cost less."
+        """How the figures were obtained, and what the marks beside the bits mean."""
         return (
-            f"Cycles are modelled for {settings['operation']} on the default accelerator, "
+            f"Cycles are modelled for {self.settings['operation']} on the default accelerator, "
             f"with a {MESSAGE_BYTES}-byte message and no restart. Bits are modelled with "
-            f"{settings['model']}, at {settings.get('gates', GATES):g} gates a multiplication. "
-            f"{marks}"
+            f"{self.settings['model']}, at {self._gates:g} gates a multiplication. "
+            "A question mark is on a set that another accounting puts across its level, and a "
+            "star on one with a weakness that the model cannot price."
         )
 
     @property
     def edge_warning(self) -> str:
-        """Empty unless a set of the front lies on the end of a range."""
+        """A sentence, if a set of the front lies on the end of a range, and else nothing."""
+        if not self.edges:
+            return ""
         ends = ", ".join(sorted({end for ends in self.edges.values() for end in ends}))
-        return ends and f"The front reaches the edge of the ranges ({ends}): widen them for more."
+        return f"The front reaches the edge of the ranges ({ends}): widen them for more."
 
-    def to_dict(self) -> dict[str, Any]:
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence for each reason to doubt the front."""
+        warnings = [self.edge_warning] if self.edges else []
+        if unpriced := self.unpriced:
+            reasons = dict.fromkeys(reason for found in unpriced.values() for reason in found)
+            warnings.append(
+                f"The level of {len(unpriced):,} of the front's sets is unsettled, since the model "
+                f"cannot price a set if {', or if '.join(reasons)}."
+            )
+        return warnings
+
+    def to_dict(self) -> Document:
         """Return what ``mayo search --json`` prints."""
-        return {
-            "format": "mayo-search",
-            "version": _VERSION,
+        fields = {
             "settings": self.settings,
             "summary": self.summary,
             "examined": self.examined,
@@ -133,60 +179,82 @@ class SearchResult(Tabular):
             "named": [place.to_dict() for place in self.named],
             "further": [place.to_dict() for place in self.further],
             "unsettled": list(self.unsettled),
+            "unpriced": {name: list(found) for name, found in self.unpriced.items()},
             "edges": self.edges,
             "not_modelled": list(self.not_modelled),
         }
+        return FORMAT.document(fields)
 
     def to_csv(self) -> str:
         """Return the front. Each row says how it was modelled, so that files can be joined."""
-        context = {key: self.settings[key] for key in ("revision", "level", "model", "operation")}
-        context |= {"not_modelled": "; ".join(self.not_modelled), "format_version": _VERSION}
-        context |= {"gates": self.settings.get("gates", GATES)}
-        rows = [[*x, *context.values(), *self._flags(x)] for x in self.front]
-        return Table("", [*Candidate._fields, *context, "unsettled", "edges"], rows).to_csv()
-
-    def _flags(self, x: Candidate) -> tuple[bool, str]:
-        return x.name in self.unsettled, "; ".join(self.edges.get(x.name, ()))
-
-    def _figures(self, x: Candidate) -> tuple[object, ...]:
-        unpriced = x.minrank_applies and self.settings["model"] != DEFAULT_MODEL
-        return (
-            f"{x.bits:.1f}{'?' if x.name in self.unsettled else '*' if unpriced else ' '}",
-            *x.costs,
-        )
-
-    def _placed(self, title: str, places: Sequence[Placement], *notes: str) -> Table:
-        rows = [(x.candidate.name, x.position, *self._figures(x.candidate)) for x in places]
-        return Table(title, ["set", "position", *_FIGURES], rows, notes, left=2)
-
-    def _found(self) -> Table:
-        title = f"{self.summary} The ranges are {self.ranges}."
-        if not self.front:
-            counts = [*self.removed.items(), *self.invalid.items()]
-            return Table(title, ["constraint or condition", "candidates that fail it"], counts)
+        context = {
+            **{key: self.settings[key] for key in ("revision", "level", "model", "operation")},
+            "not_modelled": "; ".join(self.not_modelled),
+            "format_version": FORMAT.version,
+            "gates": self._gates,
+        }
         rows = [
-            (
-                *(x.name, x.weakest, *self._figures(x)),
-                *(format_probability(x.restart_probability), self._flags(x)[1]),
-            )
-            for x in self.front
+            [*point, *context.values(), point.name in self.unsettled, self._edges_of(point)]
+            for point in self.front
         ]
-        columns = ["set", "weakest", *_FIGURES, "restarts", "on an edge"]
-        return Table(title, columns, rows, list(filter(None, [self.edge_warning])), left=2)
+        return Table("", [*Candidate._fields, *context, "unsettled", "edges"], rows).to_csv()
 
     def tables(self) -> list[Table]:
         """Return the front, or with none what removed the candidates; and the published sets."""
+        tables = [self._front_table()]
+        if self.further:
+            tables.append(self._placed_table("The round-3 specification's Table 2.2", self.further))
         notes = self.caption, f"Not modelled: {'; '.join(self.not_modelled)}."
-        further = self._placed("The round-3 specification's Table 2.2", self.further)
-        named = self._placed("Named sets", self.named, *notes)
-        return [self._found(), *[further] * bool(self.further), named]
+        tables.append(self._placed_table("Named sets", self.named, *notes))
+        return tables
 
     def __repr__(self) -> str:
         return f"<SearchResult: {self.summary}>"
 
+    @property
+    def _gates(self) -> float:
+        return self.settings.get("gates", GATES)  # the first release's searches had no choice
+
+    def _unpriced(self, point: Candidate) -> tuple[str, ...]:
+        shape, _ = parse_name(point.name)
+        return coverage.unpriced(self.settings["model"], shape)
+
+    def _edges_of(self, point: Candidate) -> str:
+        return "; ".join(self.edges.get(point.name, ()))
+
+    def _figures(self, point: Candidate) -> tuple[object, ...]:
+        """Return a set's cells under the titles ``_FIGURES``."""
+        mark = " "
+        if self._unpriced(point):
+            mark = "*"
+        elif point.name in self.unsettled:
+            mark = "?"
+        return f"{point.bits:.1f}{mark}", *point.costs
+
+    def _placed_table(self, title: str, places: Sequence[Placement], *notes: str) -> Table:
+        rows = [
+            (place.candidate.name, place.position, *self._figures(place.candidate))
+            for place in places
+        ]
+        return Table(title, ["set", "position", *_FIGURES], rows, notes, left=2)
+
+    def _front_table(self) -> Table:
+        title = f"{self.summary} The ranges are {self.ranges}."
+        if not self.front:
+            counts = [*self.removed.items(), *self.invalid.items()]
+            return Table(title, ["constraint or condition", "candidates that fail it"], counts)
+        rows = []
+        for point in self.front:
+            figures, restarts = self._figures(point), format_probability(point.restart_probability)
+            rows.append((point.name, point.weakest, *figures, restarts, self._edges_of(point)))
+        columns = ["set", "weakest", *_FIGURES, "restarts", "on an edge"]
+        return Table(title, columns, rows, self.warnings, left=2)
+
 
 def _span(values: list[int]) -> str:
-    step = values[1] - values[0] if len(values) > 2 else 0
-    if step and values == list(range(values[0], values[-1] + 1, step)):
-        return f"{values[0]}:{values[-1]}" + f":{step}" * (step > 1)
+    """Return sorted values as a command takes them: "60:90", "64:128:32" or "4,8,10"."""
+    if len(values) > 2:
+        first, last, step = values[0], values[-1], values[1] - values[0]
+        if values == list(range(first, last + 1, step)):
+            return f"{first}:{last}" if step == 1 else f"{first}:{last}:{step}"
     return ",".join(map(str, values))

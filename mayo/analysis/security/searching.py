@@ -4,15 +4,17 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict
 from math import prod
+from typing import TypeAlias
 
 from mayo._support.files import PathLike
-from mayo._support.inputs import integer, one_of, whole_number
+from mayo._support.inputs import boolean, integer, one_of, whole_number
 from mayo.analysis.pareto import dominates, pareto_front
-from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES, KnownAttack, Pricing, standing
+from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES, KnownAttack, Pricing
 from mayo.analysis.security.candidates import OBJECTIVES, Candidate, Constraints, candidate
 from mayo.analysis.security.cliffs import MOST_STEPS
+from mayo.analysis.security.coverage import standing
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
-from mayo.analysis.security.search_parts import Space, broken_rules, examine
+from mayo.analysis.security.search_parts import Findings, Space, examine
 from mayo.analysis.security.search_result import Placement, SearchResult
 from mayo.errors import InvalidValue
 from mayo.hw.mayo.config import OPERATIONS
@@ -22,7 +24,7 @@ from mayo.params.names import NAMED, name_of
 from mayo.params.official import FURTHER_ROUND_3
 from mayo.params.shape import LIMITS, Shape, check_revision_and_level
 
-Values = int | Iterable[int] | None
+Values: TypeAlias = int | Iterable[int] | None
 
 # Wide enough for the specification's sets of each level, down to the least m of the claw bound.
 _DEFAULT_RANGES = {
@@ -33,6 +35,7 @@ _DEFAULT_RANGES = {
 
 
 def _values(name: str, given: Values, level: int) -> list[int]:
+    """Return the values to try for one of n, m, o and k, checked and in order."""
     if given is None:
         given = _DEFAULT_RANGES[level][name]
     values = set()
@@ -44,11 +47,13 @@ def _values(name: str, given: Values, level: int) -> list[int]:
 
 
 def _place(shape: Shape, space: Space, front: Sequence[Candidate]) -> Placement:
+    """Return where a published set lies against the front."""
     point = candidate(shape, *space.pricing.weakest(shape), space.operation)
-    fails = broken_rules(shape, space.strict) + space.fails(shape, point.bits)
+    fails = space.broken_rules(shape) + space.fails(shape, point.bits)
     better = [other for other in front if dominates(other.costs, point.costs)]
     best = min(better, key=lambda other: prod(other.costs), default=None)
-    return Placement(point, any(point.name == x.name for x in front), best, tuple(fails))
+    on_front = any(point.name == other.name for other in front)
+    return Placement(point, on_front, best, tuple(fails))
 
 
 def _edges(point: Candidate, space: Space) -> list[str]:
@@ -57,12 +62,51 @@ def _edges(point: Candidate, space: Space) -> list[str]:
     if not space.constraints.ignore_claw:
         least["m"] = LEAST_OFFICIAL_M[space.level]
     edges = []
-    for name, values in zip("nmok", space.ranges, strict=True):
+    for name, values in space.ranges.items():
         value = getattr(point, name)
         ends = {values[0], values[-1]} - {least[name], LIMITS[name]}
         if len(values) > 1 and value in ends:
             edges.append(f"{name} = {value}")
     return edges
+
+
+def _result(space: Space, found: Findings, objective: str) -> SearchResult:
+    """Take the front of what a search found, and set the level's published sets beside it."""
+    level, pricing = space.level, space.pricing
+    front = pareto_front(found.feasible, lambda point: point.costs)
+    front.sort(key=OBJECTIVES[objective])
+    on_front = [Shape(point.n, point.m, point.o, point.k, space.revision, level) for point in front]
+    named = [shape for shape in NAMED.values() if shape.level == level]
+    further = [Shape(*dimensions, "r3", level) for dimensions in FURTHER_ROUND_3[level]]
+    shown = dict.fromkeys([*on_front, *named, *further])
+    unsettled = [name_of(shape) for shape in shown if standing(pricing, shape) == "unsettled"]
+    settings = {
+        **space.ranges,
+        "revision": space.revision,
+        "level": level,
+        **asdict(space.constraints),
+        "strict": space.strict,
+        "model": pricing.model,
+        "operation": space.operation,
+        "gates": pricing.gates,
+        "attacks": [attack.name for attack in pricing.own],
+        "cliff_distance": space.cliff_distance,
+        "objective": objective,
+    }
+    return SearchResult(
+        settings=settings,
+        examined=space.size,
+        valid=found.valid,
+        invalid=dict(found.invalid.most_common()),
+        removed=dict(found.removed.most_common()),
+        feasible=tuple(found.feasible),
+        front=tuple(front),
+        named=tuple(_place(shape, space, front) for shape in named),
+        failed=found.failed,
+        further=tuple(_place(shape, space, front) for shape in further),
+        unsettled=tuple(unsettled),
+        edges={point.name: edges for point in front if (edges := _edges(point, space))},
+    )
 
 
 def search(
@@ -115,35 +159,19 @@ def search(
         max_public_key_bytes,
         max_signature_bytes,
         max_restart_probability,
-        avoid_minrank,
-        ignore_claw,
+        boolean(avoid_minrank, "avoid_minrank"),
+        boolean(ignore_claw, "ignore_claw"),
     )
-    ranges = {x: _values(x, given, level) for x, given in zip("nmok", (n, m, o, k), strict=True)}
-    axes = tuple(ranges.values())
-    space = Space(axes, revision, level, constraints, strict, model, operation)
-    space = space._replace(gates=pricing.gates, cliff_distance=steps, own=pricing.own)
+    given = {"n": n, "m": m, "o": o, "k": k}
+    space = Space(
+        ranges={name: _values(name, values, level) for name, values in given.items()},
+        revision=revision,
+        level=level,
+        constraints=constraints,
+        cliff_distance=steps,
+        strict=boolean(strict, "strict"),
+        pricing=pricing,
+        operation=operation,
+    )
     found = examine(space, Workers(jobs, executor, scheduler), journal, progress)
-    front = sorted(pareto_front(found.feasible, lambda x: x.costs), key=OBJECTIVES[objective])
-
-    named = [shape for shape in NAMED.values() if shape.level == level]
-    further = [Shape(*dimensions, "r3", level) for dimensions in FURTHER_ROUND_3[level]]
-    shown = [*(Shape(x.n, x.m, x.o, x.k, revision, level) for x in front), *named, *further]
-    unsettled = [x for x in shown if standing(x, pricing.bounds(x)) == "unsettled"]
-    settings = {**ranges, "revision": revision, "level": level, **asdict(constraints)}
-    settings |= {"strict": strict, "model": model, "operation": operation}
-    settings |= {"gates": pricing.gates, "attacks": [x.name for x in pricing.own]}
-    settings |= {"cliff_distance": steps, "objective": objective}
-    return SearchResult(
-        settings,
-        space.size,
-        found.valid,
-        dict(found.invalid.most_common()),
-        dict(found.removed.most_common()),
-        tuple(found.feasible),
-        tuple(front),
-        tuple(_place(shape, space, front) for shape in named),
-        found.failed,
-        tuple(_place(shape, space, front) for shape in further),
-        tuple(dict.fromkeys(map(name_of, unsettled))),
-        {x.name: edges for x in front if (edges := _edges(x, space))},
-    )
+    return _result(space, found, objective)

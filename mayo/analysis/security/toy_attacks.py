@@ -14,7 +14,7 @@ import numpy as np
 from mayo.analysis.security.systems import require_public_key
 from mayo.errors import InvalidValue
 from mayo.reference import GF16, expand_pk
-from mayo.reference.algebra import Array, one_thread, transpose
+from mayo.reference.algebra import Array, matmul, transpose
 from mayo.scheme import PublicKey
 
 __all__ = ["Recovery", "kipnis_shamir", "reconciliation"]
@@ -22,7 +22,9 @@ __all__ = ["Recovery", "kipnis_shamir", "reconciliation"]
 q = 16
 MOST_GUESSED = 6  # unknowns in an exhaustive search
 MOST_EXCESS = 3  # n - 2o, for Kipnis and Shamir
-_AT_ONCE = 4096
+_AT_ONCE = 4096  # vectors that one step of an exhaustive search tries
+_MOST_SEARCHED_ROWS = 4  # of a kernel
+_PATIENCE = 20  # times the expected number of tries, after which Kipnis-Shamir gives up
 
 
 class Recovery(NamedTuple):
@@ -35,17 +37,15 @@ class Recovery(NamedTuple):
 
 def _zeros(P: Array, start: Array, directions: Array) -> Iterator[tuple[int, Array]]:
     """Yield each zero of P in start + span(directions), with its place in the search."""
-    places = 4 * np.arange(len(directions))
+    shifts = 4 * np.arange(len(directions))  # a number's hex digits weigh the directions
     for first in range(0, q ** len(directions), _AT_ONCE):
         numbers = np.arange(first, min(first + _AT_ONCE, q ** len(directions)))
-        X = (
-            start + GF16(numbers[:, None] >> places & 15) @ directions
-            if places.size
-            else start[None]
-        )
+        X = start[None]
+        if len(directions):
+            X = X + matmul(GF16(numbers[:, None] >> shifts & 15), directions)
         for form in P:  # each keeps about one in q
             if len(X):
-                zero = (X @ form * X).sum(axis=1) == 0
+                zero = (matmul(X, form) * X).sum(axis=1) == 0
                 numbers, X = numbers[zero], X[zero]
         yield from zip((numbers + 1).tolist(), X, strict=True)
 
@@ -55,7 +55,7 @@ def _columns(P: Array, v: int, j: int, known: list[Array]) -> Iterator[tuple[int
     identity = GF16.Identity(P.shape[1])
     start, directions = identity[v + j].copy(), identity[:v]
     if known:
-        A = GF16(np.concatenate([y @ (P + transpose(P)) for y in known]))
+        A = GF16(np.concatenate([matmul(y, P + transpose(P)) for y in known]))
         # The last coordinate of a solution scales e_j, and so must be 1.
         solutions = A[:, [v + j, *range(v)]].null_space()
         if not len(solutions) or solutions[0, 0] == 0:
@@ -75,14 +75,11 @@ def _complete(P: Array, v: int, columns: list[Array], hint: list[Array]) -> Arra
     return None
 
 
-def _public_map(key: PublicKey, **sizes: tuple[int, int]) -> Array:
-    for name, (size, most) in sizes.items():
-        if size > most:
-            raise InvalidValue(f"this is for toy sets, with {name} at most {most}, not {size}")
-    return expand_pk(key.params, key.to_bytes()).P
+def _require_toy(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise InvalidValue(f"this is for toy sets, with {name} at most {most}, not {size}")
 
 
-@one_thread()
 def reconciliation(key: PublicKey) -> Recovery:
     """Fix the oil part of a vector, and try every vinegar part until P vanishes.
 
@@ -90,14 +87,14 @@ def reconciliation(key: PublicKey) -> Recovery:
     """
     require_public_key(key)
     v = key.params.v
-    P = _public_map(key, **{"n - o": (v, MOST_GUESSED)})
+    _require_toy("n - o", v, MOST_GUESSED)
+    P = expand_pk(key.params, key.to_bytes()).P
     for tries, x in _columns(P, v, 0, []):
         if (O := _complete(P, v, [x], [])) is not None:
             return Recovery(O, tries, (q**v + 1) / 2)
     raise InvalidValue("this key has no oil space: it was not made by key generation")
 
 
-@one_thread()
 def kipnis_shamir(key: PublicKey, *, seed: int = 0) -> Recovery:
     """Look for an oil vector in the kernels of random combinations of the polar forms.
 
@@ -108,17 +105,18 @@ def kipnis_shamir(key: PublicKey, *, seed: int = 0) -> Recovery:
     require_public_key(key)
     p, random = key.params, np.random.default_rng(seed)
     excess = max(0, p.n - 2 * p.o)
-    limits = {"n - 2o": (excess, MOST_EXCESS), "n - o - m": (p.v - p.m, MOST_GUESSED - 2)}
-    P = _public_map(key, **limits)
+    _require_toy("n - 2o", excess, MOST_EXCESS)
+    _require_toy("n - o - m", p.v - p.m, MOST_GUESSED - 2)
+    P = expand_pk(p, key.to_bytes()).P
     polar = (P + transpose(P)).reshape(p.m, -1)
     expected = q ** (excess + 1) * (1 - 1 / q) if p.v >= p.o else 1
     for tries in count(1):
-        kernel = (GF16.Random(p.m, seed=random) @ polar).reshape(p.n, p.n).null_space()
+        kernel = matmul(GF16.Random(p.m, seed=random), polar).reshape(p.n, p.n).null_space()
         # Up to a factor, a vector of the kernel is one row plus a combination of the later ones.
-        for i in range(max(0, len(kernel) - 4), len(kernel)):
+        for i in range(max(0, len(kernel) - _MOST_SEARCHED_ROWS), len(kernel)):
             for _, x in _zeros(P, kernel[i], kernel[i + 1 :]):
                 if (O := _complete(P, p.v, [], [x])) is not None:
                     return Recovery(O, tries, expected)
-        if tries > min(20 * expected, 20 * q**p.m):
+        if tries > _PATIENCE * min(expected, q**p.m):
             break
     raise InvalidValue(f"none of {tries:,} combinations gave an oil vector: m may be too small")

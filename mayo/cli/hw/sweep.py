@@ -109,7 +109,7 @@ def _sweep(args: argparse.Namespace) -> "Sweep":
         if grid or args.sets or args.journal or args.jobs or args.scheduler:
             raise InvalidValue("--load runs nothing, so it takes only the options of the output")
         return analysis.Sweep.load(args.load)
-    sets = args.sets or [arguments.any_parameter_set(options.DEFAULT_SET)]
+    sets = args.sets or [arguments.any_parameter_set(arguments.DEFAULT_SET)]
     checked_area([*map(core_class, sets)], args.method or "modelled", args.operation, args.area)
     return analysis.sweep(sets, **grid, **grids.running_options(args, args.output, args.plot))
 
