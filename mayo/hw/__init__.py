@@ -4,13 +4,14 @@ Amaranth is loaded only when a circuit has to be built.
 """
 
 from mayo._support.lazy import submodules
-from mayo.hw.asic.area import AsicSynthesis
+from mayo.errors import WrongResult
+from mayo.hw.asic import AsicSynthesis, Energy
 from mayo.hw.fpga.routing import Routing
 from mayo.hw.fpga.synthesis import Synthesis
-from mayo.hw.host.energy import Energy
-from mayo.hw.host.protocol import Response, Status
+from mayo.hw.host.protocol import Response
 from mayo.hw.host.protocol import response as decode_response
-from mayo.hw.host.results import FaultDetected, Prediction, Run, WrongResult
+from mayo.hw.host.results import FaultDetected, Prediction, Run
+from mayo.hw.lib.commands import Status
 from mayo.hw.mayo.ablation import Ablation, ablation
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.meds.accelerator import MedsAccelerator

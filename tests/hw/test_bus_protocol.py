@@ -37,7 +37,7 @@ def cases(p, *, restarting):
 
 def test_a_small_core_keeps_the_protocol(tmp_path):
     p = Params(n=15, m=6, o=2, k=3, revision="r3")
-    design = hw.Accelerator(p)._design
+    design = hw.Accelerator(p).design
     run_bench(design, BENCH, PROTOCOL, tmp_path, cases=list(cases(p, restarting=True)))
 
 
@@ -45,7 +45,7 @@ def test_a_small_core_keeps_the_protocol(tmp_path):
 @pytest.mark.parametrize("options", [{}, {"aes": "iterative", "schedule": "paper"}], ids=str)
 def test_the_level_1_core_keeps_the_protocol(options, tmp_path):
     p = Params.named("mayo1-r1")
-    design = hw.Accelerator(p, **options)._design
+    design = hw.Accelerator(p, **options).design
     run_bench(design, BENCH, PROTOCOL, tmp_path, cases=list(cases(p, restarting=False)))
 
 
@@ -59,5 +59,5 @@ def test_the_level_1_core_keeps_the_protocol(options, tmp_path):
 def test_restart_vectors_pass_over_a_stalling_bus(name, tmp_path):
     chosen = [case for case in RESTARTS if case["set"] == name]
     assert chosen
-    design = hw.Accelerator(Params.named(name))._design
+    design = hw.Accelerator(Params.named(name)).design
     run_bench(design, BENCH, ["restart_vectors"], tmp_path, cases=chosen)

@@ -8,13 +8,13 @@ from commandline import run_mayo
 
 from mayo import Params, hw, meds
 from mayo.hw import soc
-from mayo.hw.host.heading import bitstream_with
 
 WEAK = Params(n=9, m=6, o=2, k=3, revision="r2")
 WARNING = f"WARNING: {WEAK.name} is "
 ALL = ("keygen", "sign", "verify")
 # The head of a .bit file, and the start of its configuration.
 COMMENTS, CONFIGURATION = b"\xff\0Part: LFE5U-25F-8CABGA381\0", b"\xff\xff\xff\xbd\xb3\xff\0"
+ROUTED = hw.Routing(99.0, {}, (), "LFE5U-25F", 8, 1, "nextpnr", COMMENTS + CONFIGURATION)
 
 
 class Reached(Exception):
@@ -26,8 +26,9 @@ def core_of(command, *flags):
         raise Reached(core)
 
     with (
-        mock.patch.multiple(hw.Accelerator, verilog=stop, export=stop, route=stop, synthesize=stop),
+        mock.patch.multiple(hw.Accelerator, verilog=stop, route=stop, synthesize=stop),
         mock.patch.multiple(soc, board_bitstream=stop, secure_boot=stop),
+        mock.patch("mayo.hw.soc.package.write", stop),
         pytest.raises(Reached) as reached,
     ):
         run_mayo("hw", command, *flags)
@@ -115,13 +116,14 @@ def test_a_core_has_the_warnings_of_all_its_sets_and_each_once():
 
 @pytest.mark.parametrize("make", [hw.Accelerator.route, soc.board_bitstream])
 def test_a_bitstream_of_a_weak_set_says_so_among_its_comments(make, caplog):
-    routed = hw.Routing(99.0, {}, (), "LFE5U-25F", 8, 1, "nextpnr", COMMENTS + CONFIGURATION)
-    with mock.patch("mayo.hw.fpga.routing.route", return_value=routed):
+    with mock.patch("mayo.hw.fpga.routing.route", return_value=ROUTED):
         bitstream = make(hw.Accelerator(WEAK)).bitstream
     assert bitstream.startswith(COMMENTS + WARNING.encode())
     assert bitstream.endswith(b".\0" + CONFIGURATION)
     assert "bits below level 1" in caplog.text
 
 
-def test_a_bitstream_without_warnings_is_unchanged():
-    assert bitstream_with(COMMENTS + CONFIGURATION, []) == COMMENTS + CONFIGURATION
+def test_a_bitstream_of_a_sound_set_is_as_it_was_packed(caplog):
+    with mock.patch("mayo.hw.fpga.routing.route", return_value=ROUTED):
+        assert hw.Accelerator(Params.named("mayo1-r3")).route() == ROUTED
+    assert caplog.text == ""

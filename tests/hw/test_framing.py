@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from streams import simulate
 
-from mayo.hw.host.framing import Form, RequestReader
+from mayo.hw.lib.framing import Form, RequestReader
 
 OK, BAD_COMMAND, SHORT, LONG = 0, 3, 4, 5
 # Three commands that agree in their low bits, and the bytes of their fields.

@@ -10,6 +10,7 @@ from commandline import run_mayo
 import mayo
 from mayo import Params, hw
 from mayo.analysis.papers import hardware_paper, published
+from mayo.hw.host import BoundCore
 
 P = Params.named("mayo1-r1")
 TOY = ["--n", 9, "--m", 6, "--o", 2, "--k", 3, "--revision", "r2"]
@@ -124,7 +125,7 @@ def test_sim_and_latency_agree_on_a_custom_set(tmp_path):
 
 def test_sim_fails_when_the_core_is_wrong():
     wrong = hw.Run("keygen", b"wrong", 1, {}, 0, 0)
-    with mock.patch.object(hw.Accelerator, "keygen", return_value=wrong):
+    with mock.patch.object(hw.Accelerator, "simulate", return_value=wrong):
         outcome = run_mayo("hw", "sim", "keygen", *TOY)
     assert outcome.status == 1
     assert "differs from the reference" in outcome.err
@@ -171,8 +172,8 @@ def test_the_demo_agrees_three_times_and_shows_the_paper_s_cycles():
 
 @level_1
 def test_the_demo_fails_when_a_back_end_is_wrong():
-    sign = hw.Accelerator.sign
-    with mock.patch.object(hw.Accelerator, "sign", lambda x, sk, m, r: sign(x, sk, m, bytes(24))):
+    sign = BoundCore.sign
+    with mock.patch.object(BoundCore, "sign", lambda x, sk, m, r: sign(x, sk, m, bytes(24))):
         outcome = run_mayo("demo", "--json")
     assert outcome.status == 1
     assert [x["agrees"] for x in outcome.json["outcomes"]] == [True, True, False]

@@ -17,11 +17,12 @@ from hypothesis import strategies as st
 
 import mayo
 from mayo import InvalidValue, hw, meds
-from mayo.hw.host import bind, core_class, reports
-from mayo.hw.host import heading as export
+from mayo.hw.host import bind, core_class, heading, module_names, reports
 from mayo.hw.host.accelerator import BaseAccelerator, configured_by
 from mayo.hw.host.options import option
-from mayo.hw.host.protocol import Command, frame
+from mayo.hw.host.protocol import frame
+from mayo.hw.lib.commands import Command
+from mayo.hw.mayo.blueprint import MayoBlueprint
 from mayo.hw.mayo.config import Config
 
 ROOT = Path(__file__).parents[2]
@@ -67,7 +68,7 @@ def test_a_new_option_needs_only_its_declaration_even_if_another_core_has_its_na
     @configured_by(Wider)
     class Core(hw.Accelerator):
         def __init__(self, p, *, simulator=None, **options):
-            BaseAccelerator.__init__(self, Wider(p, **options), simulator)
+            BaseAccelerator.__init__(self, MayoBlueprint(Wider(p, **options)), simulator)
 
     assert inspect.signature(Core).parameters["preset"].default == "huge"
     with (
@@ -90,8 +91,8 @@ def test_a_count_is_a_whole_number_within_its_limit(value):
 
 
 def test_options_are_stored_in_their_plain_form():
-    options = bind(MEDS, s2=np.int64(2), s3=None, operations=["verify", "sign", "verify"]).options
-    assert repr(options) == (
+    view = bind(MEDS, s2=np.int64(2), s3=None, operations=["verify", "sign", "verify"])
+    assert repr(view.core.options) == (
         "{'s1': 1, 's2': 2, 's3': 4, 's4': 4, 's_mat': 3, 'operations': ('sign', 'verify')}"
     )
     with pytest.raises(InvalidValue, match="unified must be True or False"):
@@ -120,7 +121,7 @@ def test_the_latency_command_prints_the_library_s_report(p):
 def test_a_wrong_signature_fails_the_exercise(p):
     wrong = hw.Run("sign", bytes(p.signature_bytes), 1, {}, 0, 0)
     with (
-        mock.patch.object(core_class(p), "sign", return_value=wrong),
+        mock.patch.object(core_class(p), "simulate", return_value=wrong),
         pytest.raises(hw.WrongResult, match="differs from the reference"),
     ):
         bind(p).exercise(["sign"])
@@ -151,14 +152,14 @@ def test_an_endless_message_is_refused(p):
 
 @both
 def test_exported_verilog_starts_with_its_licence_and_names_its_set(p):
-    first, *heading = bind(p).core.verilog().splitlines()[:4]
+    first, *others = bind(p).core.verilog().splitlines()[:4]
     assert first == "// SPDX-License-Identifier: Apache-2.0"
-    assert f"// sets 0: {p.name}" in heading
+    assert f"// sets 0: {p.name}" in others
 
 
 @given(st.lists(st.text(st.sampled_from("a \n\r\f\v\u2028"))))
 def test_no_text_leaves_the_heading_s_comments(lines):
-    assert all(x.startswith("// ") for x in export.heading(*lines).splitlines())
+    assert all(x.startswith("// ") for x in heading.heading(*lines).splitlines())
 
 
 @both
@@ -176,7 +177,7 @@ def test_icarus_reserves_the_words_that_we_refuse(tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
 
     assert compiles("signer")
-    assert [x for x in export.KEYWORDS if compiles(x)] == []
+    assert [x for x in module_names.KEYWORDS if compiles(x)] == []
 
 
 @both

@@ -14,7 +14,8 @@ from streams import simulate
 
 import mayo
 from mayo import Params, hw, reference
-from mayo.hw.host.protocol import Command, frame, response
+from mayo.hw.host.protocol import frame, response
+from mayo.hw.lib.commands import Command
 from mayo.hw.mayo import protocol
 from mayo.hw.mayo.ablation import ablation
 from mayo.hw.mayo.circuit.alu import Alu

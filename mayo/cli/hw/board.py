@@ -53,10 +53,11 @@ def _build(view: BoundCore, args: argparse.Namespace) -> int:
 def _check(view: BoundCore, args: argparse.Namespace) -> int:
     from mayo.kat.board import outcomes, records
 
-    view.core.warn()
-    due = records(view, args.count)
+    view.core.blueprint.warn()
+    due = records(view.params, args.count)
     with soc.Board(args.port) as board:
-        found = [x for record in due for x in outcomes(view, board, record)]
+        machine = soc.CoreOnBoard(board, view.core, view.params)
+        found = [outcome for record in due for outcome in outcomes(machine, record)]
     failed = [x for x in found if not x.passed]
     if args.json:
         checks = [x._asdict() for x in found]

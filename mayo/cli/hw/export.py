@@ -5,6 +5,7 @@ import argparse
 from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_option
 from mayo.cli.common.printing import print_json, remark
 from mayo.cli.hw.options import add_core_options, chosen_core
+from mayo.hw.soc import package
 
 
 def register(commands: Subparsers) -> None:
@@ -20,7 +21,7 @@ def register(commands: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     view = chosen_core(args)
-    paths = view.core.export(args.output, name=args.name, force=args.force)
+    paths = package.write(view.core, args.output, args.name, force=args.force)
     if args.json:
         print_json("hw-export", view.describe() | {"files": list(map(str, paths))})
     else:

@@ -19,7 +19,7 @@ def register(commands: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     view, operations = options.chosen_core(args), options.chosen_operations(args)
-    view.core.warn()
+    view.core.blueprint.warn()
     report = reports.latency(
         view, operations, message_bytes=args.message_bytes, restarts=args.restarts
     )

@@ -65,6 +65,14 @@ def add_routing_options(parser: argparse.ArgumentParser) -> None:
 def add_liberty_option(parser: argparse.ArgumentParser) -> None:
     about = "for asic: files or folders of cells and SRAM macros (default: a generic library)"
     parser.add_argument("--liberty", metavar="FILE", nargs="+", action="extend", help=about)
+    parser.add_argument(
+        "--exclude-cells",
+        metavar="PATTERN",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="for asic: leave out the cells and macros whose names match, such as *_lpflow_*",
+    )
 
 
 def chosen_operations(args: argparse.Namespace) -> list[str] | None:

@@ -22,7 +22,10 @@ def print_cycles(view: BoundCore, report: dict[str, Any]) -> None:
     from mayo.analysis.papers.counterparts import quoted_cycles
 
     results = report["operations"]
-    rows = [[name, *(x["phases"].get(name) for x in results.values())] for name in view.phases]
+    rows = [
+        [name, *(x["phases"].get(name) for x in results.values())]
+        for name in view.core.blueprint.phases
+    ]
     rows = [row for row in rows if any(row[1:])]
     rows.append([f"total, {report['method']}", *(x["cycles"] for x in results.values())])
     if paper := quoted_cycles(view):

@@ -19,6 +19,6 @@ def register(commands: Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     core = chosen_core(args).core
     prepare_output(args.output, force=args.force)
-    text = core.verilog() if args.name is None else core.verilog(name=args.name)
-    write_output(args.output, [text.encode()], force=args.force)
+    name = core.blueprint.module_name if args.name is None else args.name
+    write_output(args.output, [core.verilog(name=name).encode()], force=args.force)
     return 0

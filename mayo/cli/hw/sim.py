@@ -7,7 +7,7 @@ from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_opt
 from mayo.cli.common.streams import open_input, prepare_output
 from mayo.cli.hw import options, printing
 from mayo.hw.host import reports
-from mayo.hw.host.requests import MAX_MESSAGE_BYTES
+from mayo.hw.host.protocol import MAX_MESSAGE_BYTES
 
 
 def register(commands: Subparsers) -> None:
@@ -30,7 +30,7 @@ def register(commands: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     view = options.chosen_core(args)
-    view.core.warn()
+    view.core.blueprint.warn()
     prepare_output(args.vcd, args.message, force=args.force)
     inputs = {"vcd": args.vcd, "force": args.force}
     for name in ("seed", "randomizer"):

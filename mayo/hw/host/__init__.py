@@ -1,4 +1,9 @@
-"""What both accelerators share: packets, options, running, Verilog and synthesis."""
+"""What Python does with any core: options, packets, sessions, the flows and reports.
+
+From the bottom up: a ``Blueprint`` is what follows from a configuration, a ``BaseDevice`` a core in
+a running simulation, a ``BaseAccelerator`` a core as users hold it, and a ``BoundCore`` such a core
+with one of its sets.
+"""
 
 from mayo.hw.host import reports
 from mayo.hw.host.bound import BoundCore, bind, core_class

@@ -1,171 +1,92 @@
-"""A core of either scheme with one of its sets, which is how the tools use them all alike."""
+"""A core of any scheme with one of its sets, which is how the tools use them all alike."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
 
 from mayo._support.files import PathLike
-from mayo._support.inputs import exact_bytes
-from mayo.errors import BackendUnavailable
+from mayo._support.formats import Document
+from mayo.errors import BackendUnavailable, WrongResult
 from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator
-from mayo.hw.host.protocol import WITH_MESSAGE, WITH_SLOT, Command, frame
-from mayo.hw.host.requests import checked_message
-from mayo.hw.host.results import Prediction, Run, WrongResult
-from mayo.hw.verilog.design import Design
+from mayo.hw.host.examples import example
+from mayo.hw.host.protocol import Operands, checked_message
+from mayo.hw.host.results import Prediction, Run
+from mayo.hw.lib.commands import Command
 from mayo.registry import AnyParams, scheme_of
-
-
-def core_class(p: AnyParams) -> type[BaseAccelerator]:
-    """Return the accelerator of a set's scheme."""
-    if (scheme := scheme_of(p)).accelerator is None:
-        raise BackendUnavailable(f"{scheme.title} has no accelerator")
-    return resolve_name(scheme.accelerator)
-
-
-def bind(p: AnyParams, **options: Any) -> "BoundCore":
-    """Return a set's core, for its class's options and shorthands. None stands for a default."""
-    cls = core_class(p)
-    given = {name: value for name, value in options.items() if value is not None}
-    given |= {name: x.check(given[name]) for name, x in cls.SHORTHANDS.items() if name in given}
-    return BoundCore(cls._for_set(p, **given), p)
-
-
-class Example(NamedTuple):
-    """A key pair and a signature, by the reference."""
-
-    secret_key: bytes
-    public_key: bytes
-    randomizer: bytes
-    signature: bytes
 
 
 @dataclass(frozen=True)
 class BoundCore:
-    """The operations of ``core`` for the set ``params``. Each also takes ``vcd`` and ``force``.
+    """The simulated ``core`` as an ``Implementation`` of the set ``params``."""
 
-    This is the one user of a core's private members, which stay out of the public interface.
-    """
-
-    core: Any
-    params: Any  # of the core's scheme
-
-    @classmethod
-    def of(cls, core: BaseAccelerator) -> "BoundCore":
-        """Return a core with the first of its sets."""
-        if not isinstance(core, BaseAccelerator):
-            raise TypeError(f"the core must be an accelerator, not {type(core).__name__}")
-        return cls(core, core._config.sets[0])
-
-    @property
-    def sets(self) -> tuple[Any, ...]:
-        return self.core._config.sets
-
-    @property
-    def commands(self) -> tuple[Command, ...]:
-        return self.core._config.commands
-
-    @property
-    def description(self) -> list[str]:
-        """The lines at the head of the core's Verilog."""
-        return self.core._description()
+    core: BaseAccelerator
+    params: AnyParams
 
     @property
     def operations(self) -> tuple[str, ...]:
-        return self.core._config.operations
+        return self.core.operations
 
-    @property
-    def phases(self) -> tuple[str, ...]:
-        """The names of all phases, in the order in which tables list them."""
-        return self.core._PHASES
+    # Going, once their users have moved.
+    design = property(lambda self: self.core.design)
+    options = property(lambda self: self.core.options)
+    resources = property(lambda self: self.core.blueprint.resources())
+    blocks = property(lambda self: self.core.blueprint.blocks)
+    cycle_limit = property(lambda self: self.core.blueprint.longest_cycle_limit)
 
-    @property
-    def options(self) -> dict[str, Any]:
-        return self.core.options
+    @classmethod
+    def of(cls, core: BaseAccelerator) -> "BoundCore":
+        return cls(core, core.blueprint.sets[0])
 
-    @property
-    def resources(self) -> dict[str, int]:
-        """The multipliers, and the bits of memory where the core has a formula for them."""
-        return self.core._resources()
+    def require(self, operation: str) -> None:
+        self.core.blueprint.require(self.params, operation)
 
-    @property
-    def blocks(self) -> dict[str, str]:
-        """The submodules that reports name."""
-        return self.core._BLOCKS
-
-    @property
-    def design(self) -> Design:
-        return self.core._design
-
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Document:
         """Return what a report says of the set and the build."""
-        sets = {"sets": [p.name for p in self.core._config.sets]} if self.core._TAKES_SET else {}
-        return {"set": self.params.name, "options": sets | self.options}
+        blueprint, options = self.core.blueprint, self.core.options
+        if blueprint.serves_several_sets:
+            options = {"sets": [p.name for p in blueprint.sets]} | options
+        return {"set": self.params.name, "options": options}
 
-    def fields(self, p: Any, command: Command) -> dict[str, int]:
-        """Return the name and length of each of a request's fields."""
-        return self.core._fields(p, command)
-
-    def require(self, *operations: str) -> None:
-        """Raise unless the core has these operations."""
-        self.core._check(self.params, *operations)
-
-    def cycle_limit(self, packet_bytes: int) -> int:
-        """Return the cycles after which any request of this length counts as hung."""
-        return max(self.core._cycle_limit(self.params, x, packet_bytes) for x in self.operations)
-
-    def example(
-        self, message: bytes, *, seed: bytes | None = None, randomizer: bytes | None = None
-    ) -> Example:
-        """The keys' seed is 00 01 02 ... and the randomizer is zero, unless they are given."""
-        p, scheme = self.params, scheme_of(self.params)
-        length = scheme.backend(p, "reference").random_bytes
-        seed = exact_bytes(bytes(range(length)) if seed is None else seed, length, "seed")
-        salt = exact_bytes(
-            bytes(length) if randomizer is None else randomizer, length, "randomizer"
-        )
-        key = scheme.keys.PrivateKey.generate(p, rng=lambda _: seed, backend="reference")
-        signature = key.sign(message, rng=lambda _: salt)
-        return Example(key.to_bytes(), key.public_key().to_bytes(), salt, signature)
-
-    def request(self, command: Command, example: Example, message: bytes) -> bytes:
-        """Return a command's packet for an example. A key slot is the last."""
-        values = {"public key": example.public_key, "signature": example.signature}
-        values |= dict.fromkeys(("seed", "secret key"), example.secret_key)
-        values |= dict.fromkeys(("randomizer", "randomness"), example.randomizer)
-        # A masked core's, which are fixed here as nothing in an example is secret.
-        mask = example.secret_key[::-1]
-        share = bytes(a ^ b for a, b in zip(example.secret_key, mask, strict=True))
-        values |= {"entropy": mask[:16], "first key share": share, "second key share": mask}
-        fields, slot = self.fields(self.params, command), self.options.get("key_slots", 0) - 1
-        index = slot if command in WITH_SLOT else self.sets.index(self.params)
-        text = message if command in WITH_MESSAGE else b""
-        return frame(command, index, [values[x] for x in fields], fields.values(), text)
-
-    def expected(self, operation: str) -> int:
-        """Return the cycles that size a progress bar, even for a core with a user's own parts."""
-        return sum(self.core._model(self.params, operation, message_bytes=0, restarts=0).values())
-
-    def predict(self, operation: str, **inputs: int) -> Prediction:
+    def predict(
+        self, operation: str, *, message_bytes: int = MESSAGE_BYTES, restarts: int = 0
+    ) -> Prediction:
         """Return an operation's cycles by formula."""
-        return self._call("predict", operation, **inputs)
+        return self.core.blueprint.predict(self.params, operation, message_bytes, restarts)
 
-    def keygen(self, seed: bytes, **trace: Any) -> Run[bytes]:
-        """Simulate key generation."""
-        self.require("keygen")
-        return self._call("keygen", seed, **trace)
+    def keygen(
+        self, seed: bytes, *, vcd: PathLike | None = None, force: bool = False
+    ) -> Run[bytes]:
+        """Simulate key generation. The run's ``output`` is the public key."""
+        packet = self._request(Command.KEYGEN, Operands(secret_key=seed))
+        return self.core.simulate(self.params, packet, vcd=vcd, force=force)
 
     def sign(
-        self, secret_key: bytes, message: bytes, randomizer: bytes, **trace: Any
+        self,
+        secret_key: bytes,
+        message: bytes,
+        randomizer: bytes,
+        *,
+        vcd: PathLike | None = None,
+        force: bool = False,
     ) -> Run[bytes]:
-        """Simulate signing."""
-        return self._call("sign", secret_key, message, randomizer, **trace)
+        """Simulate signing. The run's ``output`` is the signature."""
+        operands = Operands(secret_key=secret_key, randomizer=randomizer)
+        packet = self._request(Command.SIGN, operands, message)
+        return self.core.simulate(self.params, packet, vcd=vcd, force=force)
 
     def verify(
-        self, public_key: bytes, signature: bytes, message: bytes, **trace: Any
+        self,
+        public_key: bytes,
+        signature: bytes,
+        message: bytes,
+        *,
+        vcd: PathLike | None = None,
+        force: bool = False,
     ) -> Run[bool]:
-        """Simulate verification."""
-        return self._call("verify", public_key, signature, message, **trace)
+        """Simulate verification. The run's ``output`` says whether the signature is valid."""
+        operands = Operands(public_key=public_key, signature=signature)
+        packet = self._request(Command.VERIFY, operands, message)
+        return self.core.simulate(self.params, packet, vcd=vcd, force=force)
 
     def exercise(
         self,
@@ -177,34 +98,48 @@ class BoundCore:
         vcd: PathLike | None = None,
         force: bool = False,
         forge: bool = False,
-    ) -> dict[str, Run[Any]]:
+    ) -> dict[str, Run[bytes | bool]]:
         """Simulate the operations, all by default, and check each against the reference.
 
         A waveform is of signing, if that is among the operations, and else of the first. With
         ``forge``, verification must also refuse the signature for another message.
         """
         p, operations = self.params, operations or self.operations
-        self.require(*operations)
+        self.core.blueprint.require(p, *operations)
         message = checked_message(message)
-        example = self.example(message, seed=seed, randomizer=randomizer)
-        secret_key, public_key, salt, signature = example
-        cases: dict[str, tuple[tuple[bytes, ...], object]] = {
-            "keygen": ((secret_key,), public_key),
-            "sign": ((secret_key, message, salt), signature),
-            "verify": ((public_key, signature, message), True),
-        }
+        operands = example(p, message, seed=seed, randomizer=randomizer)
+        due = {"keygen": operands.public_key, "sign": operands.signature, "verify": True}
         traced = "sign" if "sign" in operations else operations[0]
         runs = {}
         for name in operations:
-            arguments, expected = cases[name]
+            packet = self._request(Command.of(name), operands, message)
             waveform = vcd if name == traced else None
-            runs[name] = self._call(name, *arguments, vcd=waveform, force=force)
-            if runs[name].output != expected:
+            runs[name] = self.core.simulate(p, packet, vcd=waveform, force=force)
+            if runs[name].output != due[name]:
                 raise WrongResult(f"{name} of {p.name} differs from the reference on {self.core!r}")
-        if forge and "verify" in runs and self.verify(public_key, signature, message + b"!").output:
-            raise WrongResult(f"{self.core!r} accepts a signature for another message")
+        if forge and "verify" in operations:
+            forgery = self.verify(operands.public_key, operands.signature, message + b"!")
+            if forgery.output:
+                raise WrongResult(f"{self.core!r} accepts a signature for another message")
         return runs
 
-    def _call(self, method: str, *arguments: Any, **keywords: Any) -> Any:
-        chosen = [self.params] if self.core._TAKES_SET else []
-        return getattr(self.core, method)(*chosen, *arguments, **keywords)
+    def _request(self, command: Command, operands: Operands, message: bytes = b"") -> bytes:
+        return self.core.blueprint.request(self.params, command, operands, message)
+
+
+def core_class(p: AnyParams) -> type[BaseAccelerator]:
+    """Return the accelerator of a set's scheme."""
+    scheme = scheme_of(p)
+    if scheme.accelerator is None:
+        raise BackendUnavailable(f"{scheme.title} has no accelerator")
+    return resolve_name(scheme.accelerator)
+
+
+def bind(p: AnyParams, **options: object) -> BoundCore:
+    """Return a set's core, for its class's options and shorthands. None stands for a default."""
+    cls = core_class(p)
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, shorthand in cls.SHORTHANDS.items():
+        if name in given:
+            given[name] = shorthand.check(given[name])
+    return BoundCore(cls.from_options(p, **given), p)

@@ -4,11 +4,14 @@ from collections import defaultdict
 from dataclasses import replace
 from pkgutil import resolve_name
 
+from mayo.hw.host.accelerator import BaseAccelerator
 from mayo.hw.host.options import Option
 from mayo.registry import SCHEMES
 
-CORES = tuple(resolve_name(x.accelerator) for x in SCHEMES.values() if x.accelerator)
-OPERATIONS = tuple(dict.fromkeys(x for core in CORES for x in core.OPERATIONS))
+CORES: tuple[type[BaseAccelerator], ...] = tuple(
+    resolve_name(scheme.accelerator) for scheme in SCHEMES.values() if scheme.accelerator
+)
+OPERATIONS = tuple(dict.fromkeys(operation for core in CORES for operation in core.OPERATIONS))
 
 
 def declarations() -> dict[str, dict[str, Option]]:
@@ -21,12 +24,15 @@ def declarations() -> dict[str, dict[str, Option]]:
 
 
 def merged(by_scheme: dict[str, Option]) -> Option:
-    """Options of one name share a flag. The chosen core refuses the others' choices."""
+    """Return one option for a flag that several cores share, with the choices of them all.
+
+    The core that is built still refuses the choices of the others.
+    """
     first, *others = by_scheme.values()
     if not others:
         return first
-    choices = dict.fromkeys(x for option in by_scheme.values() for x in option.choices)
-    meanings = "; ".join(f"{scheme}: {x.description}" for scheme, x in by_scheme.items())
+    choices = dict.fromkeys(choice for option in by_scheme.values() for choice in option.choices)
+    meanings = "; ".join(f"{scheme}: {option.description}" for scheme, option in by_scheme.items())
     return replace(first, choices=tuple(choices), help=meanings, default=None)
 
 

@@ -1,47 +1,12 @@
-"""What stands at the head of the files that are made of a core, and what may name its modules."""
+"""What stands at the head of each file that is made of a core."""
 
-import re
-from collections.abc import Iterable
+from dataclasses import replace
 
-from mayo._support.inputs import brief
-from mayo.errors import InvalidValue
+import mayo
+from mayo.hw.fpga.routing import Routing
+from mayo.hw.host.blueprint import Blueprint, P
 
 LICENCE = "SPDX-License-Identifier: Apache-2.0"
-# The keywords of IEEE 1800-2017, which include Verilog's, and then three that Icarus adds.
-_RESERVED = """
-    accept_on alias always always_comb always_ff always_latch and assert assign assume automatic
-    before begin bind bins binsof bit break buf bufif0 bufif1 byte case casex casez cell chandle
-    checker class clocking cmos config const constraint context continue cover covergroup
-    coverpoint cross deassign default defparam design disable dist do edge else end endcase
-    endchecker endclass endclocking endconfig endfunction endgenerate endgroup endinterface
-    endmodule endpackage endprimitive endprogram endproperty endsequence endspecify endtable
-    endtask enum event eventually expect export extends extern final first_match for force foreach
-    forever fork forkjoin function generate genvar global highz0 highz1 if iff ifnone ignore_bins
-    illegal_bins implements implies import incdir include initial inout input inside instance int
-    integer interconnect interface intersect join join_any join_none large let liblist library
-    local localparam logic longint macromodule matches medium modport module nand negedge nettype
-    new nexttime nmos nor noshowcancelled not notif0 notif1 null or output package packed parameter
-    pmos posedge primitive priority program property protected pull0 pull1 pulldown pullup
-    pulsestyle_ondetect pulsestyle_onevent pure rand randc randcase randsequence rcmos real
-    realtime ref reg reject_on release repeat restrict return rnmos rpmos rtran rtranif0 rtranif1
-    s_always s_eventually s_nexttime s_until s_until_with scalared sequence shortint shortreal
-    showcancelled signed small soft solve specify specparam static string strong strong0 strong1
-    struct super supply0 supply1 sync_accept_on sync_reject_on table tagged task this throughout
-    time timeprecision timeunit tran tranif0 tranif1 tri tri0 tri1 triand trior trireg type typedef
-    union unique unique0 unsigned until until_with untyped use uwire var vectored virtual void wait
-    wait_order wand weak weak0 weak1 while wildcard wire with within wor xnor xor
-    bool wone wreal
-"""
-KEYWORDS = frozenset(_RESERVED.split())
-
-
-def check_module_name(name: str) -> None:
-    if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z]\w{0,63}", name, re.ASCII):
-        raise InvalidValue(
-            f"a module's name is a letter and up to 63 letters, digits or _, not {brief(name)}"
-        )
-    if name in KEYWORDS:
-        raise InvalidValue(f"a module's name cannot be {name!r}, a keyword of (System)Verilog")
 
 
 def heading(*lines: str, marker: str = "//") -> str:
@@ -49,16 +14,42 @@ def heading(*lines: str, marker: str = "//") -> str:
     return "".join(f"{marker} {line}\n" for line in "\n".join([LICENCE, *lines]).splitlines())
 
 
-def labelled(warnings: Iterable[str]) -> list[str]:
-    """Return the warnings as they stand in a file."""
-    return [f"WARNING: {warning}" for warning in warnings]
+def warnings(blueprint: Blueprint[P]) -> list[str]:
+    """Return the lines that every file must have, if the core's sets should not be used."""
+    return [f"WARNING: {warning}" for warning in blueprint.warnings]
 
 
-def bitstream_with(bitstream: bytes, warnings: Iterable[str]) -> bytes:
-    """Return an ECP5 bitstream with the warnings among the comments at its head.
+def summary(blueprint: Blueprint[P]) -> list[str]:
+    """Return the lines that say what a core is: its scheme, sets, warnings and options."""
+    sets = ", ".join(f"{number}: {p.name}" for number, p in enumerate(blueprint.sets))
+    return [
+        f"{blueprint.scheme}, by mayo-toolkit {mayo.__version__}",
+        f"sets {sets}",
+        *warnings(blueprint),
+        blueprint.settings,
+    ]
 
-    A .bit file starts with FF 00, then has comments that each end with 00, and then FF.
+
+def description(blueprint: Blueprint[P]) -> list[str]:
+    """Return the summary, and then the fields of each request with their lengths in bytes."""
+    lines = summary(blueprint)
+    for p in blueprint.sets:
+        lines.append(
+            f"{p.name}: public key {p.public_key_bytes}, signature {p.signature_bytes} bytes"
+        )
+        for command in blueprint.commands:
+            lengths = blueprint.fields(p, command)
+            fields = ", ".join(f"{name} {length}" for name, length in lengths.items())
+            lines.append(f"  command {command.value}, {command.operation}: {fields or 'no fields'}")
+    return lines + [f"with its user's own {part}" for part in blueprint.own_parts]
+
+
+def with_warnings(routed: Routing, blueprint: Blueprint[P]) -> Routing:
+    """Return a routed core with the warnings among the comments of its bitstream.
+
+    An ECP5's .bit file starts with FF 00, then has comments that each end with 00, and then FF.
     """
-    head, end, configuration = bitstream[1:].partition(b"\xff")
-    comments = b"".join(line.encode() + b"\0" for line in labelled(warnings))
-    return bitstream[:1] + head + comments + end + configuration
+    bitstream = routed.bitstream
+    end = bitstream.find(b"\xff", 1)
+    comments = b"".join(line.encode() + b"\0" for line in warnings(blueprint))
+    return replace(routed, bitstream=bitstream[:end] + comments + bitstream[end:])

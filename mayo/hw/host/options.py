@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from mayo._support.inputs import brief
 from mayo.errors import InvalidValue
+
+OptionValue: TypeAlias = bool | int | str | tuple[str, ...]
 
 
 class Limit(NamedTuple):
@@ -32,10 +34,10 @@ class Option:
 
     kind: type
     help: str
-    default: Any = None
+    default: OptionValue | None = None
     choices: tuple[str, ...] = ()
     limit: Limit | None = None
-    needs: tuple[str, Any] | None = None
+    needs: tuple[str, OptionValue] | None = None
     least: int = 1
     among: tuple[int, ...] = ()
     flag_name: str | None = None  # if the command line does not use the keyword's
@@ -46,74 +48,94 @@ class Option:
         return "--" + (self.flag_name or self.name).replace("_", "-")
 
     @property
-    def annotation(self) -> Any:
-        """The type of the keyword."""
+    def annotation(self) -> object:
+        """The type of the constructor's keyword."""
         kind = Iterable[str] | str if self.kind is tuple else self.kind
         return kind | None if self.default is None else kind
 
     @property
     def description(self) -> str:
+        """The help, with the default if that is worth stating."""
         if not self.default or self.kind is tuple:
             return self.help
         return f"{self.help} (default: {self.default})"
 
-    def applies(self, given: Mapping[str, Any]) -> bool:
-        """Return whether the option means anything beside those ``given``."""
-        return self.needs is None or given.get(self.needs[0]) in (None, self.needs[1])
+    def applies(self, given: Mapping[str, object]) -> bool:
+        """Return whether the option means anything beside the options that are ``given``."""
+        if self.needs is None:
+            return True
+        other, needed = self.needs
+        return given.get(other) in (None, needed)
 
-    def check(self, value: Any, sets: Sequence[Any] = ()) -> Any:
-        """Return the value in its plain form. Without ``sets``, a count has no upper limit."""
+    def check(self, value: object, sets: Sequence[object] = ()) -> OptionValue:
+        """Return a value as a built-in type, or refuse it. ``sets`` give a count its limit."""
         if self.kind is bool:
-            expected = "True or False"
-            if type(value) is bool:
-                return value
-        elif self.kind is int:
-            most, expected = None, f"an integer of at least {self.least}"
-            if self.limit and sets:
-                most = max(map(self.limit.of, sets))
-                expected = f"an integer from {self.least} to {self.limit.formula} = {most}"
-            expected = " or ".join(map(str, self.among)) or expected
-            whole = isinstance(value, Integral) and not isinstance(value, bool)
-            if (
-                whole
-                and self.least <= value <= (most or value)
-                and value in (self.among or [value])
-            ):
-                return int(value)
-        else:
-            expected = " or ".join(map(repr, self.choices)) + ", or several" * (self.kind is tuple)
-            several = self.kind is tuple and isinstance(value, Iterable)
-            named = list(value) if several and not isinstance(value, str) else [value]
-            if named and all(isinstance(x, str) and x in self.choices for x in named):
-                chosen = tuple(x for x in self.choices if x in named)
-                return chosen if self.kind is tuple else chosen[0]
+            return value if type(value) is bool else self._refuse(value, "True or False")
+        if self.kind is int:
+            return self._check_count(value, sets)
+        if self.kind is tuple:
+            return self._check_several(value)
+        if not self._is_choice(value):
+            self._refuse(value, self._choices_in_words)
+        return self.choices[self.choices.index(value)]
+
+    def _check_count(self, value: object, sets: Sequence[object]) -> int:
+        most, expected = None, f"an integer of at least {self.least}"
+        if self.among:
+            expected = " or ".join(map(str, self.among))
+        elif self.limit and sets:
+            most = max(map(self.limit.of, sets))
+            expected = f"an integer from {self.least} to {self.limit.formula} = {most}"
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            self._refuse(value, expected)
+        count = int(value)
+        in_range = self.least <= count and (most is None or count <= most)
+        if not in_range or (self.among and count not in self.among):
+            self._refuse(value, expected)
+        return count
+
+    def _check_several(self, value: object) -> tuple[str, ...]:
+        """Return the named choices in their declared order. One may be given without a list."""
+        named = [value]
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            named = list(value)
+        if not named or not all(map(self._is_choice, named)):
+            self._refuse(value, f"{self._choices_in_words}, or several")
+        return tuple(choice for choice in self.choices if choice in named)
+
+    def _is_choice(self, value: object) -> bool:
+        return isinstance(value, str) and value in self.choices
+
+    @property
+    def _choices_in_words(self) -> str:
+        return " or ".join(map(repr, self.choices))
+
+    def _refuse(self, value: object, expected: str) -> NoReturn:
         raise InvalidValue(f"{self.name} must be {expected}, not {brief(value)}")
 
 
 def option(kind: type, help: str, **more: Any) -> Any:
-    """Declare a field of a configuration as an ``Option``."""
+    """Declare a field of a configuration as an ``Option``, whose keywords are in ``more``."""
     declaration = Option(kind, help, **more)
     return field(default=declaration.default, kw_only=True, metadata={"option": declaration})
 
 
-def declared(configuration: Any) -> dict[str, Option]:
-    """Return the options of a configuration, or of its class, in their order."""
-    return _declared(configuration if isinstance(configuration, type) else type(configuration))
-
-
 @cache  # a search configures a core for each of its candidates
-def _declared(configuration: Any) -> dict[str, Option]:
+def declared(configuration: type) -> dict[str, Option]:
+    """Return the options of a configuration's class, in their order."""
     return {
-        x.name: replace(x.metadata["option"], name=x.name)
-        for x in fields(configuration)
-        if "option" in x.metadata
+        member.name: replace(member.metadata["option"], name=member.name)
+        for member in fields(configuration)
+        if "option" in member.metadata
     }
 
 
-def checked(configuration: Any) -> dict[str, Any]:
-    """Return the plain values of a new configuration's options, but for those left open."""
-    return {
-        name: declaration.check(value, configuration.sets)
-        for name, declaration in declared(configuration).items()
-        if (value := getattr(configuration, name)) is not None or declaration.default is not None
-    }
+def checked(configuration: object, sets: Sequence[object]) -> dict[str, OptionValue]:
+    """Return the checked values of a new configuration's options, but for those left open."""
+    kind: type = type(configuration)
+    values = {}
+    for name, declaration in declared(kind).items():
+        value = getattr(configuration, name)
+        if value is not None or declaration.default is not None:
+            values[name] = declaration.check(value, sets)
+    return values

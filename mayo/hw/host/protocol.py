@@ -1,42 +1,39 @@
-"""The packets that every core takes and gives. docs/hardware.md describes them."""
+"""Requests and responses as the host writes and reads them. docs/hardware.md describes them."""
 
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
 from mayo._support.inputs import as_bytes
 from mayo.errors import InvalidValue
+from mayo.hw.lib.commands import LENGTH_BITS, Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
 
-LENGTH_BITS = 48
+MAX_MESSAGE_BYTES = 64 << 20  # of a simulated one: hashing it takes 20 million cycles
 
 
-class Command(IntEnum):
-    KEYGEN = 1
-    SIGN = 2
-    VERIFY = 3
-    LOAD_KEY = 4
-    GENERATE_KEY = 5
-    SIGN_WITH_SLOT = 6
-    ZEROISE = 7
+class Operands(NamedTuple):
+    """What the fields of a request are made of. Each command takes those that it needs."""
+
+    secret_key: bytes = b""
+    public_key: bytes = b""
+    randomizer: bytes = b""
+    signature: bytes = b""
 
 
-WITH_MESSAGE = (Command.SIGN, Command.VERIFY, Command.SIGN_WITH_SLOT)
-WITH_SLOT = (Command.LOAD_KEY, Command.GENERATE_KEY, Command.SIGN_WITH_SLOT, Command.ZEROISE)
+class Header(NamedTuple):
+    """The first beat of a request. ``number`` is that of a key slot, or else of a set."""
 
+    command: Command
+    number: int
+    message_bytes: int
 
-class Status(IntEnum):
-    """The first byte of a core's response."""
+    @classmethod
+    def of(cls, packet: bytes) -> "Header":
+        return cls(Command(packet[0]), packet[1], int.from_bytes(packet[2:BEAT_BYTES], "little"))
 
-    OK = 0
-    INVALID_SIGNATURE = 1
-    SIGNING_FAILED = 2
-    BAD_COMMAND = 3
-    SHORT_PACKET = 4
-    LONG_PACKET = 5
-    BAD_KEY = 6
-    EMPTY_SLOT = 7
-    FAULT_DETECTED = 8
+    def to_bytes(self) -> bytes:
+        length = self.message_bytes.to_bytes(LENGTH_BITS // 8, "little")
+        return bytes([self.command, self.number]) + length
 
 
 class Response(NamedTuple):
@@ -47,16 +44,34 @@ class Response(NamedTuple):
     restarts: int
     payload: bytes
 
+    def to_bytes(self) -> bytes:
+        """Return the packet in which a core sends this answer."""
+        header = bytes([self.status, self.command]) + self.restarts.to_bytes(2, "little")
+        return header.ljust(BEAT_BYTES, b"\0") + self.payload
+
+
+def checked_message(message: bytes) -> bytes:
+    """Return a message as bytes, or refuse one that is too long to simulate."""
+    message = as_bytes(message, "message")
+    if len(message) > MAX_MESSAGE_BYTES:
+        raise InvalidValue(
+            f"a simulated message has at most {MAX_MESSAGE_BYTES >> 20} MiB: "
+            "`mayo hw latency` (predict) gives the cycles for a longer one"
+        )
+    return message
+
 
 def frame(
-    command: Command, index: int, fields: Sequence[bytes], lengths: Iterable[int], message: bytes
+    command: Command, number: int, fields: Sequence[bytes], lengths: Iterable[int], message: bytes
 ) -> bytes:
-    """Return a request for a core's set, or key slot, number ``index``.
+    """Return a request for the key slot, or else the set, that has this ``number``.
 
     Each field is padded as if it had its due length, so the core refuses one that has not.
     """
-    header = bytes([command, index]) + len(message).to_bytes(LENGTH_BITS // 8, "little")
-    padded = [x + bytes(-length % BEAT_BYTES) for x, length in zip(fields, lengths, strict=True)]
+    header = Header(command, number, len(message)).to_bytes()
+    padded = [
+        field + bytes(-length % BEAT_BYTES) for field, length in zip(fields, lengths, strict=True)
+    ]
     return b"".join([header, *padded, message])
 
 

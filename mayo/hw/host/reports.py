@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
+from mayo._support.files import PathLike
+from mayo._support.formats import Document, Format
+from mayo.hw import asic
 from mayo.hw.fpga.routing import Routing
 from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.bound import BoundCore
 
+SIMULATION = Format("mayo-hw-sim")
+LATENCY = Format("mayo-hw-latency")
+SYNTHESIS = Format("mayo-hw-synth")
+ROUTE = Format("mayo-hw-route")
 
-def document(kind: str, facts: dict[str, Any]) -> dict[str, Any]:
-    return {"format": f"mayo-hw-{kind}", "version": 1, **facts}
+
+def document(kind: str, facts: Document) -> Document:
+    return Format(f"mayo-hw-{kind}").document(facts)
 
 
 def simulation(
@@ -18,15 +25,21 @@ def simulation(
     operations: Sequence[str] | None = None,
     *,
     message: bytes = bytes(MESSAGE_BYTES),
-    **inputs: Any,
-) -> dict[str, Any]:
-    """Simulate and check, given the arguments of ``BoundCore.exercise``."""
-    results = {
-        name: asdict(run) | {"output": run.output if name == "verify" else run.output.hex()}
-        for name, run in view.exercise(operations, message=message, **inputs).items()
-    }
+    seed: bytes | None = None,
+    randomizer: bytes | None = None,
+    vcd: PathLike | None = None,
+    force: bool = False,
+) -> Document:
+    """Simulate the operations and check them, as ``BoundCore.exercise`` does, and report each."""
+    runs = view.exercise(
+        operations, message=message, seed=seed, randomizer=randomizer, vcd=vcd, force=force
+    )
+    results = {}
+    for name, run in runs.items():
+        output = run.output if isinstance(run.output, bool) else run.output.hex()
+        results[name] = asdict(run) | {"output": output}
     facts = {"method": "simulated", "message_bytes": len(message), "operations": results}
-    return document("sim", view.describe() | facts)
+    return SIMULATION.document(view.describe() | facts)
 
 
 def latency(
@@ -35,27 +48,39 @@ def latency(
     *,
     message_bytes: int = MESSAGE_BYTES,
     restarts: int = 0,
-) -> dict[str, Any]:
+) -> Document:
+    """Report each operation's cycles by formula."""
     inputs = {"message_bytes": message_bytes, "restarts": restarts}
-    cycles = {name: view.predict(name, **inputs) for name in operations or view.operations}
-    results = {name: {"cycles": int(x), "phases": x.phases} for name, x in cycles.items()}
+    results = {}
+    for name in operations or view.operations:
+        prediction = view.predict(name, **inputs)
+        results[name] = {"cycles": prediction.cycles, "phases": prediction.phases}
     facts = {"method": "modelled", **inputs, "operations": results}
-    return document("latency", view.describe() | facts)
+    return LATENCY.document(view.describe() | facts)
 
 
-def synthesis(view: BoundCore, *, energy: bool = False, **options: Any) -> dict[str, Any]:
-    facts = {"method": "synthesised", **view.core.synthesize(**options).to_dict()}
+def synthesis(
+    view: BoundCore,
+    *,
+    target: str = "xc7",
+    liberty: asic.Liberty = None,
+    exclude_cells: asic.Patterns = (),
+    energy: bool = False,
+) -> Document:
+    """Synthesise the core and report its area and delay, and for an ASIC its ``energy`` too."""
+    result = view.core.synthesize(target=target, liberty=liberty, exclude_cells=exclude_cells)
+    facts = {"method": "synthesised", **result.to_dict()}
     if energy:
-        model = view.core.energy(liberty=options["liberty"])
+        model = view.core.energy(liberty=liberty, exclude_cells=exclude_cells)
         facts["energy"] = {"method": "modelled", **model.to_dict()}
-    return document("synth", view.describe() | facts)
+    return SYNTHESIS.document(view.describe() | facts)
 
 
-def routed(view: BoundCore, result: Routing) -> dict[str, Any]:
-    """The times are modelled cycles at the routed clock."""
-    cycles = {name: view.predict(name).cycles for name in view.operations}
-    times = {
-        x: {"cycles": y, "microseconds": round(y / result.fmax_mhz, 2)} for x, y in cycles.items()
-    }
+def routed(view: BoundCore, result: Routing) -> Document:
+    """Report a route. Each operation's time is its cycles by formula, at the routed clock."""
+    times = {}
+    for name in view.operations:
+        cycles = view.predict(name).cycles
+        times[name] = {"cycles": cycles, "microseconds": round(cycles / result.fmax_mhz, 2)}
     facts = {"method": "routed", **result.to_dict(), "operations": times}
-    return document("route", view.describe() | facts)
+    return ROUTE.document(view.describe() | facts)

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from mayo._support.tables import Table, Tabular
-from mayo.errors import MayoError, WrongResult
+from mayo.errors import MayoError
 
-__all__ = ["FaultDetected", "Prediction", "Run", "WrongResult"]
-
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 
 class FaultDetected(MayoError):
@@ -17,7 +15,8 @@ class FaultDetected(MayoError):
 
 def _phase_table(caption: str, phases: dict[str, int]) -> Table:
     total = sum(phases.values())
-    rows = [(name, x, f"{x / total:.1%}") for name, x in {**phases, "total": total}.items()]
+    with_total = phases | {"total": total}
+    rows = [(name, cycles, f"{cycles / total:.1%}") for name, cycles in with_total.items()]
     return Table(caption, ("phase", "cycles", "share"), rows)
 
 
@@ -51,6 +50,7 @@ class Prediction(int, Tabular):
 
     @property
     def cycles(self) -> int:
+        """The total as a plain ``int``."""
         return int(self)
 
     def tables(self) -> list[Table]:

@@ -1,19 +1,20 @@
 """The hardware paper's ablation (its section 6), on our circuits."""
 
 from dataclasses import asdict, dataclass
-from itertools import accumulate
-from operator import or_
 from typing import Any
 
+from mayo._support.formats import Document
 from mayo._support.notices import progress_bar
 from mayo._support.tables import Table, Tabular
 from mayo.hw.host import BoundCore
+from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.hw.host.options import OptionValue
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
 
 # Each step changes these options of the one before it.
-_CHANGES: dict[str, dict[str, Any]] = {
+_CHANGES: dict[str, dict[str, OptionValue]] = {
     "baseline": {
         "schedule": "paper",
         "on_the_fly": False,
@@ -28,7 +29,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
     "+ OPT4 unrolling": {"unrolled": True},
     "our schedule": {"schedule": "fast", "transposer": "none", "solver": "jordan"},
 }
-COLUMNS = ("step", *(f"{x} {unit}" for unit in ("cycles", "bits") for x in OPERATIONS))
+COLUMNS = ("step", *(f"{name} {unit}" for unit in ("cycles", "bits") for name in OPERATIONS))
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,16 @@ class Step:
     """A circuit's cycles by operation and phase, and its bits by operation and memory."""
 
     name: str
-    options: dict[str, Any]
+    options: dict[str, OptionValue | None]
     phases: dict[str, dict[str, int]]
     memories: dict[str, dict[str, int]]
 
     def cycles(self, operation: str) -> int:
+        """Return an operation's cycles, over all phases."""
         return sum(self.phases[operation].values())
 
     def memory_bits(self, operation: str) -> int:
+        """Return the bits that an operation uses, over all memories."""
         return sum(self.memories[operation].values())
 
 
@@ -59,25 +62,26 @@ class Ablation(Tabular):
     @property
     def caption(self) -> str:
         return (
-            f"{self.set}, {self.steps[0].options['aes']} AES: {self.method} cycles for a 32-byte "
-            f"message and {self.restarts} restarts, and the bits of memory that each operation uses"
+            f"{self.set}, {self.steps[0].options['aes']} AES: {self.method} cycles for a "
+            f"{MESSAGE_BYTES}-byte message and {self.restarts} restarts, and the bits of memory "
+            "that each operation uses"
         )
 
     def rows(self) -> list[list[object]]:
         """Return each step's name, and its cycles and bits by operation."""
         return [
-            [x.name, *map(x.cycles, OPERATIONS), *map(x.memory_bits, OPERATIONS)]
-            for x in self.steps
+            [step.name, *map(step.cycles, OPERATIONS), *map(step.memory_bits, OPERATIONS)]
+            for step in self.steps
         ]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return the result as plain values."""
         return asdict(self)
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> "Ablation":
+    def from_dict(cls, data: Document) -> "Ablation":
         """Read what ``to_dict`` returns."""
-        steps = tuple(Step(**x) for x in data["steps"])
+        steps = tuple(Step(**step) for step in data["steps"])
         return cls(data["set"], data["method"], data["restarts"], steps)
 
     def __repr__(self) -> str:
@@ -89,8 +93,11 @@ class Ablation(Tabular):
 
 def cores(p: Params, **options: Any) -> dict[str, Accelerator]:
     """Return each step's core. ``options`` are those that no step changes."""
-    steps = accumulate(_CHANGES.values(), or_)
-    return {name: Accelerator(p, **options, **x) for name, x in zip(_CHANGES, steps, strict=True)}
+    built = {}
+    for name, changes in _CHANGES.items():
+        options |= changes
+        built[name] = Accelerator(p, **options)
+    return built
 
 
 def ablation(
@@ -108,13 +115,14 @@ def ablation(
     """
     steps, restarts = [], 0
     with progress_bar(progress, total=len(_CHANGES), unit="circuit") as bar:
-        for name, core in cores(p, aes=aes, simulator=simulator).items():
+        for step, core in cores(p, aes=aes, simulator=simulator).items():
             if simulate:
                 runs = BoundCore(core, p).exercise()
-                phases, restarts = {x: runs[x].phases for x in OPERATIONS}, runs["sign"].restarts
+                phases = {name: runs[name].phases for name in OPERATIONS}
+                restarts = runs["sign"].restarts
             else:
-                phases = {x: core.predict(x).phases for x in OPERATIONS}
-            memories = {x: core.memory_bits(x) for x in OPERATIONS}
-            steps.append(Step(name, core.options, phases, memories))
+                phases = {name: core.predict(name).phases for name in OPERATIONS}
+            memories = {name: core.memory_bits(name) for name in OPERATIONS}
+            steps.append(Step(step, core.options, phases, memories))
             bar.update()
     return Ablation(p.name, "simulated" if simulate else "modelled", restarts, tuple(steps))

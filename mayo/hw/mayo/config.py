@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from mayo.errors import InvalidValue
-from mayo.hw.host.options import Limit, checked, declared, option
-from mayo.hw.host.protocol import Command
+from mayo.hw.host.options import Limit, OptionValue, checked, declared, option
+from mayo.hw.lib.commands import Command
 from mayo.hw.lib.timing import ceil_div
+from mayo.keys.implementation import OPERATIONS
 from mayo.params import Params
 
-OPERATIONS = ("keygen", "sign", "verify")
 DEFAULT_TAU = 8
 MOST_KEY_SLOTS = 16
 COMPACT_WIDTH = 32
+_AES_BLOCK_BYTES = 16
 # The options that shape the wide engine, as a narrow one must have them.
-_WHEN_NARROW = {
+_WHEN_NARROW: dict[str, OptionValue] = {
     "alus": 1,
     "schedule": "fast",
     "on_the_fly": True,
@@ -24,25 +25,33 @@ _WHEN_NARROW = {
     "unrolled": True,
     "solver": "jordan",
 }
-_WHEN_MASKED = {"preset": "fast", "width": None, "keccak_width": 1600} | {
-    name: value for name, value in _WHEN_NARROW.items() if name != "alus"
+# The options as a masked core must have them.
+_WHEN_MASKED: dict[str, OptionValue | None] = {
+    "preset": "fast",
+    "width": None,
+    "keccak_width": 1600,
+    **{name: value for name, value in _WHEN_NARROW.items() if name != "alus"},
 }
+
+Part: TypeAlias = Callable[..., Any]
+"""A user's class, or a function that is called as the stock class is."""
 
 
 class Parts(NamedTuple):
     """A user's stand-ins for the stock ALU, AES and program. See ``Accelerator.with_parts``."""
 
-    alu: Callable[..., Any] | None = None
-    aes: Callable[..., Any] | None = None
-    program: Callable[..., Any] | None = None
+    alu: Part | None = None
+    aes: Part | None = None
+    program: Part | None = None
 
 
 def _matched_aes_cores(p: Params) -> int:
-    """Enough for an m-vector at a time."""
-    return ceil_div(p.m_bytes, 16)
+    """Return how many AES cores give a whole m-vector at a time."""
+    return ceil_div(p.m_bytes, _AES_BLOCK_BYTES)
 
 
-def _preset(name: str, p: Params) -> dict[str, Any]:
+def _preset(name: str, p: Params) -> dict[str, OptionValue]:
+    """Return the defaults that a preset gives."""
     if name == "compact":
         width = min(COMPACT_WIDTH, p.m)
         return {"aes": "iterative", "aes_cores": 1, "keccak_width": 64, "width": width}
@@ -135,56 +144,73 @@ class Config:
     parts: Parts = field(default=Parts(), kw_only=True)
 
     def __post_init__(self) -> None:
-        p, given = self.params, checked(self)
-        given = _preset(self.preset, p) | given
-        by_rows = self.schedule == "paper" or self.solver == "echelon" or "tau" in given
-        transposer = given.setdefault("transposer", "shift" if by_rows else "none")
+        values = _preset(self.preset, self.params) | checked(self, self.sets)
+        self._choose_transposer(values)
+        if values["protection"] == "masked":
+            self._check_masked(values)
+        if "width" in values:
+            self._make_narrow(values)
+        values.setdefault("alus", self.params.k)
+        vars(self).update(values)  # the class is frozen, so nothing can be assigned
+        if self.key_slots and "sign" not in self.operations:
+            raise InvalidValue("key slots are for signing, which this core's operations lack")
+
+    def _choose_transposer(self, values: dict[str, OptionValue]) -> None:
+        """Fill in ``transposer`` and ``tau``, which the schedule and the solver may imply."""
+        by_rows = self.schedule == "paper" or self.solver == "echelon" or "tau" in values
+        transposer = values.setdefault("transposer", "shift" if by_rows else "none")
         if transposer == "shift":
-            given.setdefault("tau", min(DEFAULT_TAU, p.m))
-        elif "tau" in given:
+            values.setdefault("tau", min(DEFAULT_TAU, self.params.m))
+        elif "tau" in values:
             raise InvalidValue(f"tau is the width of transposer='shift', not of {transposer!r}")
         if self.solver == "echelon" and transposer == "none":
             raise InvalidValue("solver='echelon' works on rows, and so needs a transposer")
-        if given["key_slots"] and "sign" not in given["operations"]:
-            raise InvalidValue("key slots are for signing, which this core's operations lack")
-        if given["protection"] == "masked":
-            self._check_masked(given)
-        if "width" in given:
-            for name, value in _WHEN_NARROW.items():
-                if given.setdefault(name, value) != value:
-                    raise InvalidValue(
-                        f"{name}={given[name]!r} is for the wide engine, but a width or the "
-                        "compact preset builds the narrow one"
-                    )
-        vars(self).update({"alus": p.k} | given)
 
-    def _check_masked(self, given: dict[str, Any]) -> None:
-        for name, value in _WHEN_MASKED.items():
-            if given.get(name) != value:
+    def _check_masked(self, values: dict[str, OptionValue]) -> None:
+        for name, needed in _WHEN_MASKED.items():
+            if values.get(name) != needed:
                 raise InvalidValue(
-                    f"a masked core cannot have {name}={given[name]!r}: "
+                    f"a masked core cannot have {name}={values[name]!r}: "
                     "alus, aes and aes_cores make it smaller"
                 )
-        if given["operations"] == ("verify",):
+        if values["operations"] == ("verify",):
             raise InvalidValue("a core that only verifies has no secret to mask")
         if self.parts.program:
             raise InvalidValue("a masked core runs the stock program")
+
+    @staticmethod
+    def _make_narrow(values: dict[str, OptionValue]) -> None:
+        """Fill in the wide engine's options as the narrow one needs them, and refuse others."""
+        for name, needed in _WHEN_NARROW.items():
+            if values.setdefault(name, needed) != needed:
+                raise InvalidValue(
+                    f"{name}={values[name]!r} is for the wide engine, but a width or the "
+                    "compact preset builds the narrow one"
+                )
 
     @property
     def sets(self) -> tuple[Params, ...]:
         return (self.params,)
 
     @property
+    def options(self) -> dict[str, OptionValue | None]:
+        """The keyword arguments that make this configuration."""
+        kind: type = type(self)
+        return {name: getattr(self, name) for name in declared(kind)}
+
+    @property
     def commands(self) -> tuple[Command, ...]:
         """The requests that the core knows."""
-        commands = [Command[x.upper()] for x in self.operations]
+        commands = [Command.of(operation) for operation in self.operations]
         if self.key_slots:
             commands += [Command.LOAD_KEY, Command.SIGN_WITH_SLOT, Command.ZEROISE]
-            commands += [Command.GENERATE_KEY] * ("keygen" in self.operations)
+            if "keygen" in self.operations:
+                commands.append(Command.GENERATE_KEY)
         return tuple(sorted(commands))
 
     @property
     def sees_secrets(self) -> bool:
+        """Whether any request holds a secret, which none to a verifier does."""
         return self.operations != ("verify",)
 
     @property
@@ -193,10 +219,12 @@ class Config:
 
     @property
     def shares(self) -> int:
-        return 1 + self.masked
+        """The shares in which the core holds a secret."""
+        return 2 if self.masked else 1
 
     @property
     def narrow(self) -> bool:
+        """Whether the engine is the narrow one, whose single ALU works on slices."""
         return self.width is not None
 
     @property
@@ -206,15 +234,13 @@ class Config:
 
     @property
     def key_words(self) -> int:
-        """What a slot's L takes of each bank. A narrow or masked engine keeps the seed alone."""
-        p = self.params
-        seed_alone = self.narrow or self.masked or not self.key_slots
-        return 0 if seed_alone else p.v * ceil_div(p.o, self.banks)
+        """The words of each memory bank that one key slot needs for its matrix L.
 
-    @property
-    def options(self) -> dict[str, Any]:
-        """The keyword arguments that make this configuration."""
-        return {name: getattr(self, name) for name in declared(self)}
+        A narrow or masked engine keeps the seed alone, and so needs none.
+        """
+        if self.narrow or self.masked or not self.key_slots:
+            return 0
+        return self.params.v * ceil_div(self.params.o, self.banks)
 
     @property
     def by_rows(self) -> bool:
@@ -230,9 +256,14 @@ class Config:
     @property
     def multipliers(self) -> int:
         """The general GF(16) multipliers in the core."""
-        in_solver = 4 * (self.elements + 3) * (self.masked and "sign" in self.operations)
-        return self.shares * self.alus * self.elements + in_solver
+        in_alus = self.shares * self.alus * self.elements
+        if not (self.masked and "sign" in self.operations):
+            return in_alus
+        # The masked solver scales a column, and needs 3 more products for the pivot's inverse and
+        # the factor. A product of shared values multiplies every pair of shares.
+        return in_alus + self.shares**2 * (self.elements + 3)
 
     @property
     def banks(self) -> int:
+        """The banks of the vector memory."""
         return self.alus if self.banked else 1

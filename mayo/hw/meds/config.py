@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mayo.errors import InvalidParameters, InvalidValue
-from mayo.hw.host.options import Limit, checked, option
-from mayo.hw.host.protocol import Command
+from mayo.hw.host.options import Limit, OptionValue, checked, option
+from mayo.hw.lib.commands import Command
 from mayo.hw.lib.timing import BEAT_BYTES, ceil_div
 from mayo.hw.meds.folding import can_fold, fold_bounds
 from mayo.meds.params import Params
 
 OPERATIONS = ("sign", "verify")
 MAX_SETS = 16
+WORD_BITS = 8 * BEAT_BYTES  # of the streams, of Keccak, and of the memories of seeds and keys
+ADD_LATENCY = 1
+INVERSE_LATENCY = 2  # the table, and a register after it
 
 
 class Widths(NamedTuple):
@@ -27,6 +30,7 @@ class Widths(NamedTuple):
 
     @property
     def dsps(self) -> int:
+        """The multipliers of the two systolic arrays and of pi."""
         return self.s1 * (self.s1 + 1) + self.s2 * self.s_mat + self.s3 * (self.s3 + 1)
 
 
@@ -48,14 +52,14 @@ PRESETS: dict[str, dict[int | None, Widths]] = {
 }
 
 
-def checked_sets(sets: Any) -> tuple[Params, ...]:
+def checked_sets(sets: object) -> tuple[Params, ...]:
     """Return the sets of one build, or say why no core can serve them."""
     if isinstance(sets, Params):
         sets = [sets]
     if isinstance(sets, str | bytes) or not isinstance(sets, Iterable):
         raise TypeError(f"sets must be a list of meds.Params, not {type(sets).__name__}")
-    sets = tuple(sets)
-    for p in sets:
+    listed = tuple(sets)
+    for p in listed:
         if not isinstance(p, Params):
             raise TypeError(f"sets must hold meds.Params, not {p!r}: see meds.Params.named")
         if not can_fold(p.q):
@@ -67,26 +71,28 @@ def checked_sets(sets: Any) -> tuple[Params, ...]:
                 "the core needs tree seeds and digests of whole 64-bit words, "
                 f"not of {p.tree_seed_bytes} and {p.digest_bytes} bytes"
             )
-    sets = tuple(dict.fromkeys(sets))
-    if not 1 <= len(sets) <= MAX_SETS:
-        raise InvalidValue(f"a core serves 1 to {MAX_SETS} parameter sets, not {len(sets)}")
-    return sets
+    distinct = tuple(dict.fromkeys(listed))
+    if not 1 <= len(distinct) <= MAX_SETS:
+        raise InvalidValue(f"a core serves 1 to {MAX_SETS} parameter sets, not {len(distinct)}")
+    return distinct
 
 
 def official_sets() -> list[Params]:
-    """The six sets of round 1, in the order of the paper's tables."""
+    """Return the six sets of round 1, in the order of the paper's tables."""
     return [p for p in map(Params.named, Params.names()) if p.level]
 
 
 def _preset(sets: tuple[Params, ...], preset: str) -> Widths:
-    dimensions = {p.n for p in sets}
+    """Return the widths of the lowest level that holds the sets, or else the unified design's."""
+    by_dimension, dimensions = PRESETS[preset], {p.n for p in sets}
     n = max(dimensions)
-    level = min((x for x in PRESETS[preset] if x and x >= n), default=None)
-    widths = PRESETS[preset][level if len(dimensions) == 1 else None]
-    return Widths(*(min(x, n) for x in widths))
+    large_enough = [dimension for dimension in by_dimension if dimension and dimension >= n]
+    widths = by_dimension[min(large_enough) if large_enough and len(dimensions) == 1 else None]
+    return Widths(*(min(width, n) for width in widths))
 
 
-def _width(meaning: str) -> Any:
+def _width(meaning: str) -> int:
+    """Declare one of the ``Widths`` as an option."""
     return option(int, f"{meaning} (default: the preset's)", limit=Limit("n", lambda p: p.n))
 
 
@@ -116,8 +122,8 @@ class Config:
     )
 
     def __post_init__(self) -> None:
-        vars(self)["sets"] = checked_sets(self.sets)
-        given = checked(self)
+        vars(self)["sets"] = checked_sets(self.sets)  # the class is frozen
+        given = checked(self, self.sets)
         vars(self).update(_preset(self.sets, self.preset)._asdict() | given)
 
     @cached_property
@@ -125,15 +131,17 @@ class Config:
         return Widths(*(getattr(self, name) for name in Widths._fields))
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, OptionValue]:
         """The keyword arguments that make this configuration. The widths stand for the preset."""
         return self.widths._asdict() | {"operations": self.operations}
 
     @property
     def commands(self) -> tuple[Command, ...]:
-        return tuple(Command[x.upper()] for x in self.operations)
+        """The requests that the core knows."""
+        return tuple(map(Command.of, self.operations))
 
     def most(self, quantity: Callable[[Params], int]) -> int:
+        """Return the largest value that a quantity has in any of the sets."""
         return max(map(quantity, self.sets))
 
     @property
@@ -146,6 +154,7 @@ class Config:
 
     @property
     def primes(self) -> tuple[int, ...]:
+        """The sets' primes q, each once and in rising order."""
         return tuple(sorted({p.q for p in self.sets}))
 
     @property
@@ -155,56 +164,63 @@ class Config:
 
     @property
     def n(self) -> int:
+        """The largest dimension of a matrix."""
         return self.most(lambda p: p.n)
 
     @property
     def product_bounds(self) -> list[dict[int, int]]:
-        """For a b + c, where b may be q itself: the systemizer negates 0 to q."""
+        """The ``fold_bounds`` of a b + c. Here b may be q, as the systemizer negates 0 to q."""
         return fold_bounds(self.primes, lambda q: q * q - 1)
 
     @property
     def sum_bounds(self) -> list[dict[int, int]]:
-        """For an entry of a matrix product, which is reduced only once."""
+        """The ``fold_bounds`` of an entry of a matrix product, which is reduced only once."""
         return fold_bounds(
             self.primes, lambda q: max(p.n for p in self.sets if p.q == q) * (q - 1) ** 2
         )
 
     @property
     def multiply_latency(self) -> int:
-        """The DSP, each fold, and the subtraction."""
+        """The cycles of a product modulo q: one for the DSP, each fold and the subtraction."""
         return 1 + len(self.product_bounds)
 
     @property
     def processor_latency(self) -> int:
-        """Inversion (2), the factor, its register, the row's product, and the slot held back."""
-        return 2 * self.multiply_latency + 4
+        """The cycles in which a row passes one processor of a systemizer."""
+        factor = INVERSE_LATENCY + self.multiply_latency + 1  # with the register after it
+        held_back = 1  # the row in which the processor looks for its pivot
+        return factor + self.multiply_latency + held_back
 
     @property
     def product_latency(self) -> int:
-        """From a sum's last address to its value: memory, operands, DSP, chain, reduction."""
+        """The cycles from the last address of a matrix product's entry to its value.
+
+        The memory, the operands' registers, the DSP and the output chain take one each, and then
+        comes the reduction.
+        """
         return 4 + len(self.sum_bounds)
 
     @property
     def piece(self) -> int:
         """The entries that stage 4 packs in a cycle. Keccak takes no more than a word."""
-        return min(self.widths.s4, self.widths.s3, 64 // self.bits)
+        return min(self.widths.s4, self.widths.s3, WORD_BITS // self.bits)
 
     def groups(self, p: Params) -> int:
-        """Pi takes the k rows of a code S_mat at a time."""
+        """Return the passes in which pi takes the k rows of a code, S_mat at a time."""
         return ceil_div(p.k, self.widths.s_mat)
 
     def vectors(self, p: Params) -> int:
-        """The words of S2 entries in a row of an n x n matrix."""
+        """Return the words of S2 entries in a row of an n x n matrix."""
         return ceil_div(p.n, self.widths.s2)
 
     def products_overlap(self, p: Params) -> bool:
-        """Whether A P is stored in time for (A P) B to start without a pause."""
+        """Return whether A P is stored in time for (A P) B to start without a pause."""
         return self.vectors(p) * p.n > self.product_latency
 
     def left_blocks(self, p: Params) -> int:
-        """The words of S3 entries that hold a code's first k columns."""
+        """Return the words of S3 entries that hold a code's first k columns."""
         return ceil_div(p.k, self.widths.s3)
 
     def blocks(self, p: Params) -> int:
-        """The words in a row of a code. Column k starts a word, since the commitment does."""
+        """Return the words in a row of a code. Column k starts a word, as the commitment does."""
         return self.left_blocks(p) + ceil_div(p.n**2 - p.k, self.widths.s3)

@@ -1,46 +1,45 @@
 """The MEDS core's requests: as packets, and sent to a running simulation."""
 
-from typing import TYPE_CHECKING
+from typing import cast
 
-from mayo.hw.host.protocol import Command
-from mayo.hw.host.requests import BaseDevice, encode
-from mayo.hw.host.results import Run
-from mayo.hw.meds import protocol
+from mayo.hw.host.blueprint import Blueprint
+from mayo.hw.host.device import BaseDevice
+from mayo.hw.host.protocol import Operands
+from mayo.hw.lib.commands import Command
+from mayo.hw.meds.blueprint import MedsRun
 from mayo.meds.params import Params
-
-if TYPE_CHECKING:
-    from mayo.hw.meds.accelerator import MedsAccelerator
 
 
 class Packets:
     """Each method returns the bytes of a request. ``hw.decode_response`` reads the answer."""
 
-    def __init__(self, core: "MedsAccelerator") -> None:
-        self._core = core
-
-    def _encode(self, p: Params, command: Command, values: list[bytes], message: bytes) -> bytes:
-        self._core._check(p, command.name.lower())
-        index = self._core.sets.index(p)
-        return encode(command, index, protocol.fields(p, command), values, message)
+    def __init__(self, blueprint: Blueprint[Params]) -> None:
+        self._blueprint = blueprint
 
     def sign(self, p: Params, secret_key: bytes, message: bytes, randomness: bytes) -> bytes:
         """Sign with 32 random bytes."""
-        return self._encode(p, Command.SIGN, [secret_key, randomness], message)
+        operands = Operands(secret_key=secret_key, randomizer=randomness)
+        return self._blueprint.request(p, Command.SIGN, operands, message)
 
     def verify(self, p: Params, public_key: bytes, signature: bytes, message: bytes) -> bytes:
         """Check a signature."""
-        return self._encode(p, Command.VERIFY, [public_key, signature], message)
+        operands = Operands(public_key=public_key, signature=signature)
+        return self._blueprint.request(p, Command.VERIFY, operands, message)
 
 
-class Device(BaseDevice):
-    """A MEDS core in a running simulation. Its methods send ``Packets`` and return a ``Run``."""
+class Device(BaseDevice[Params]):
+    """A MEDS core in a running simulation. Each method sends a request, and returns its run."""
 
-    _core: "MedsAccelerator"
+    def sign(
+        self, p: Params, secret_key: bytes, message: bytes, randomness: bytes
+    ) -> MedsRun[bytes]:
+        """Sign with 32 random bytes. The run's ``output`` is the signature."""
+        packet = Packets(self._blueprint).sign(p, secret_key, message, randomness)
+        return cast(MedsRun[bytes], self.run(p, packet))
 
-    def sign(self, p: Params, secret_key: bytes, message: bytes, randomness: bytes) -> Run[bytes]:
-        """The run's ``output`` is the signature."""
-        return self._run(p, self._core.packets.sign(p, secret_key, message, randomness))
-
-    def verify(self, p: Params, public_key: bytes, signature: bytes, message: bytes) -> Run[bool]:
-        """The run's ``output`` says whether the signature is valid."""
-        return self._run(p, self._core.packets.verify(p, public_key, signature, message))
+    def verify(
+        self, p: Params, public_key: bytes, signature: bytes, message: bytes
+    ) -> MedsRun[bool]:
+        """Check a signature. The run's ``output`` says whether it is valid."""
+        packet = Packets(self._blueprint).verify(p, public_key, signature, message)
+        return cast(MedsRun[bool], self.run(p, packet))

@@ -6,7 +6,7 @@ the challenge with its path) is an expected value. A job counts from its first c
 
 from math import ceil, comb
 
-from mayo.hw.host.protocol import Command
+from mayo.hw.lib.commands import Command
 from mayo.hw.lib.timing import BEAT_BYTES, KECCAK_ROUNDS, SHAKE256_RATE_WORDS, beats, ceil_div
 from mayo.hw.meds.config import Config
 from mayo.hw.meds.protocol import STAGES, field_beats

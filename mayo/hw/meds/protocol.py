@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from mayo.hw.host.protocol import Command
+from mayo.hw.lib.commands import Command
 from mayo.hw.lib.timing import beats
 from mayo.meds.params import Params
 

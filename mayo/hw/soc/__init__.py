@@ -2,6 +2,7 @@
 
 from mayo.hw.soc.board.building import board_bitstream
 from mayo.hw.soc.board.host import Board
+from mayo.hw.soc.board.implementation import CoreOnBoard
 from mayo.hw.soc.boot import Boot, secure_boot
 
-__all__ = ["Board", "Boot", "board_bitstream", "secure_boot"]
+__all__ = ["Board", "Boot", "CoreOnBoard", "board_bitstream", "secure_boot"]

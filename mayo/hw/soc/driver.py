@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple
 
-from mayo.hw.host import BoundCore
-from mayo.hw.host.protocol import WITH_MESSAGE, WITH_SLOT, Command, Status
-from mayo.hw.soc.registers import REGISTERS
+from mayo.hw.host.blueprint import Blueprint, P
+from mayo.hw.lib.commands import WITH_MESSAGE, WITH_SLOT, Command, Status
+from mayo.hw.soc.registers import REGISTERS, WORD_BYTES
 
 _RESULTS = {
     Command.KEYGEN: "public key",
@@ -19,78 +19,92 @@ _RESULTS = {
 class _Function(NamedTuple):
     prototype: str
     body: str
-    sizes: dict[str, int]
+    sizes: dict[str, int]  # the macros that the two use, with their values
 
 
-def identity(view: BoundCore) -> int:
-    """Return the ID register. Cores that take the same requests have the same."""
-    requests = [(p.name, x.value) for p in view.sets for x in view.commands]
-    facts = repr((requests, view.options.get("key_slots", 0)))
-    facts += " in shares" * (view.options.get("protection") == "masked")
-    return int.from_bytes(hashlib.sha256(facts.encode()).digest()[:4], "big")
+def identity(blueprint: Blueprint[P]) -> int:
+    """Return the value of the ID register. Cores that take the same requests have the same."""
+    requests = [(p.name, command.value) for p in blueprint.sets for command in blueprint.commands]
+    facts = repr((requests, blueprint.key_slots))
+    if blueprint.masked:
+        facts += " in shares"
+    return int.from_bytes(hashlib.sha256(facts.encode()).digest()[:WORD_BYTES], "big")
 
 
-def symbol(view: BoundCore, name: str, p: Any, what: str) -> str:
-    """Return a C name. It has the set's in it if the core has several."""
-    return re.sub(r"\W", "_", f"{name} {p.name} {what}" if view.sets[1:] else f"{name} {what}")
+class Driver(Generic[P]):
+    """The generated parts of a core's driver. Each of its C names begins with ``name``."""
 
+    def __init__(self, blueprint: Blueprint[P], name: str) -> None:
+        self._blueprint, self._name, self._prefix = blueprint, name, name.upper()
+        self._functions = [
+            self._function(p, command) for p in blueprint.sets for command in blueprint.commands
+        ]
 
-def _function(view: BoundCore, name: str, p: Any, command: Command) -> _Function:
-    fields, result = view.fields(p, command), _RESULTS.get(command)
-    lengths = dict(fields)
-    if result:
-        lengths[result] = p.signature_bytes if result == "signature" else p.public_key_bytes
-    variable = {x: x.replace(" ", "_") for x in lengths}
-    size = {x: symbol(view, name, p, f"{x} bytes").upper() for x in lengths}
+    def symbol(self, p: P, what: str) -> str:
+        """Return the C name of a function or a size. It names the set if the core has several."""
+        words = f"{p.name} {what}" if len(self._blueprint.sets) > 1 else what
+        return re.sub(r"\W", "_", f"{self._name} {words}")
 
-    parameters = [f"const {name}_device *device"]
-    parameters += ["uint8_t slot"] * (command in WITH_SLOT)
-    parameters += [f"uint8_t {variable[result]}[{size[result]}]"] if result else []
-    keys_first = sorted(fields, key=lambda x: "key" not in x)  # the same for every scheme
-    parameters += [f"const uint8_t {variable[x]}[{size[x]}]" for x in keys_first]
-    parameters += ["const uint8_t *message, size_t message_bytes"] * (command in WITH_MESSAGE)
+    def register_header(self) -> str:
+        """Return the header with the offset of each register and the mask of each field."""
+        prefix = self._prefix
+        lines = [f"#ifndef {prefix}_REGISTERS_H", f"#define {prefix}_REGISTERS_H", ""]
+        lines.append(f"#define {prefix}_EXPECTED_ID 0x{identity(self._blueprint):08X}u")
+        for register in REGISTERS:
+            stem = f"{prefix}_{register.name.upper()}"
+            lines += ["", f"/* {register.meaning} ({register.access}) */"]
+            lines.append(f"#define {stem} 0x{register.offset:02X}u")
+            for low, field in register.places():
+                macro = f"{stem}_{field.name.upper()}"
+                lines.append(f"#define {macro} 0x{field.mask(low):X}u /* {field.meaning} */")
+                if field.width > 1:
+                    lines.append(f"#define {macro}_SHIFT {low}")
+        return "\n".join([*lines, "", "#endif", ""])
 
-    pieces = [f"{{{variable[x]}, {size[x]}}}" for x in fields]
-    pieces.append("{message, message_bytes}" if command in WITH_MESSAGE else "{NULL, 0}")
-    index = "slot" if command in WITH_SLOT else view.sets.index(p)
-    output = f"{variable[result]}, {size[result]}" if result else "NULL, 0"
-    title = symbol(view, name, p, command.name.lower())
-    listed = "".join(f"        {x},\n" for x in pieces)
-    return _Function(
-        f"int {title}(\n    " + ",\n    ".join(parameters) + ")",
-        f"const piece pieces[] = {{\n{listed}    }};\n"
-        f"    return exchange(device, {command.value}, {index}, pieces, {len(fields)}, {output});",
-        {size[x]: length for x, length in lengths.items()},
-    )
+    def declarations(self) -> str:
+        """Return the statuses, sizes and prototypes for the driver's header."""
+        constants = {f"{self._prefix}_{status.name}": status.value for status in Status}
+        for function in self._functions:
+            constants |= function.sizes
+        constants[f"{self._prefix}_KEY_SLOTS"] = self._blueprint.key_slots
+        macros = "".join(f"#define {macro} {value}\n" for macro, value in constants.items())
+        return macros + "".join(f"\n{function.prototype};\n" for function in self._functions)
 
+    def definitions(self) -> str:
+        """Return the functions for the driver's source file."""
+        return "\n".join(
+            f"{function.prototype}\n{{\n    {function.body}\n}}\n" for function in self._functions
+        )
 
-def _functions(view: BoundCore, name: str) -> list[_Function]:
-    return [_function(view, name, p, x) for p in view.sets for x in view.commands]
+    def _function(self, p: P, command: Command) -> _Function:
+        fields, result = self._blueprint.fields(p, command), _RESULTS.get(command)
+        lengths = dict(fields)
+        if result:
+            lengths[result] = p.signature_bytes if result == "signature" else p.public_key_bytes
+        variable = {field: field.replace(" ", "_") for field in lengths}
+        size = {field: self.symbol(p, f"{field} bytes").upper() for field in lengths}
 
+        # The arguments of the C function `exchange`, and the parameters that they come from.
+        parameters = [f"const {self._name}_device *device"]
+        number, output, message = str(self._blueprint.sets.index(p)), "NULL, 0", "NULL, 0"
+        if command in WITH_SLOT:
+            parameters.append("uint8_t slot")
+            number = "slot"
+        if result:
+            parameters.append(f"uint8_t {variable[result]}[{size[result]}]")
+            output = f"{variable[result]}, {size[result]}"
+        keys_first = sorted(fields, key=lambda field: "key" not in field)  # alike in every scheme
+        parameters += [f"const uint8_t {variable[field]}[{size[field]}]" for field in keys_first]
+        if command in WITH_MESSAGE:
+            parameters.append("const uint8_t *message, size_t message_bytes")
+            message = "message, message_bytes"
 
-def register_header(view: BoundCore, name: str) -> str:
-    prefix = name.upper()
-    lines = [f"#ifndef {prefix}_REGISTERS_H", f"#define {prefix}_REGISTERS_H", ""]
-    lines.append(f"#define {prefix}_EXPECTED_ID 0x{identity(view):08X}u")
-    for register in REGISTERS:
-        stem = f"{prefix}_{register.name.upper()}"
-        lines += ["", f"/* {register.meaning} ({register.access}) */"]
-        lines.append(f"#define {stem} 0x{register.offset:02X}u")
-        for low, field in register.places():
-            mask, macro = (1 << field.width) - 1 << low, f"{stem}_{field.name.upper()}"
-            lines.append(f"#define {macro} 0x{mask:X}u /* {field.meaning} */")
-            lines += [f"#define {macro}_SHIFT {low}"] * (field.width > 1)
-    return "\n".join([*lines, "", "#endif", ""])
-
-
-def declarations(view: BoundCore, name: str) -> str:
-    functions, prefix = _functions(view, name), name.upper()
-    constants = {f"{prefix}_{x.name}": x.value for x in Status}
-    constants |= {macro: size for x in functions for macro, size in x.sizes.items()}
-    constants[f"{prefix}_KEY_SLOTS"] = view.options.get("key_slots", 0)
-    lines = "".join(f"#define {macro} {value}\n" for macro, value in constants.items())
-    return lines + "".join(f"\n{x.prototype};\n" for x in functions)
-
-
-def definitions(view: BoundCore, name: str) -> str:
-    return "\n".join(f"{x.prototype}\n{{\n    {x.body}\n}}\n" for x in _functions(view, name))
+        pieces = [*(f"{variable[field]}, {size[field]}" for field in fields), message]
+        listed = "".join(f"        {{{piece}}},\n" for piece in pieces)
+        call = f"exchange(device, {command.value}, {number}, pieces, {len(fields)}, {output})"
+        title = self.symbol(p, command.operation)
+        return _Function(
+            prototype=f"int {title}(\n    " + ",\n    ".join(parameters) + ")",
+            body=f"const piece pieces[] = {{\n{listed}    }};\n    return {call};",
+            sizes={size[field]: length for field, length in lengths.items()},
+        )

@@ -1,8 +1,10 @@
 """The register map, from which the wrappers' decoding, the C header and its page are made."""
 
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 ADDRESS_BITS = 8
+WORD_BYTES = 4
 BUSES = ("axil", "wishbone")
 
 
@@ -10,6 +12,10 @@ class Field(NamedTuple):
     name: str
     width: int
     meaning: str
+
+    def mask(self, low: int) -> int:
+        """Return the field's bits in its register, given the lowest of them."""
+        return (1 << self.width) - 1 << low
 
 
 class Register(NamedTuple):
@@ -23,7 +29,8 @@ class Register(NamedTuple):
 
     def places(self) -> list[tuple[int, Field]]:
         """Return each field with its lowest bit."""
-        return [(sum(x.width for x in self.fields[:i]), y) for i, y in enumerate(self.fields)]
+        lows = accumulate((field.width for field in self.fields), initial=0)
+        return list(zip(lows, self.fields, strict=False))
 
 
 _EVENTS = (
@@ -73,9 +80,10 @@ REGISTERS = (ID, STATUS, CONTROL, INTERRUPTS, REQUEST, TAIL, RESPONSE)
 def table() -> str:
     """Return the map as a Markdown table."""
     rows = ["| Offset | Register | Access | Bits | Meaning |", "|---|---|---|---|---|"]
-    for x in REGISTERS:
-        rows.append(f"| 0x{x.offset:02X} | `{x.name.upper()}` | {x.access} | | {x.meaning} |")
-        for low, field in x.places():
+    for register in REGISTERS:
+        title = f"0x{register.offset:02X} | `{register.name.upper()}`"
+        rows.append(f"| {title} | {register.access} | | {register.meaning} |")
+        for low, field in register.places():
             bits = f"{low + field.width - 1}:{low}" if field.width > 1 else low
             rows.append(f"| | | | {bits} | `{field.name}`: {field.meaning} |")
     return "\n".join(rows) + "\n"

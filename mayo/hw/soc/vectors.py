@@ -1,48 +1,59 @@
 """Requests for the exported testbench, with the responses that the reference says are due."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from mayo.hw.host import BoundCore
-from mayo.hw.host.protocol import Command, Status
+from mayo.hw.host.blueprint import Blueprint, P
+from mayo.hw.host.examples import example, example_request
+from mayo.hw.host.protocol import Response
+from mayo.hw.lib.commands import Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
+from mayo.hw.soc.registers import WORD_BYTES
 
 _MESSAGE = b"The testbench signs these 35 bytes."
 
 
-def cases(view: BoundCore) -> Iterator[tuple[bytes, bytes]]:
-    """Yield a request and its response for every command, and for each kind of refusal."""
-    example = view.example(_MESSAGE)
+class Case(NamedTuple):
+    request: bytes
+    response: bytes
 
-    def case(
-        command: Command,
-        payload: bytes = b"",
-        status: Status = Status.OK,
-        message: bytes = _MESSAGE,
-    ) -> Iterator[tuple[bytes, bytes]]:
-        if command in view.commands:
-            request = view.request(command, example, message)
-            yield request, bytes([status, command]).ljust(BEAT_BYTES, b"\0") + payload
 
-    yield bytes(BEAT_BYTES), bytes([Status.BAD_COMMAND]).ljust(BEAT_BYTES, b"\0")
-    yield from case(Command.KEYGEN, example.public_key)
-    yield from case(Command.SIGN, example.signature)
-    yield from case(Command.VERIFY)
-    yield from case(Command.VERIFY, status=Status.INVALID_SIGNATURE, message=_MESSAGE + b"!")
-    yield from case(Command.GENERATE_KEY, example.public_key)
-    yield from case(Command.ZEROISE)
-    yield from case(Command.SIGN_WITH_SLOT, status=Status.EMPTY_SLOT)
-    yield from case(Command.LOAD_KEY)
-    yield from case(Command.SIGN_WITH_SLOT, example.signature)
+def cases(blueprint: Blueprint[P]) -> list[Case]:
+    """Return a case for every command that the core has, and for each kind of refusal."""
+    p = blueprint.sets[0]
+    operands = example(p, _MESSAGE)
+    # The command and its message, then the status and payload. The order matters for the key slot.
+    script = [
+        (Command.KEYGEN, b"", Status.OK, operands.public_key),
+        (Command.SIGN, _MESSAGE, Status.OK, operands.signature),
+        (Command.VERIFY, _MESSAGE, Status.OK, b""),
+        (Command.VERIFY, _MESSAGE + b"!", Status.INVALID_SIGNATURE, b""),
+        (Command.GENERATE_KEY, b"", Status.OK, operands.public_key),
+        (Command.ZEROISE, b"", Status.OK, b""),
+        (Command.SIGN_WITH_SLOT, _MESSAGE, Status.EMPTY_SLOT, b""),
+        (Command.LOAD_KEY, b"", Status.OK, b""),
+        (Command.SIGN_WITH_SLOT, _MESSAGE, Status.OK, operands.signature),
+    ]
+    refusal = Response(Status.BAD_COMMAND, command=0, restarts=0, payload=b"")
+    found = [Case(bytes(BEAT_BYTES), refusal.to_bytes())]
+    for command, message, status, payload in script:
+        if command in blueprint.commands:
+            request = example_request(blueprint, p, command, operands, message)
+            answer = Response(status, command, restarts=0, payload=payload)
+            found.append(Case(request, answer.to_bytes()))
+    return found
 
 
 def hex_words(content: bytes) -> list[str]:
     """Return little-endian words of 32 bits, as ``$readmemh`` takes them."""
-    return [content[i : i + 4].ljust(4, b"\0")[::-1].hex() for i in range(0, len(content), 4)]
+    starts = range(0, len(content), WORD_BYTES)
+    values = [int.from_bytes(content[start : start + WORD_BYTES], "little") for start in starts]
+    return [f"{value:08x}" for value in values]
 
 
-def words(pairs: list[tuple[bytes, bytes]]) -> list[str]:
-    """Return the lines of vectors.hex. The last is the number of cases."""
+def words(all_cases: list[Case]) -> list[str]:
+    """Return the words of vectors.hex: each case's two lengths and packets, then their count."""
     lines = []
-    for pair in pairs:
-        lines += [f"{len(x):08x}" for x in pair] + hex_words(pair[0]) + hex_words(pair[1])
-    return [*lines, f"{len(pairs):08x}"]
+    for request, response in all_cases:
+        lines += [f"{len(request):08x}", f"{len(response):08x}"]
+        lines += hex_words(request) + hex_words(response)
+    return [*lines, f"{len(all_cases):08x}"]

@@ -32,4 +32,4 @@ def test_the_core_keeps_the_protocol(tmp_path):
     core = hw.MedsAccelerator(sets, s1=1, s2=2, s3=2, s4=2, s_mat=2)
     cases = [case(0, sets[0], b"three beats, one short"), case(1, sets[1], b"")]
     bench = Path(__file__).with_name("bench_meds.py")
-    run_bench(core._design, bench, TESTS, tmp_path, cases=cases, sets=len(sets))
+    run_bench(core.design, bench, TESTS, tmp_path, cases=cases, sets=len(sets))

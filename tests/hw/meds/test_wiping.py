@@ -6,7 +6,8 @@ from leftovers import Places
 from streams import simulate
 
 from mayo import hw, meds
-from mayo.hw.host.protocol import Command, Status, frame, response
+from mayo.hw.host.protocol import frame, response
+from mayo.hw.lib.commands import Command, Status
 from mayo.hw.meds import protocol
 from mayo.hw.sim.pysim import drive
 from mayo.meds import reference

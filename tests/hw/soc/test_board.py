@@ -14,7 +14,6 @@ from tiny_designs import Echo
 
 from mayo import InvalidValue, MayoError, Params, hw, reference
 from mayo.hw import soc, tools
-from mayo.hw.host import BoundCore
 from mayo.hw.sim import verilator
 from mayo.hw.soc.board import building, ulx3s
 from mayo.hw.verilog.emission import convert
@@ -46,7 +45,7 @@ def frequencies(verilog):
 
 
 def simulator(core, folder):
-    verilog = building.design(BoundCore.of(core), 25).verilog("core")
+    verilog = building.design(core, 25).verilog("core")
     harness = Path(__file__).with_name("board.cpp").read_text()
     files = {"core.v": verilog, "pll.v": PLL, "board.cpp": harness}
     verilator.build(tools.find("verilator"), [*verilator.FLAGS, *files], files, folder)

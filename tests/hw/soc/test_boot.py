@@ -5,7 +5,6 @@ from commandline import run_mayo
 
 from mayo import InvalidValue, Params, hw, meds, reference
 from mayo.hw import soc
-from mayo.hw.host import BoundCore
 from mayo.hw.soc.boot.machine import Machine
 
 TOY = Params(n=15, m=6, o=2, k=3, revision="r3")
@@ -64,7 +63,7 @@ ENTRY void start(void)
 
 @pytest.mark.xdist_group("system")
 def test_every_function_of_the_driver_gives_the_reference_s_bytes_or_the_right_code():
-    machine, seed = Machine(BoundCore.of(SIGNER), "wishbone"), bytes(range(24))
+    machine, seed = Machine(SIGNER, "wishbone"), bytes(range(24))
     console, _ = machine.run({0: machine.compile({"main.c": EVERY_FUNCTION}, 0)})
     pk, esk = reference.compact_key_gen(TOY, seed)[0].hex(), reference.expand_sk(TOY, seed)
     signed = [reference.trace_sign(TOY, esk, seed[:n], seed).signature.hex() for n in range(9)]

@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from mayo.hw import tools
-from mayo.hw.host import framing
-from mayo.hw.host.protocol import Command
-from mayo.hw.lib import axis
+from mayo.hw.lib import axis, framing
+from mayo.hw.lib.commands import Command
 from mayo.hw.soc import bridge, wrappers
 from mayo.hw.verilog.emission import convert
 

@@ -7,9 +7,9 @@ from amaranth import Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.framing import REQUEST_WORD, RESPONSE_HEADER
-from mayo.hw.host.protocol import Status
+from mayo.hw.lib.commands import Status
 from mayo.hw.lib.expressions import record
+from mayo.hw.lib.framing import REQUEST_WORD, RESPONSE_HEADER
 from mayo.hw.mayo.circuit.coefficients import encode
 from mayo.hw.mayo.circuit.intake import Intake
 from mayo.hw.mayo.circuit.sequencer import Format, Sequencer

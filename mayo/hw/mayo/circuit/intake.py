@@ -7,8 +7,8 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.framing import REQUEST_WORD
 from mayo.hw.lib.expressions import lookup, select, wire
+from mayo.hw.lib.framing import REQUEST_WORD
 from mayo.hw.lib.keccak import Shake256
 from mayo.hw.lib.memories import rom
 from mayo.hw.lib.serial_keccak import SerialShake256

@@ -6,9 +6,9 @@ from amaranth import Module, Mux, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.framing import Form, RequestReader
-from mayo.hw.host.protocol import WITH_MESSAGE, WITH_SLOT, Command, Status
 from mayo.hw.lib.axis import AXI_STREAM, BeatWriter, PacketWriter
+from mayo.hw.lib.commands import WITH_MESSAGE, WITH_SLOT, Command, Status
+from mayo.hw.lib.framing import Form, RequestReader
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.mayo.circuit.engine import WideEngine
 from mayo.hw.mayo.circuit.keys import KeySlots

@@ -1,7 +1,7 @@
 """The program that a core runs, written out for its parameters and options."""
 
 from mayo.errors import InvalidValue
-from mayo.hw.host.protocol import Command
+from mayo.hw.lib.commands import Command
 from mayo.hw.mayo.assembler import Assembler, Program, Row, When
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action, Instruction, Job, Jump, Phase, Scalar

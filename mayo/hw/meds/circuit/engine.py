@@ -9,9 +9,9 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.framing import RESPONSE_HEADER
-from mayo.hw.host.protocol import Command, Status
+from mayo.hw.lib.commands import Command, Status
 from mayo.hw.lib.expressions import record
+from mayo.hw.lib.framing import RESPONSE_HEADER
 from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.meds.circuit import xof
 from mayo.hw.meds.circuit.codes import Source

@@ -6,7 +6,7 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.protocol import Command
+from mayo.hw.lib.commands import Command
 from mayo.hw.lib.expressions import wire
 from mayo.hw.lib.memories import write
 from mayo.hw.lib.timing import beats

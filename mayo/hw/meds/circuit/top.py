@@ -6,10 +6,10 @@ from amaranth import Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.framing import RESPONSE_HEADER, Form, RequestReader
-from mayo.hw.host.protocol import Command
 from mayo.hw.lib.axis import AXI_STREAM, PacketWriter
+from mayo.hw.lib.commands import Command
 from mayo.hw.lib.expressions import record, wire
+from mayo.hw.lib.framing import RESPONSE_HEADER, Form, RequestReader
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.meds.circuit.engine import Engine
 from mayo.hw.meds.circuit.parts import count, order

@@ -1,31 +1,31 @@
 """A bitstream for the ULX3S."""
 
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from mayo._support.extras import require
 from mayo._support.inputs import whole_number
 from mayo.errors import InvalidValue
 from mayo.hw.fpga import routing
-from mayo.hw.host import BoundCore
-from mayo.hw.host.heading import bitstream_with
+from mayo.hw.host.accelerator import BaseAccelerator, require_core
+from mayo.hw.host.heading import with_warnings
 from mayo.hw.verilog.design import Design
 
-CLOCKS_MHZ, DEFAULT_CLOCK_MHZ = (25, 50, 75, 100), 50
+CLOCKS_MHZ = (25, 50, 75, 100)
+DEFAULT_CLOCK_MHZ = 50
 
 
-def design(view: BoundCore, clock_mhz: int) -> Design:
+def design(core: BaseAccelerator, clock_mhz: int) -> Design:
+    """Return the design of the whole FPGA: the core, the PLL and the serial link."""
     if whole_number(clock_mhz, "the clock", least=1) not in CLOCKS_MHZ:
         raise InvalidValue(f"the clock is one of {CLOCKS_MHZ} MHz, not {clock_mhz}")
     require("board", "amaranth")
     from mayo.hw.soc.board.ulx3s import Top
 
-    return Design(f"a ULX3S with {view.design.label}", partial(Top, view.design.build, clock_mhz))
+    return Design(f"a ULX3S with {core.design.label}", partial(Top, core.design.build, clock_mhz))
 
 
 def board_bitstream(
-    core: Any,
+    core: BaseAccelerator,
     *,
     device: str = routing.DEFAULT_DEVICE,
     clock_mhz: int = DEFAULT_CLOCK_MHZ,
@@ -36,17 +36,23 @@ def board_bitstream(
 
     No board has run such a bitstream: the design is simulated and routed only.
     """
-    view = BoundCore.of(core)
-    board = design(view, clock_mhz)
+    require_core(core)
+    board = design(core, clock_mhz)
     from mayo.hw.soc.board import ulx3s
 
-    warnings = core.warn()
-    choices: dict[str, Any] = {"device": device, "grade": ulx3s.speed_grade(), "seed": seed}
-    blocks, pins = view.blocks | {"link": "serial link"}, "".join(ulx3s.constraints())
-    routed = routing.route(board, blocks, **choices, pins=pins, progress=progress)
+    core.blueprint.warn()
+    routed = routing.route(
+        board,
+        {**core.blueprint.blocks, "link": "serial link"},
+        device=device,
+        grade=ulx3s.speed_grade(),
+        seed=seed,
+        pins="".join(ulx3s.constraints()),
+        progress=progress,
+    )
     if routed.fmax_mhz < clock_mhz:
         raise InvalidValue(
             f"{board.label} routes at {routed.fmax_mhz:.1f} MHz, and so not at {clock_mhz}: "
             "choose a slower clock or another seed"
         )
-    return replace(routed, bitstream=bitstream_with(routed.bitstream, warnings))
+    return with_warnings(routed, core.blueprint)

@@ -8,7 +8,8 @@ from mayo._support.extras import require
 from mayo._support.files import PathLike
 from mayo._support.inputs import as_bytes
 from mayo.errors import InvalidValue, MayoError
-from mayo.hw.host.protocol import Command, Response, Status, response
+from mayo.hw.host.protocol import Response, response
+from mayo.hw.lib.commands import Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.soc.board.protocol import BAUD, LAST, MOST_BYTES, RESET, TAKEN
 

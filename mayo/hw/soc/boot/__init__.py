@@ -4,12 +4,17 @@ from dataclasses import dataclass
 
 from mayo._support.tables import Table, Tabular
 from mayo.errors import WrongResult
-from mayo.hw.host import BoundCore
-from mayo.hw.host.accelerator import BaseAccelerator
-from mayo.hw.soc import driver
+from mayo.hw.host.accelerator import BaseAccelerator, require_core
+from mayo.hw.host.examples import example
 from mayo.hw.soc.boot.machine import NAME, Machine, source
+from mayo.hw.soc.driver import Driver
+from mayo.hw.soc.registers import WORD_BYTES
 
-_HEADER, _IMAGE, _IMAGE_LIMIT = 0x08_0000, 0x10_0000, 0x08_0000
+# The addresses of the system's memory.
+_ROM = 0
+_HEADER = 0x08_0000  # the image's length, and then its signature
+_IMAGE = 0x10_0000
+_IMAGE_LIMIT = 0x08_0000  # the most bytes that the ROM accepts
 
 
 @dataclass(frozen=True)
@@ -32,27 +37,29 @@ def secure_boot(core: BaseAccelerator, *, bus: str = "axil") -> tuple[Boot, Boot
     Its ROM uses the exported driver and the wrapper for ``bus``, "axil" or "wishbone". This raises
     ``WrongResult`` unless the first image runs and the second does not.
     """
-    view = BoundCore.of(core)
-    view.require("verify")
-    machine = Machine(view, bus)
+    require_core(core)
+    p = core.blueprint.sets[0]
+    core.blueprint.require(p, "verify")
+    machine = Machine(core, bus)
     image = machine.compile({"image.c": source("image.c")}, _IMAGE)
-    signed = view.example(message=image)
+    signed = example(p, message=image)
     settings = {
         "PUBLIC_KEY": ",".join(map(str, signed.public_key)),
-        "VERIFY": driver.symbol(view, NAME, view.params, "verify"),
+        "VERIFY": Driver(core.blueprint, NAME).symbol(p, "verify"),
         "HEADER_ADDRESS": _HEADER,
         "IMAGE_ADDRESS": _IMAGE,
         "IMAGE_LIMIT": _IMAGE_LIMIT,
     }
     defines = "".join(f"#define {name} {value}\n" for name, value in settings.items())
-    rom = machine.compile({"rom.c": source("rom.c"), "settings.h": defines}, 0)
-    header = len(image).to_bytes(4, "little") + signed.signature
+    rom = machine.compile({"rom.c": source("rom.c"), "settings.h": defines}, _ROM)
+    header = len(image).to_bytes(WORD_BYTES, "little") + signed.signature
 
     def start(label: str, flash: bytes) -> Boot:
-        console, cycles = machine.run({0: rom, _HEADER: header, _IMAGE: flash})
+        console, cycles = machine.run({_ROM: rom, _HEADER: header, _IMAGE: flash})
         return Boot(label, "image: running" in console, cycles, console)
 
-    good, bad = start("signed", image), start("changed", image.replace(b"version 1", b"version 2"))
+    good = start("signed", image)
+    bad = start("changed", image.replace(b"version 1", b"version 2"))
     if not good.booted or "signature is invalid" not in bad.console:
         raise WrongResult(f"secure boot went wrong on {core!r}:\n{good}\n{bad}")
     return good, bad

@@ -12,10 +12,10 @@ from mayo._support.extras import require
 from mayo._support.inputs import one_of
 from mayo._support.notices import notice
 from mayo.hw import tools
-from mayo.hw.host import BoundCore
+from mayo.hw.host.accelerator import BaseAccelerator
 from mayo.hw.sim import verilator
 from mayo.hw.soc import package
-from mayo.hw.soc.registers import BUSES
+from mayo.hw.soc.registers import BUSES, WORD_BYTES
 from mayo.hw.soc.vectors import hex_words
 
 NAME = "mayo_core"  # as system.v has it
@@ -24,19 +24,22 @@ _C_FLAGS = (
     *("-std=c11", "-O2", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"),
 )
 _CYCLES_PER_BYTE = 200  # ample for the driver on this CPU
+_LONGEST_MESSAGE = 1 << 20  # bytes, which is more than an image can have
 
 
 def source(name: str) -> str:
+    """Return the text of one of the system's C or Verilog files."""
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 class Machine:
     """``system.v`` with a core's exported wrapper for ``bus``, and its exported driver."""
 
-    def __init__(self, view: BoundCore, bus: str) -> None:
-        self._view, self._bus = view, one_of(bus, BUSES, "the bus")
+    def __init__(self, core: BaseAccelerator, bus: str) -> None:
+        self._core, self._bus = core, one_of(bus, BUSES, "the bus")
         self._cpu = Path(require("soc", "pythondata_cpu_picorv32").data_file("picorv32.v"))
-        self._files = {Path(x).name: text for x, text in package.design_files(view, NAME).items()}
+        exported = package.design_files(core, NAME)
+        self._files = {Path(path).name: text for path, text in exported.items()}
 
     def compile(self, sources: Mapping[str, str], address: int) -> bytes:
         """Return the program that begins with its function ``start`` at ``address``."""
@@ -55,22 +58,22 @@ class Machine:
             elf = reader(io.BytesIO(zig.link("soc", files, _C_FLAGS)))
             (folder / "program").write_bytes(elf.get_section_by_name(".text").data())
 
-        return (
-            cached("riscv", (zig.compiler("soc"), _C_FLAGS, files), make) / "program"
-        ).read_bytes()
+        folder = cached("riscv", (zig.compiler("soc"), _C_FLAGS, files), make)
+        return (folder / "program").read_bytes()
 
     def _simulator(self) -> Path:
-        view, tool = self._view, tools.find("verilator")
-        files = {x: self._files[x] for x in (f"{NAME}.v", f"{NAME}_{self._bus}.v")}
+        """Return the program that simulates the system, which is built on first use."""
+        core, p, tool = self._core, self._core.blueprint.sets[0], tools.find("verilator")
+        files = {name: self._files[name] for name in (f"{NAME}.v", f"{NAME}_{self._bus}.v")}
         files |= {"system.v": source("system.v"), self._cpu.name: self._cpu.read_text()}
-        moved = view.params.public_key_bytes + view.params.signature_bytes + (1 << 20)
-        limit = view.cycle_limit(moved) + _CYCLES_PER_BYTE * moved
+        moved = p.public_key_bytes + p.signature_bytes + _LONGEST_MESSAGE
+        limit = core.blueprint.longest_cycle_limit(moved) + _CYCLES_PER_BYTE * moved
         flags = [*verilator.BINARY_FLAGS, f"-D{self._bus.upper()}", f"-GCYCLE_LIMIT=64'd{limit}"]
         flags += ["--top-module", "system", *files]
 
         def make(folder: Path) -> None:
             notice(
-                f"building the simulator of a system with {view.design.label}; it will be cached"
+                f"building the simulator of a system with {core.design.label}; it will be cached"
             )
             verilator.build(tool, flags, files, folder)
 
@@ -78,7 +81,9 @@ class Machine:
 
     def run(self, memory: Mapping[int, bytes]) -> tuple[str, int]:
         """Start from these contents, by address. Return the console's text and the cycles."""
-        lines = [x for at, part in memory.items() for x in (f"@{at // 4:x}", *hex_words(part))]
+        lines = []
+        for address, content in memory.items():
+            lines += [f"@{address // WORD_BYTES:x}", *hex_words(content)]
         simulator = tools.Tool(self._simulator(), "", installed_by_us=False)
         with tempfile.TemporaryDirectory(prefix="mayo-system-") as folder:
             Path(folder, "memory.hex").write_text("\n".join(lines) + "\n")

@@ -6,8 +6,8 @@ from amaranth import Cat, Module, Mux, ResetSignal, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.host.protocol import LENGTH_BITS, Command, Status
 from mayo.hw.lib.axis import AXI_STREAM
+from mayo.hw.lib.commands import LENGTH_BITS, Command, Status
 from mayo.hw.lib.expressions import record, wire
 from mayo.hw.lib.timing import BEAT_BYTES
 

@@ -1,0 +1,37 @@
+"""A key pair and a signature by the reference, against which a core's results are checked."""
+
+from mayo._support.inputs import exact_bytes
+from mayo.hw.host.blueprint import Blueprint, P
+from mayo.hw.host.protocol import Operands
+from mayo.hw.lib.commands import Command
+from mayo.registry import AnyParams, scheme_of
+
+
+def example(
+    p: AnyParams, message: bytes, *, seed: bytes | None = None, randomizer: bytes | None = None
+) -> Operands:
+    """Return a key pair and its signature of a message.
+
+    The keys' seed is 00 01 02 ... and the randomizer is zero, unless they are given.
+    """
+    scheme = scheme_of(p)
+    length = scheme.backend(p, "reference").random_bytes
+    key_seed = bytes(range(length)) if seed is None else exact_bytes(seed, length, "seed")
+    salt = bytes(length) if randomizer is None else exact_bytes(randomizer, length, "randomizer")
+    key = scheme.keys.PrivateKey.generate(p, rng=lambda _: key_seed, backend="reference")
+    signature = key.sign(message, rng=lambda _: salt)
+    return Operands(key.to_bytes(), key.public_key().to_bytes(), salt, signature)
+
+
+def example_request(
+    blueprint: Blueprint[P], p: P, command: Command, operands: Operands, message: bytes
+) -> bytes:
+    """Return a command's packet for an example, which is the same every time.
+
+    A key slot is the last. A masked core's masks are fixed, as nothing in an example is secret.
+    """
+    masks = operands.secret_key[::-1]
+    last_slot = blueprint.key_slots - 1
+    return blueprint.request(
+        p, command, operands, message, slot=last_slot, rng=lambda length: masks[:length]
+    )
