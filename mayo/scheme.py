@@ -1,5 +1,7 @@
 """MAYO's record, and the key classes bound to it."""
 
+from typing import TYPE_CHECKING
+
 from mayo._support.pickles import also_pickled_as
 from mayo.keys.private_key import BasePrivateKey
 from mayo.keys.public_key import BasePublicKey
@@ -7,7 +9,10 @@ from mayo.keys.record import Scheme
 from mayo.params import Params
 from mayo.params.names import NAMES_IN_WORDS
 
-MAYO = Scheme(
+if TYPE_CHECKING:
+    from mayo.backends.interface import MayoBackend
+
+MAYO: "Scheme[Params, PrivateKey, PublicKey]" = Scheme(
     name="mayo",
     package="mayo",
     Params=Params,
@@ -31,10 +36,11 @@ MAYO = Scheme(
 )
 
 
-class PublicKey(BasePublicKey):
+class PublicKey(BasePublicKey[Params]):
     """A MAYO public key. It is immutable, so threads can share it, and it can be pickled."""
 
     __slots__ = ()
+    _backend: "MayoBackend"
     _scheme = MAYO
 
     def to_expanded_bytes(self) -> bytes:
@@ -42,18 +48,19 @@ class PublicKey(BasePublicKey):
         return self._backend.expanded_public_bytes(self._data)
 
 
-class PrivateKey(BasePrivateKey[PublicKey]):
+class PrivateKey(BasePrivateKey[Params, PublicKey]):
     """A MAYO private key. It is immutable, so threads can share it, and it can be pickled."""
 
     __slots__ = ()
+    _backend: "MayoBackend"
     _scheme = MAYO
+    _public_class = PublicKey
 
     def to_expanded_bytes(self) -> bytes:
         """Return the specification's expanded secret key: the seed, O, P1 and L."""
         return self._backend.expanded_secret_bytes(self._data)
 
 
-sign_many, verify_many = PrivateKey._sign_many, PublicKey._verify_many
-
+sign_many, verify_many = PrivateKey.sign_many, PublicKey.verify_many
 
 also_pickled_as(__name__, "mayo.keys.private", "mayo.keys.public")

@@ -4,14 +4,32 @@ import mmap
 import operator
 import os
 import reprlib
-from collections.abc import Callable, Collection, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Protocol, TypeAlias, TypeGuard
 
 from mayo.errors import InvalidValue
 
+
+class ByteArray(Protocol):
+    """A uint8 array or a memoryview."""
+
+    def tobytes(self) -> bytes: ...
+
+
+class BinaryFile(Protocol):
+    """A file object that is open for reading bytes, or an mmap."""
+
+    def read(self, size: int, /) -> bytes | None: ...
+
+
+BytesLike: TypeAlias = bytes | bytearray | ByteArray
+"""What a caller may give wherever bytes go."""
+MessageLike: TypeAlias = BytesLike | BinaryFile
+"""What a caller may give as a message."""
+Message: TypeAlias = bytes | memoryview | Iterator[bytes]
+"""A checked message: all of it, or an iterator over its pieces, which can be read once."""
 Rng: TypeAlias = Callable[[int], bytes]
-Message: TypeAlias = bytes | Iterator[bytes]
-"""A checked message: all of it, or the pieces of a file, which can be read once."""
+"""Returns as many random bytes as it is asked for."""
 
 _PIECE_BYTES = 1 << 18
 
@@ -30,14 +48,15 @@ brief = _Brief().repr
 """``repr`` for an error message: short, however large the caller's value is."""
 
 
-def integer(value: Any, what: str) -> int:
+def integer(value: object, what: str) -> int:
     """Return a Python int for any integer, NumPy's included."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{what} must be an integer, not {type(value).__name__}")
     return operator.index(value)
 
 
-def whole_number(value: Any, what: str, *, least: int, most: int | None = None) -> int:
+def whole_number(value: object, what: str, *, least: int, most: int | None = None) -> int:
+    """Return an integer from ``least`` to ``most``, both included."""
     if (number := integer(value, what)) < least:
         raise InvalidValue(f"{what} must be at least {least}, not {brief(number)}")
     if most is not None and number > most:
@@ -54,13 +73,15 @@ def boolean(value: object, what: str) -> bool:
     raise TypeError(f"{what} must be True or False, not {brief(value)}")
 
 
-def one_of(value: Any, choices: Collection[str], what: str) -> str:
+def one_of(value: object, choices: Collection[str], what: str) -> str:
+    """Return a string that is among the choices."""
     if not isinstance(value, str) or value not in choices:
         raise InvalidValue(f"{what} must be one of {', '.join(choices)}, not {brief(value)}")
     return value
 
 
 def type_name(value: object) -> str:
+    """Return the name of a value's type for a message, with its module unless it is built in."""
     return f"{type(value).__module__}.{type(value).__qualname__}".removeprefix("builtins.")
 
 
@@ -72,22 +93,24 @@ def require_set(p: object, kind: type, scheme: str) -> None:
         raise TypeError(f"this needs a {scheme}.Params, not {found}{hint}")
 
 
-def as_bytes(value: Any, what: str) -> bytes:
+def as_bytes(value: object, what: str) -> bytes:
     """Return the contents of any buffer of single bytes, strided ones included."""
-    if type(value) is bytes:
-        return value
+    return value if type(value) is bytes else _byte_view(value, what).tobytes()
+
+
+def _byte_view(value: object, what: str) -> memoryview:
     if isinstance(value, str):
         raise TypeError(f"the {what} must be bytes, not str: encode it first")
     try:
-        view = memoryview(value)
+        view = memoryview(value)  # type: ignore[arg-type]
     except TypeError:
         raise TypeError(f"the {what} must be bytes-like, not {type(value).__name__}") from None
     if view.format.lstrip("@=<>!") not in ("B", "b", "c"):
         raise TypeError(f"the {what} must hold bytes (uint8), not items of format {view.format!r}")
-    return view.tobytes()
+    return view
 
 
-def exact_bytes(value: Any, length: int, what: str) -> bytes:
+def exact_bytes(value: object, length: int, what: str) -> bytes:
     """Return ``value`` as bytes, which must number ``length``."""
     data = as_bytes(value, what)
     if len(data) != length:
@@ -95,16 +118,45 @@ def exact_bytes(value: Any, length: int, what: str) -> bytes:
     return data
 
 
-def as_message(value: Any) -> Message:
-    """Check a buffer or a binary file object. A file is read later, from where it stands."""
+def is_file(value: object) -> TypeGuard[BinaryFile]:
+    """Return whether a message is read from its position. An mmap has one, but counts whole."""
+    return hasattr(value, "read") and not isinstance(value, mmap.mmap)
+
+
+def as_message(value: object) -> bytes | Iterator[bytes]:
+    """Check a buffer or a binary file object, and copy it only if it is a short buffer.
+
+    Anything else is read later and in pieces, a file from where it stands.
+    """
     if type(value) is bytes:
         return value
-    if isinstance(value, mmap.mmap):  # a buffer, though it has a position too
-        return (value[start : start + _PIECE_BYTES] for start in range(0, len(value), _PIECE_BYTES))
-    return _pieces(value) if hasattr(value, "read") else as_bytes(value, "message")
+    if is_file(value):
+        return _file_pieces(value)
+    view = _byte_view(value, "message")
+    return view.tobytes() if view.nbytes <= _PIECE_BYTES else _buffer_pieces(value)
 
 
-def _pieces(file: Any) -> Iterator[bytes]:
+def pieces_of(message: Message) -> Iterable[bytes]:
+    """Return the consecutive parts of a message, without copying much of it at a time."""
+    if isinstance(message, Iterator):
+        return (as_bytes(piece, "message") for piece in message)
+    checked = as_message(message)
+    return [checked] if isinstance(checked, bytes) else checked
+
+
+def _buffer_pieces(buffer: object) -> Iterator[bytes]:
+    """Yield a buffer in row-major order. No view is kept, which would stop a resize or a close."""
+    with _byte_view(buffer, "message") as view:
+        length = view.nbytes
+        units = length if view.c_contiguous else len(view)  # bytes, or rows of a strided array
+    step = max(1, _PIECE_BYTES * units // length)
+    for start in range(0, units, step):
+        with _byte_view(buffer, "message") as view:
+            piece = (view.cast("B") if view.c_contiguous else view)[start : start + step].tobytes()
+        yield piece
+
+
+def _file_pieces(file: BinaryFile) -> Iterator[bytes]:
     if isinstance(file.read(0), str):
         raise TypeError("the message file is open as text: open it in binary mode ('rb')")
     while (piece := file.read(_PIECE_BYTES)) != b"":
@@ -125,9 +177,8 @@ def draw(rng: Rng | None, length: int) -> bytes:
     return data
 
 
-def draw_many(rng: Rng | None, length: int, count: int) -> list[bytes]:
-    """Return what ``count`` calls of ``draw`` would, so that a batch equals a loop."""
-    if rng is not None:
-        return [draw(rng, length) for _ in range(count)]
-    pool = os.urandom(length * count)
-    return [pool[start : start + length] for start in range(0, len(pool), length)]
+def draw_many(rng: Rng | None, length: int, count: int) -> bytes:
+    """Return what ``count`` calls of ``draw`` would, end to end, so that a batch equals a loop."""
+    if rng is None:
+        return os.urandom(length * count)
+    return b"".join([draw(rng, length) for _ in range(count)])

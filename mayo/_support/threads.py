@@ -1,16 +1,23 @@
 """Work spread over threads, with its results in order."""
 
+from __future__ import annotations
+
 import itertools
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from mayo._support.inputs import whole_number
 
+if TYPE_CHECKING:  # imported late, since they load logging, which a single signature never needs
+    from concurrent.futures import Future
+    from queue import SimpleQueue
+
 T = TypeVar("T")
+_Queue: TypeAlias = "SimpleQueue[tuple[Future[T], Sequence[object]] | None]"
 _stack_size_lock = threading.Lock()
 
 
@@ -23,7 +30,8 @@ def thread_count(threads: int | None) -> int:
     return os.cpu_count() or 1
 
 
-def _serve(queue: Any, work: Callable[..., object]) -> None:
+def _serve(queue: _Queue[T], work: Callable[..., T]) -> None:
+    """Do the queue's tasks until it gives None."""
     for future, task in iter(queue.get, None):
         if future.set_running_or_notify_cancel():
             try:
@@ -33,8 +41,8 @@ def _serve(queue: Any, work: Callable[..., object]) -> None:
 
 
 def run_in_order(
-    work: Callable[..., Iterable[T]], tasks: Iterable[Sequence[Any]], threads: int
-) -> Iterator[T]:
+    work: Callable[..., Iterable[T]], tasks: Iterable[Sequence[object]], threads: int
+) -> Generator[T, None, None]:
     """Yield the items of ``work(*task)`` for each task.
 
     Tasks are drawn in the calling thread, only a few ahead of the results. The threads end with
@@ -46,12 +54,13 @@ def run_in_order(
 
     rest = iter(tasks)
     first = list(itertools.islice(rest, min(threads, 2)))
-    queue: SimpleQueue[Any] = SimpleQueue()
+    worth_threads = len(first) == 2  # there are several threads, and several tasks
+    queue: _Queue[Iterable[T]] = SimpleQueue()
     pending: deque[Future[Iterable[T]]] = deque()
     workers: list[threading.Thread] = []
     try:
         for task in itertools.chain(first, rest):
-            if len(first) == 2 and len(workers) < threads:
+            if worth_threads and len(workers) < threads:
                 with suppress(RuntimeError):  # Python starts none while it runs its exit handlers
                     worker = threading.Thread(target=_serve, args=(queue, work), daemon=True)
                     worker.start()
@@ -72,6 +81,16 @@ def run_in_order(
             queue.put(None)
         for worker in workers:
             worker.join()
+
+
+def run_all(work: Callable[..., None], tasks: Iterable[Sequence[object]], threads: int) -> None:
+    """Call ``work(*task)`` for each task, on threads as ``run_in_order`` has them."""
+
+    def without_results(*task: object) -> tuple[()]:
+        work(*task)
+        return ()
+
+    list(run_in_order(without_results, tasks, threads))
 
 
 def in_own_thread(
@@ -104,6 +123,7 @@ def in_own_thread(
 
 
 def _started(thread: threading.Thread, stack_bytes: int) -> bool:
+    """Start a thread with a stack of this size, and return whether Python allowed it."""
     with _stack_size_lock:
         previous = threading.stack_size(stack_bytes)
         try:

@@ -1,16 +1,15 @@
 """What MAYO's back ends have in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mayo.keys.backend import Backend, Key
+from mayo._support.inputs import Message
+from mayo.keys.backend import Backend, Public, Secret
+from mayo.keys.columns import ByteRows, Column
 from mayo.params import Params
-
-ByteRows: TypeAlias = NDArray[np.uint8]
 
 
 class Traces(NamedTuple):
@@ -21,35 +20,29 @@ class Traces(NamedTuple):
 
     signatures: ByteRows
     restarts: NDArray[np.uint8]
+    """The attempts that failed, because their system was singular."""
     V: NDArray[np.uint8] | None = None
     """The vinegar vectors: (k, n - o)."""
     A: NDArray[np.uint8] | None = None
     """The matrix of the system A x = y: (m, k o)."""
     y: NDArray[np.uint8] | None = None
+    """Its right-hand side: (m,)."""
     x: NDArray[np.uint8] | None = None
+    """Its solution: (k o,)."""
 
     def rows(self, start: int, stop: int) -> "Traces":
         """Return the traces of the items from ``start`` to ``stop``, as views."""
-        parts: list[Any] = [None if x is None else x[start:stop] for x in self]
-        return Traces(*parts)
+        signatures, restarts, *values = self
+        chosen = [None if value is None else value[start:stop] for value in values]
+        return Traces(signatures[start:stop], restarts[start:stop], *chosen)
 
 
-class MayoBackend(Backend):
-    """The secret key is its seed, so a new one needs no work."""
-
-    params: Params
-
-    def __init__(self, params: Params) -> None:
-        super().__init__(params, random_bytes=params.secret_key_bytes)
+class MayoBackend(Backend[Params, Secret, Public]):
+    """A back end of MAYO. It can also give the specification's expanded keys, and traces."""
 
     def generate(self, seed: bytes) -> tuple[bytes, None]:
+        """Return the seed, which is the secret key. The public key waits until it is needed."""
         return seed, None
-
-    def generate_batch(self, seeds: Sequence[bytes]) -> list[tuple[bytes, bytes]]:
-        return list(zip(seeds, self.public_key_batch(seeds), strict=True))
-
-    def public_key_batch(self, seeds: Sequence[bytes]) -> list[bytes]:
-        return [self.public_key(seed) for seed in seeds]
 
     @abstractmethod
     def expanded_secret_bytes(self, seed: bytes) -> bytes:
@@ -59,17 +52,22 @@ class MayoBackend(Backend):
     def expanded_public_bytes(self, public_key: bytes) -> bytes:
         """Return the specification's epk."""
 
-    # Batches as arrays. All are contiguous, have the right widths, and have equally many rows,
-    # at least one. ``keys`` is such an array, or one expansion that serves every row.
-
     @abstractmethod
-    def public_key_rows(self, seeds: ByteRows, out: ByteRows) -> None: ...
+    def trace_batch(
+        self,
+        keys: Column[bytes | Secret],
+        messages: Column[Message],
+        randomizers: ByteRows,
+        out: Traces,
+    ) -> None:
+        """Sign each item and fill every array of ``out``, or raise SigningFailed."""
 
-    @abstractmethod
-    def sign_rows(self, keys: Key, messages: ByteRows, randomizers: ByteRows, out: Traces) -> None:
-        """Fill every array of ``out``, or raise SigningFailed."""
-
-    @abstractmethod
-    def verify_rows(
-        self, keys: Key, signatures: ByteRows, messages: ByteRows, out: NDArray[np.bool_]
-    ) -> None: ...
+    def sign_batch(
+        self,
+        keys: Column[bytes | Secret],
+        messages: Column[Message],
+        randomizers: ByteRows,
+        out: ByteRows,
+    ) -> None:
+        """Sign as ``trace_batch`` does, so that the code that is traced is the code that signs."""
+        self.trace_batch(keys, messages, randomizers, Traces(out, np.empty(len(out), np.uint8)))

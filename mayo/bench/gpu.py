@@ -102,9 +102,9 @@ def _microseconds(params: Params, backend: str, items: int, seconds: float) -> d
 
 
 def _memory(p: Params, backend: str) -> tuple[int, int]:
-    from mayo.backends.cuda.batches import MESSAGE_RECORD_BYTES
+    from mayo.backends.cuda.batches import MESSAGE_RECORD_WORDS
 
-    message = MESSAGE_RECORD_BYTES + MESSAGE_BYTES
+    message = 8 * MESSAGE_RECORD_WORDS + MESSAGE_BYTES
     inputs = {
         Operation.KEYGEN: p.secret_key_bytes,
         Operation.SIGN: p.secret_key_bytes + p.salt_bytes + message,

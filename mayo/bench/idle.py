@@ -1,24 +1,27 @@
 """Back ends that do all of the host's work and start no kernel. Their results mean nothing."""
 
 from collections.abc import Callable
-from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mayo.backends.cpu.backend import NumbaBackend
+from mayo.backends.cpu.backend import Buffer, NumbaBackend
 from mayo.backends.cuda.backend import CudaBackend
 from mayo.backends.cuda.batches import Batch
 from mayo.backends.cuda.plan import LAUNCH_ITEMS, LAUNCH_MESSAGE_BYTES, Operation, Plan, Tuning
-from mayo.backends.interface import ByteRows, MayoBackend, Traces
+from mayo.backends.interface import MayoBackend, Traces
+from mayo.keys.columns import ByteRows
 from mayo.params import Params
 from mayo.primitives.entry import Entry
 
 
 class _IdleKernels(NumbaBackend):
-    def run(self, entry: Entry, *args: Any) -> int:
+    """Packs each batch as the CPU's back end does, and calls no entry."""
+
+    def run(self, entry: Entry, *args: int | Buffer) -> int:
         return 0
 
-    def run_recording(self, out: Traces, *args: Any) -> int:
+    def run_recording(self, out: Traces, *args: Buffer) -> int:
         return 0
 
 
@@ -30,11 +33,16 @@ class _IdleGpu:
     def __init__(self) -> None:
         self.data = self.out = np.zeros(0, np.int64)
 
-    def upload(self, array: Any) -> Any:
+    def upload(self, array: NDArray[np.int64]) -> object:
         return array
 
     def run(
-        self, _: Operation, plan: Plan, tables: Any, batch: Batch, take: Callable[[ByteRows], Any]
+        self,
+        operation: Operation,
+        plan: Plan,
+        tables: object,
+        batch: Batch,
+        take: Callable[[ByteRows], object],
     ) -> None:
         for launch in batch.launches(LAUNCH_ITEMS, LAUNCH_MESSAGE_BYTES):
             words = launch.items * plan.out_words
@@ -49,4 +57,5 @@ class _IdleGpu:
 
 
 def idle_backends(p: Params) -> list[MayoBackend]:
-    return [_IdleKernels(p), CudaBackend(p, cast(Any, _IdleGpu()))]
+    """Return the "numba" and "cuda" back ends with their kernels left out."""
+    return [_IdleKernels(p), CudaBackend(p, _IdleGpu())]

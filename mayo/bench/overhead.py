@@ -49,30 +49,33 @@ def overheads(params: Params, *, items: int = 32768, seconds: float = 1.0) -> li
     for (backend, form, operation), time in median_microseconds([heat], seconds, burst=1).items():
         by_row.setdefault((backend, form), {})[operation] = time / items
     return [
-        Overhead(params.name, *row, items, times, 1e6 / sum(times.values()))
-        for row, times in by_row.items()
+        Overhead(params.name, backend, form, items, times, 1e6 / sum(times.values()))
+        for (backend, form), times in by_row.items()
     ]
 
 
 def _calls(backend: "MayoBackend", items: int) -> dict[str, dict[str, Callable[[int], object]]]:
-    from mayo.rows import RowBatches
+    """Return the call of each form of batch and each operation, on random inputs."""
+    from mayo import arrays
 
-    p, batches = backend.params, RowBatches(backend, 1)
-    lengths = p.secret_key_bytes, p.public_key_bytes, p.signature_bytes, MESSAGE_BYTES
-    seeds, publics, signatures, messages = columns = [
-        random_rows(items, length) for length in lengths
-    ]
-    seed_list, public_list, signature_list, message_list = (list(map(bytes, x)) for x in columns)
-    secret_keys = [PrivateKey._make(backend, x, x) for x in seed_list]
-    public_keys = [PublicKey._make(backend, x, x) for x in public_list]
+    p = backend.params
+    seeds = random_rows(items, p.secret_key_bytes)
+    publics = random_rows(items, p.public_key_bytes)
+    signatures = random_rows(items, p.signature_bytes)
+    messages = random_rows(items, MESSAGE_BYTES)
+    secret_keys = [PrivateKey.from_bytes(p, seed, backend=backend) for seed in seeds]
+    public_keys = [PublicKey.from_bytes(p, public, backend=backend) for public in publics]
+    signature_list, message_list = list(map(bytes, signatures)), list(map(bytes, messages))
     return {
         "arrays": {
-            "keygen": lambda _: batches.public_keys(seeds),
-            "sign": lambda _: batches.trace(seeds, messages, None, ()),
-            "verify": lambda _: batches.verify(publics, signatures, messages),
+            "keygen": lambda _: arrays.public_keys(p, seeds, backend=backend, threads=1),
+            "sign": lambda _: arrays.sign(p, seeds, messages, backend=backend, threads=1),
+            "verify": lambda _: arrays.verify(
+                p, publics, signatures, messages, backend=backend, threads=1
+            ),
         },
         "objects": {
-            "keygen": lambda _: PrivateKey._generate_batch(backend, items, None, 1),
+            "keygen": lambda _: PrivateKey.generate_batch(p, items, backend=backend, threads=1),
             "sign": lambda _: sign_many(secret_keys, message_list, threads=1),
             "verify": lambda _: verify_many(public_keys, signature_list, message_list, threads=1),
         },

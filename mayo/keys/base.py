@@ -1,38 +1,50 @@
 """What private and public keys have in common."""
 
+from __future__ import annotations
+
 import hmac
 from abc import ABC, abstractmethod
-from collections.abc import Sized
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterable, Iterator, Sized
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 
-from mayo._support.inputs import as_bytes, type_name
+from mayo._support.inputs import BytesLike, as_bytes, type_name
 from mayo.errors import InvalidValue
-from mayo.keys.backend import Backend, Key
+from mayo.keys.parameters import P
 from mayo.keys.record import Scheme
+
+if TYPE_CHECKING:  # these load NumPy, which ``import mayo`` does not wait for
+    from mayo.keys.backend import Backend
+    from mayo.keys.drawing import BoundKey
 
 _PICKLE_VERSION = 1
 _WORTH_EXPANDING = 3
 """From this many items on, a batch under one key repays expanding it."""
 
 
-class BaseKey(ABC):
+class BaseKey(ABC, Generic[P]):
     """An immutable key, with its parameters and its back end."""
 
     __slots__ = ("_backend", "_data", "_key", "_public")
-    _backend: Any  # a Backend, of the scheme's own subclass
-    _data: bytes
-    _key: Key  # what the back end is given: _data itself, or its expansion
-    _public: Any  # a private key's public key, once it is known
-    _scheme: ClassVar[Scheme]
-    _what: ClassVar[str]
-    _length: ClassVar[str]  # the back end's attribute that has it
+    _backend: Backend
+    _data: bytes  # the compact key
+    _key: object  # what the back end is given: _data itself, or its expansion
+    _public: object  # a private key's public key, or None until it is known
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        name = f"{self._scheme.name}.{type(self).__name__}"
-        raise TypeError(f"make a key with {name}.from_bytes(params, data)")
+    _scheme: ClassVar[Scheme]
+    _kind: ClassVar[str]  # "secret key" or "public key"
+    _length_attribute: ClassVar[str]  # the back end's attribute that has this kind's length
+
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError(f"make a key with {self._class_name()}.from_bytes(params, data)")
 
     @classmethod
-    def _make(cls, backend: Backend, data: bytes, key: Key) -> Self:
+    def _class_name(cls) -> str:
+        return f"{cls._scheme.name}.{cls.__name__}"
+
+    @classmethod
+    def _make(cls, backend: Backend, data: bytes, key: object) -> Self:
+        """Return a key of bytes that need no check."""
         self = object.__new__(cls)
         self._backend = backend
         self._data = data
@@ -41,33 +53,34 @@ class BaseKey(ABC):
         return self
 
     @classmethod
-    def from_bytes(cls, params: Any, data: Any, *, backend: str = "numba") -> Self:
+    def from_bytes(cls, params: P, data: BytesLike, *, backend: str | Backend = "numba") -> Self:
         """Read the specification's compact key, and refuse bytes that cannot be one."""
         scheme = cls._scheme
-        engine = scheme.backend(params, backend)
+        backend = scheme.backend(params, backend)
         if type(data) is not bytes:
-            data = as_bytes(data, cls._what)
-        if len(data) != (length := getattr(engine, cls._length)):
+            data = as_bytes(data, cls._kind)
+        if len(data) != (length := getattr(backend, cls._length_attribute)):
             raise InvalidValue(
-                f"a {params.name} {cls._what} must be {length} bytes long, not {len(data)}"
+                f"a {params.name} {cls._kind} must be {length} bytes long, not {len(data)}"
             )
         if scheme.check_key:
-            scheme.check_key(params, cls._what, data)
-        return cls._make(engine, data, data)
+            scheme.check_key(params, cls._kind, data)
+        return cls._make(backend, data, data)
 
     def to_bytes(self) -> bytes:
         """Return the specification's compact key."""
         return self._data
 
     @abstractmethod
-    def _expansion(self) -> Key: ...
+    def _expansion(self) -> object:
+        """Return the back end's expansion of this key."""
 
     def expand(self) -> Self:
         """Return this key with its expansion kept, so that each use is faster."""
         return self if self.expanded else self._make(self._backend, self._data, self._expansion())
 
     @property
-    def params(self) -> Any:
+    def params(self) -> P:
         """The parameter set."""
         return self._backend.params
 
@@ -81,21 +94,36 @@ class BaseKey(ABC):
         """Whether this key keeps its expansion."""
         return self._key is not self._data
 
-    def _for_batch(self, items: object) -> Self:
+    def _bound_for_all(self, items: object) -> Iterator[BoundKey]:
+        """Repeat this key for a batch of these items, expanded unless they are few."""
         few = isinstance(items, Sized) and len(items) < _WORTH_EXPANDING
-        return self if few else self.expand()
+        key = self if few else self.expand()
+        return repeat((key._backend, key._key))
 
     @classmethod
-    def _require(cls, key: object) -> Self:
-        if not isinstance(key, cls):
+    def _bound_each(cls, keys: Iterable[Self]) -> Iterator[BoundKey]:
+        """Check the keys of a batch as they are drawn, and give each with its back end."""
+        if not isinstance(keys, Iterable):
             raise TypeError(
-                f"each key must be a {cls._scheme.name}.{cls.__name__}, not {type_name(key)}"
+                f"keys must be an iterable of {cls.__name__}, not {type(keys).__name__}"
             )
-        return key
+
+        def bound() -> Iterator[BoundKey]:
+            previous = None
+            for key in keys:
+                if not isinstance(key, cls):
+                    raise TypeError(f"each key must be a {cls._class_name()}, not {type_name(key)}")
+                if key._backend is not previous:
+                    if previous is not None and not cls._scheme.mixes_sets:
+                        _require_alike(previous, key._backend)
+                    previous = key._backend
+                yield previous, key._key
+
+        return bound()
 
     def __eq__(self, other: object) -> bool:
         """Keys are equal if their parameters and bytes are, whatever their back ends."""
-        if not isinstance(other, BaseKey) or other._what != self._what:
+        if not isinstance(other, BaseKey) or other._kind != self._kind:
             return NotImplemented
         return self.params == other.params and hmac.compare_digest(self._data, other._data)
 
@@ -103,16 +131,17 @@ class BaseKey(ABC):
         return hash((self.params, self._data))
 
     def __repr__(self) -> str:
-        name, state = f"{self._scheme.name}.{type(self).__name__}", ", expanded" * self.expanded
-        return f"<{name} {self.params.name} on {self.backend}{state}>"
+        state = ", expanded" if self.expanded else ""
+        return f"<{self._class_name()} {self.params.name} on {self.backend}{state}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[object, ...]]:
         # An expansion suits one CPU's kernels, so it is made anew where the key arrives.
         state = _PICKLE_VERSION, self.params, self._data, self.backend, self.expanded
         return type(self)._unpickle, state
 
     @classmethod
     def _unpickle(cls, version: int, *state: Any) -> Self:
+        """Return a key from what ``__reduce__`` stored. Stored pickles name this method."""
         if version != _PICKLE_VERSION:
             raise InvalidValue(
                 f"this key was pickled in format {version}, which is newer than ours"
@@ -122,6 +151,15 @@ class BaseKey(ABC):
         return key.expand() if expanded else key
 
     @classmethod
-    def _restore(cls, version: int, state: tuple[Any, ...]) -> Self:
-        """Stored pickles may call this instead, with a set's name."""
-        return cls._unpickle(version, cls._scheme.Params.named(state[0]), *state[1:])
+    def _restore(cls, version: int, state: tuple[str, bytes, str, bool]) -> Self:
+        """Return a key from one of the first release's pickles, which hold their set's name."""
+        set_name, *rest = state
+        return cls._unpickle(version, cls._scheme.Params.named(set_name), *rest)
+
+
+def _require_alike(first: Backend, second: Backend) -> None:
+    if (first.params, first.name) != (second.params, second.name):
+        raise InvalidValue(
+            "the keys of a batch must share a parameter set and a back end, and this one has "
+            f"{first.params.name} on {first.name} and {second.params.name} on {second.name}"
+        )

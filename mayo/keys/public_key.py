@@ -1,39 +1,42 @@
 """Public keys, and verification."""
 
-from collections.abc import Iterable
-from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from __future__ import annotations
 
-from mayo._support.inputs import as_bytes, as_message
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+
+from mayo._support.inputs import BytesLike, MessageLike, as_bytes, as_message
 from mayo._support.threads import thread_count
 from mayo.errors import InvalidSignature
-from mayo.keys.backend import Key
 from mayo.keys.base import BaseKey
-from mayo.keys.batches import run_batch
+from mayo.keys.parameters import P
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from mayo.keys.columns import Verdicts
 
 
-class BasePublicKey(BaseKey):
+class BasePublicKey(BaseKey[P]):
+    """A public key of any scheme. A scheme's subclass sets ``_scheme``."""
+
     __slots__ = ()
-    _what, _length = "public key", "public_key_bytes"
+    _kind, _length_attribute = "public key", "public_key_bytes"
 
-    def _expansion(self) -> Key:
+    def _expansion(self) -> object:
         return self._backend.expand_public(self._data)
 
-    def verify(self, signature: Any, message: Any, *, threads: int | None = 1) -> None:
+    def verify(
+        self, signature: BytesLike, message: MessageLike, *, threads: int | None = 1
+    ) -> None:
         """Raise InvalidSignature unless the signature is valid for this key and message.
 
-        The message and ``threads`` are as for ``sign``.
+        The message is a buffer of bytes, or what is left to read of a binary file object. A scheme
+        whose signatures have many rounds spreads them over ``threads``; None is one for each core.
         """
         if type(signature) is not bytes:
             signature = as_bytes(signature, "signature")
-        if type(message) is not bytes:
-            message = as_message(message)
+        checked = message if type(message) is bytes else as_message(message)
         backend = self._backend if threads == 1 else self._backend.on_threads(thread_count(threads))
-        if backend.verify(self._key, signature, message):
+        if backend.verify(self._key, signature, checked):
             return
         name, length = self.params.name, self.params.signature_bytes
         if len(signature) != length:
@@ -43,29 +46,34 @@ class BasePublicKey(BaseKey):
         raise InvalidSignature(f"the signature is not valid for this message and {name} key")
 
     def verify_batch(
-        self, signatures: Iterable[Any], messages: Iterable[Any], *, threads: int | None = None
-    ) -> "NDArray[np.bool_]":
-        """Return one verdict for each pair. ``threads`` defaults to one for each core."""
-        key = self._for_batch(messages)
-        return _verdicts(key, threads, signatures=signatures, messages=messages)
-
-    @classmethod
-    def _verify_many(
-        cls,
-        keys: Iterable[Self],
-        signatures: Iterable[Any],
-        messages: Iterable[Any],
+        self,
+        signatures: Iterable[BytesLike],
+        messages: Iterable[MessageLike],
         *,
         threads: int | None = None,
-    ) -> "NDArray[np.bool_]":
-        """Like ``verify_batch``, with a key of its own for each signature."""
-        return _verdicts(cls, threads, keys=keys, signatures=signatures, messages=messages)
+    ) -> Verdicts:
+        """Return a verdict on each signature. ``threads`` defaults to one for each core."""
+        from mayo.keys import batches, drawing
 
+        keys = self._bound_for_all(messages)
+        inputs = drawing.Inputs(keys, signatures=signatures, messages=messages)
+        return batches.verify(inputs, threads)
 
-def _verdicts(owner: Any, threads: int | None, **columns: Iterable[Any]) -> "NDArray[np.bool_]":
-    import numpy as np
+    @classmethod
+    def verify_many(
+        cls,
+        keys: Iterable[Self],
+        signatures: Iterable[BytesLike],
+        messages: Iterable[MessageLike],
+        *,
+        threads: int | None = None,
+    ) -> Verdicts:
+        """Return a verdict on each signature, under a public key of its own.
 
-    def plan(backend: Any, *chunk: Any) -> Any:
-        return partial(backend.verify_batch, *chunk)
+        ``threads`` defaults to one for each core.
+        """
+        from mayo.keys import batches, drawing
 
-    return np.fromiter(run_batch(plan, owner, threads, **columns), dtype=np.bool_)
+        bound = cls._bound_each(keys)
+        inputs = drawing.Inputs(bound, keys=keys, signatures=signatures, messages=messages)
+        return batches.verify(inputs, threads)

@@ -4,10 +4,10 @@ from mayo._support.pickles import also_pickled_as
 from mayo.keys.private_key import BasePrivateKey
 from mayo.keys.public_key import BasePublicKey
 from mayo.keys.record import Scheme
-from mayo.meds.backend import require_canonical
+from mayo.meds.canonical import require_canonical
 from mayo.meds.params import NAMES_IN_WORDS, Params
 
-MEDS = Scheme(
+MEDS: "Scheme[Params, PrivateKey, PublicKey]" = Scheme(
     name="meds",
     package="mayo.meds",
     Params=Params,
@@ -34,14 +34,14 @@ MEDS = Scheme(
 )
 
 
-class PublicKey(BasePublicKey):
+class PublicKey(BasePublicKey[Params]):
     """A MEDS public key. It is immutable, so threads can share it, and it can be pickled."""
 
     __slots__ = ()
     _scheme = MEDS
 
 
-class PrivateKey(BasePrivateKey[PublicKey]):
+class PrivateKey(BasePrivateKey[Params, PublicKey]):
     """A MEDS private key. It is immutable, so threads can share it, and it can be pickled.
 
     An ``rng`` must never give the same bytes twice under one key: that would reveal the key.
@@ -49,9 +49,9 @@ class PrivateKey(BasePrivateKey[PublicKey]):
 
     __slots__ = ()
     _scheme = MEDS
+    _public_class = PublicKey
 
 
-sign_many, verify_many = PrivateKey._sign_many, PublicKey._verify_many
-
+sign_many, verify_many = PrivateKey.sign_many, PublicKey.verify_many
 
 also_pickled_as(__name__, "mayo.meds.keys", "mayo.meds.keys.private", "mayo.meds.keys.public")

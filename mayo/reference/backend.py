@@ -1,27 +1,24 @@
 """The reference, as a back end."""
 
-from collections.abc import Iterable
-from itertools import repeat
-from typing import Any
-
 import numpy as np
 
 from mayo import reference
 from mayo._support.inputs import Message
-from mayo.backends.interface import ByteRows, MayoBackend, Traces
-from mayo.keys.backend import Key
+from mayo.backends.interface import MayoBackend, Traces
+from mayo.keys.columns import ByteRows, Column, each
+from mayo.reference import ExpandedPublicKey, ExpandedSecretKey
 
 
-class ReferenceBackend(MayoBackend):
+class ReferenceBackend(MayoBackend[ExpandedSecretKey, ExpandedPublicKey]):
     name = "reference"
 
     def public_key(self, seed: bytes) -> bytes:
         return reference.compact_key_gen(self.params, seed)[0]
 
-    def expand_secret(self, seed: bytes) -> reference.ExpandedSecretKey:
+    def expand_secret(self, seed: bytes) -> ExpandedSecretKey:
         return reference.expand_sk(self.params, seed)
 
-    def expand_public(self, public_key: bytes) -> reference.ExpandedPublicKey:
+    def expand_public(self, public_key: bytes) -> ExpandedPublicKey:
         return reference.expand_pk(self.params, public_key)
 
     def expanded_secret_bytes(self, seed: bytes) -> bytes:
@@ -30,30 +27,30 @@ class ReferenceBackend(MayoBackend):
     def expanded_public_bytes(self, public_key: bytes) -> bytes:
         return self.expand_public(public_key).to_bytes()
 
-    def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
-        esk = self.expand_secret(key) if isinstance(key, bytes) else key
-        return reference.sign(self.params, esk, message, randomizer)
+    def sign(self, key: bytes | ExpandedSecretKey, message: Message, randomizer: bytes) -> bytes:
+        return self._trace(key, message, randomizer).signature
 
-    def verify(self, key: Key, signature: bytes, message: Message) -> bool:
+    def verify(self, key: bytes | ExpandedPublicKey, signature: bytes, message: Message) -> bool:
         epk = self.expand_public(key) if isinstance(key, bytes) else key
         return reference.verify(self.params, epk, signature, message)
 
-    def public_key_rows(self, seeds: ByteRows, out: ByteRows) -> None:
-        out[:] = [np.frombuffer(self.public_key(bytes(seed)), np.uint8) for seed in seeds]
-
-    def sign_rows(self, keys: Key, messages: ByteRows, randomizers: ByteRows, out: Traces) -> None:
-        for i, (key, message) in enumerate(zip(_each(keys), messages, strict=False)):
-            esk = self.expand_secret(key) if isinstance(key, bytes) else key
-            trace = reference.trace_sign(self.params, esk, bytes(message), bytes(randomizers[i]))
+    def trace_batch(
+        self,
+        keys: Column[bytes | ExpandedSecretKey],
+        messages: Column[Message],
+        randomizers: ByteRows,
+        out: Traces,
+    ) -> None:
+        traces = map(self._trace, each(keys), each(messages), map(bytes, randomizers))
+        for i, trace in enumerate(traces):
             out.signatures[i] = np.frombuffer(trace.signature, np.uint8)
             out.restarts[i] = len(trace.attempts) - 1
-            for name in "VAyx":
+            for name in ("V", "A", "y", "x"):
                 if (values := getattr(out, name)) is not None:
                     values[i] = getattr(trace.attempts[-1], name)
 
-    def verify_rows(self, keys: Key, signatures: ByteRows, messages: ByteRows, out: Any) -> None:
-        out[:] = list(map(self.verify, _each(keys), map(bytes, signatures), map(bytes, messages)))
-
-
-def _each(keys: Key) -> Iterable[Key]:
-    return map(bytes, keys) if isinstance(keys, np.ndarray) else repeat(keys)
+    def _trace(
+        self, key: bytes | ExpandedSecretKey, message: Message, randomizer: bytes
+    ) -> reference.Trace:
+        esk = self.expand_secret(key) if isinstance(key, bytes) else key
+        return reference.trace_sign(self.params, esk, message, randomizer)

@@ -1,11 +1,10 @@
 """Signing and verification."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from mayo._support.inputs import Message, as_bytes, exact_bytes
+from mayo._support.inputs import Message, as_bytes, exact_bytes, pieces_of
 from mayo.errors import InvalidValue, SigningFailed
 from mayo.params import Params
 from mayo.reference.algebra import GF16, Array, matmul
@@ -44,8 +43,7 @@ class Trace:
 
 def message_digest(p: Params, message: Message) -> bytes:
     """Hash a message, given whole or as an iterator over its pieces."""
-    pieces = message if isinstance(message, Iterator) else [message]
-    return shake256_of_pieces((as_bytes(piece, "message") for piece in pieces), p.digest_bytes)
+    return shake256_of_pieces(pieces_of(message), p.digest_bytes)
 
 
 def _require_set(p: Params, key: ExpandedSecretKey | ExpandedPublicKey) -> None:

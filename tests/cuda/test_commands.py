@@ -43,6 +43,20 @@ def test_without_a_gpu_the_command_says_so():
     assert "Traceback" not in errors
 
 
+_WITH_A_P100 = """
+from types import SimpleNamespace
+from numba import cuda
+gpu = SimpleNamespace(compute_capability=(6, 0))
+cuda.is_available, cuda.gpus, cuda.get_current_device = lambda: True, [gpu], lambda: gpu
+"""
+
+
+@pytest.mark.skipif(find_spec("numba_cuda") is None, reason="numba-cuda is not installed")
+def test_a_gpu_without_dp4a_is_refused_before_anything_is_compiled():
+    message = run_python("-c", _WITH_A_P100 + _ASK, NUMBA_ENABLE_CUDASIM=0)
+    assert "compute capability 6.1 or later (this one has 6.0)" in message
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [("--cycles", "--cycles is for the CPU"), ("--set meds-toy", "MEDS has no cuda")],

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import mayo
 from mayo import Params, arrays, kat, reference
 from mayo.backends.cuda.backend import Expansion
+from mayo.backends.cuda.batches import Batch
 from mayo.backends.cuda.plan import STREAMS
 
 pytestmark = pytest.mark.xdist_group("cuda")
@@ -53,7 +54,7 @@ def check_round(place, p, inputs, public_key, signature, **options):
     assert place.call(p, "public_key", inputs[0], **options) == public_key
     assert place.call(p, "sign", *inputs, **options) == signature
     messages = [inputs[1], inputs[1] + b"!"]
-    return place.call(p, "verify_batch", [public_key] * 2, [signature] * 2, messages, **options)
+    return place.verify_batch(p, [public_key] * 2, [signature] * 2, messages, **options)
 
 
 def check_against_reference(place, p, seed, message, **options):
@@ -113,7 +114,7 @@ def test_expanded_keys_match_the_reference_and_give_the_same_results(place, revi
         place.call(p, "expand_public", public_key),
     )
     assert place.call(p, "sign", secret, b"small", bytes(len(seed))) == signature
-    verdicts = place.call(p, "verify_batch", [public] * 2, [signature] * 2, [b"other", b"small"])
+    verdicts = place.verify_batch(p, [public] * 2, [signature] * 2, [b"other", b"small"])
     assert verdicts == [False, True]
 
 
@@ -125,9 +126,7 @@ def test_only_the_padding_nibble_of_a_signature_can_change(place):
     changed = [(value ^ 1 << 4 * i).to_bytes(length, "little") for i in range(2 * length)]
     changed += [b"", signature[:-1], signature + b"\0"]
     count = len(changed)
-    verdicts = place.call(
-        p, "verify_batch", [public_key] * count, changed, [b""] * count, threads=32
-    )
+    verdicts = place.verify_by_key(p, public_key, changed, [b""] * count, threads=32)
     assert [i for i, valid in enumerate(verdicts) if valid] == [p.n * p.k]
 
 
@@ -141,7 +140,7 @@ def test_messages_of_awkward_lengths_whole_or_in_pieces(place):
         files = [iter([x[:5], b"", x[5:300], x[300:]]) for x in messages]
         batch = [seed] * 2 * len(messages), messages + files, [zeros] * 2 * len(messages)
         options = {"piece_bytes": piece_bytes, "threads": 32}
-        assert place.call(TINY, "sign_batch", *batch, **options) == signatures * 2
+        assert place.sign_batch(TINY, *batch, **options) == signatures * 2
 
 
 @on("host", "gpu")
@@ -204,7 +203,7 @@ def test_official_sets_restart_as_recorded(place, name):
     ]
     keys, randomizers = ([bytes.fromhex(x[y]) for x in cases] for y in ("secret_key", "randomizer"))
     messages = [x["message"].encode() for x in cases]
-    signatures = place.call(Params.named(name), "sign_batch", keys, messages, randomizers)
+    signatures = place.sign_batch(Params.named(name), keys, messages, randomizers)
     assert cases
     digests = [hashlib.sha256(signature).hexdigest() for signature in signatures]
     assert digests == [x["signature_sha256"] for x in cases]
@@ -236,9 +235,9 @@ def test_a_long_batch_under_one_compact_key(place):
     seed, count = seed_for(TINY), 64
     public_key, signature = expected(TINY, seed, b"")
     batch = [seed] * count, [b""] * count, [bytes(len(seed))] * count
-    assert place.call(TINY, "sign_batch", *batch, threads=2) == [signature] * count
+    assert place.sign_batch(TINY, *batch, threads=2) == [signature] * count
     batch = [public_key] * count, [signature] * count, [b"", b"!"] * (count // 2)
-    assert place.call(TINY, "verify_batch", *batch, threads=2) == [True, False] * (count // 2)
+    assert place.verify_batch(TINY, *batch, threads=2) == [True, False] * (count // 2)
 
 
 @on("simulator", "gpu")
@@ -258,12 +257,24 @@ def test_no_secret_is_left_in_memory(place):
     assert seed[:8] not in memory
 
 
+def test_signing_returns_only_after_the_devices_copy_is_wiped(simulator):
+    events = simulator.stream_events_of_signing(TINY, seed_for(TINY))
+    assert "upload" in events
+    assert events[-2:] == ["upload zeros", "wait"]
+
+
+@pytest.mark.parametrize("free_bytes", [200_000, 1_000_003])
+def test_buffers_keep_to_half_of_the_free_memory(simulator, free_bytes):
+    held = simulator.device_bytes_after_batches(TINY, 2000, free_bytes)
+    assert free_bytes // 4 < held <= free_bytes // 2
+
+
 @on("simulator", "gpu")
 def test_a_wrong_length_is_refused_and_the_streams_are_given_back(place):
     with pytest.raises(mayo.InvalidValue, match="secret key must be 40 bytes long, not 3"):
-        place.call(TINY, "public_key_batch", [seed_for(TINY), b"abc"])
+        place.call(TINY, "public_key", b"abc")
     with pytest.raises(mayo.InvalidValue, match="as many of each"):
-        place.call(TINY, "sign_batch", [seed_for(TINY)], [b"", b""], [seed_for(TINY)])
+        place.sign_batch(TINY, [seed_for(TINY)], [b"", b""], [seed_for(TINY)])
     assert place.idle_lanes() == STREAMS
 
 
@@ -309,5 +320,19 @@ def test_long_rows_are_absorbed_in_pieces(place):
     seed, messages = seed_for(TINY), np.arange(600).astype(np.uint8).reshape(2, 300)
     public_key = np.frombuffer(expected(TINY, seed, b"")[0], np.uint8)
     signatures = arrays.sign(TINY, seed, messages[[0, 0]])
-    verdicts = place.verify_rows(TINY, np.tile(public_key, (2, 1)), signatures, messages, 136)
-    assert verdicts == [True, False]
+    keys, signatures = np.tile(public_key, (2, 1)), list(map(bytes, signatures))
+    assert place.verify_batch(TINY, keys, signatures, messages, piece_bytes=136) == [True, False]
+
+
+@on("host", "gpu")
+@pytest.mark.parametrize("piece_bytes", [None, 136])
+def test_one_message_serves_many_keys(place, piece_bytes):
+    seeds, message = [seed_for(TINY, i) for i in range(3)], bytes(range(200))
+    batch = seeds, [message] * 3, [bytes(TINY.salt_bytes)] * 3
+    signatures = place.sign_batch(TINY, *batch, piece_bytes=piece_bytes, threads=32)
+    assert signatures == [expected(TINY, seed, message)[1] for seed in seeds]
+
+
+def test_a_launch_holds_a_shared_message_once():
+    (launch,) = Batch(1000, messages=[bytes(10_000)] * 1000).launches(4096, 20_000)
+    assert 8 * launch.words < 10_000 + 1000 * 24 + 100

@@ -7,6 +7,8 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 from commandline import run_mayo
@@ -16,18 +18,40 @@ from mayo import arrays
 from mayo.backends.cuda import availability
 from mayo.backends.cuda.backend import CudaBackend
 from mayo.backends.cuda.plan import Operation, Tuning, plan_for
+from mayo.keys.columns import pack, unpack
 
 
 def open_gpu():
     availability.the_gpu()
 
 
-def call(p, method, *args, baseline=False, order="ascending", piece_bytes=None, **tuning):
+def _backend(p, baseline=False, order="ascending", piece_bytes=None, **tuning):
     gpu = availability.the_gpu()
     gpu.order = order
     backend = CudaBackend(p, gpu, baseline=baseline, tuning=gpu.tuning._replace(**tuning))
     backend.piece_bytes = piece_bytes or backend.piece_bytes
-    return getattr(backend, method)(*args)
+    return backend
+
+
+def call(p, method, *args, **options):
+    return getattr(_backend(p, **options), method)(*args)
+
+
+def sign_batch(p, keys, messages, randomizers, **options):
+    out = np.empty((len(keys), p.signature_bytes), np.uint8)
+    call(p, "sign_batch", keys, messages, pack(randomizers, p.salt_bytes), out, **options)
+    return unpack(out)
+
+
+def verify_batch(p, keys, signatures, messages, **options):
+    out = np.empty(len(keys), bool)
+    call(p, "verify_batch", keys, pack(signatures, p.signature_bytes), messages, out, **options)
+    return out.tolist()
+
+
+def verify_by_key(p, public_key, signatures, messages, **options):
+    key = mayo.PublicKey.from_bytes(p, public_key, backend=_backend(p, **options))
+    return key.verify_batch(signatures, messages, threads=1).tolist()
 
 
 def rounds(p, seeds, messages, backend, threads, lane_bytes=None):
@@ -57,12 +81,6 @@ def on_arrays(function, *args, **options):
     return getattr(arrays, function)(*args, **options)
 
 
-def verify_rows(p, public_keys, signatures, messages, piece_bytes):
-    out = np.empty(len(messages), bool)
-    call(p, "verify_rows", public_keys, signatures, messages, out, piece_bytes=piece_bytes)
-    return out.tolist()
-
-
 def launches_of(*args, **options):
     """Return the result of ``rounds``, and the number of items in each launch."""
     gpu, sizes = availability.the_gpu(), []
@@ -81,8 +99,48 @@ def memory_after_signing(p, seed):
     if hasattr(gpu, "left_behind"):
         return gpu.left_behind.tobytes()
     lane = gpu._idle.queue[-1]
-    lane.stream.synchronize()
-    return lane.data.host.tobytes() + lane.data.device.copy_to_host().tobytes()
+    return lane.host.tobytes() + lane.device.copy_to_host().tobytes()
+
+
+def stream_events_of_signing(p, seed):
+    """Return the uploads and the waits of the lane that signs, in order."""
+    lane, events = availability.the_gpu()._idle.queue[-1], []
+    upload, synchronize = lane._upload, lane.stream.synchronize
+
+    def logged_upload(words):
+        events.append("upload" if lane.host[words].any() else "upload zeros")
+        upload(words)
+
+    with (
+        patch.object(lane, "_upload", logged_upload),
+        patch.object(lane.stream, "synchronize", lambda: (synchronize(), events.append("wait"))),
+    ):
+        call(p, "sign", seed, b"", seed)
+    return events
+
+
+def device_bytes_after_batches(p, count, free_bytes):
+    """Return what a GPU with this much free memory holds after large batches of each kind.
+
+    No kernel is run.
+    """
+    from numba import cuda
+
+    from mayo.backends.cuda.gpu import Gpu
+
+    memory = SimpleNamespace(free=free_bytes)
+    with patch.object(type(cuda.current_context()), "get_memory_info", lambda _: memory):
+        gpu = Gpu()
+    gpu._start = lambda lane, *_: lane.host.fill(0)
+    seeds = np.zeros((count, p.secret_key_bytes), np.uint8)
+    for baseline in False, True:
+        on = {"backend": CudaBackend(p, gpu, baseline=baseline), "threads": 1}
+        for messages in np.zeros((count, 100), np.uint8), bytes(1000):
+            publics = arrays.public_keys(p, seeds, **on)
+            signatures = arrays.trace(p, seeds, messages, **on).signatures
+            arrays.verify(p, publics, signatures, messages, **on)
+            arrays.verify(p, publics[0], signatures, messages, **on)
+    return sum(lane.device.nbytes for lane in gpu._idle.queue if lane.device is not None)
 
 
 def idle_lanes():

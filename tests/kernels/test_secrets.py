@@ -19,7 +19,9 @@ OPERATIONS = {
     "expand": lambda backend: backend.expand_secret(SEED),
     "esk": lambda backend: backend.expanded_secret_bytes(SEED),
     "sign expanded": lambda backend: backend.sign(backend.expand_secret(SEED), b"m", RANDOMIZER),
-    "batch": lambda backend: backend.sign_batch([SEED] * 2, [b"", b"m"], [RANDOMIZER] * 2),
+    "batch": lambda backend: mayo.PrivateKey.from_bytes(
+        backend.params, SEED, backend=backend
+    ).sign_batch([b"", b"m"], rng=lambda _: RANDOMIZER, threads=1),
 }
 
 

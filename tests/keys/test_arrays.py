@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from kernels import answers
 
 import mayo
-from mayo import arrays, reference, rows
+from mayo import arrays, reference
 from mayo.bench.batches import extra_bytes
 
 TINY = mayo.Params(n=12, m=8, o=4, k=2, revision="r3")  # a square system, which often restarts
@@ -107,11 +108,50 @@ def test_randomizers_are_fresh_unless_signing_is_deterministic():
 
 
 def test_memory_beyond_the_result_does_not_grow(monkeypatch):
-    monkeypatch.setattr(rows, "_CHUNK_BYTES", 200_000)
+    monkeypatch.setattr(arrays, "_CHUNK_BYTES", 200_000)
     seeds, message = inputs(TINY, 20_000)[0], bytes(50_000)
     arrays.sign(TINY, seeds[0], message)
     assert extra_bytes(lambda: arrays.sign(TINY, seeds, b"m", threads=1)) < 100_000
-    assert extra_bytes(lambda: arrays.sign(TINY, seeds[:200], message, threads=1)) < 400_000
+    assert extra_bytes(lambda: arrays.sign(TINY, seeds[:200], message, threads=1)) < 200_000
+    strided = np.zeros((200, 100_000), np.uint8)[:, ::2]
+    assert extra_bytes(lambda: arrays.sign(TINY, seeds[:200], strided, threads=1)) < 400_000
+
+
+@pytest.mark.parametrize("backend", ["numba", "reference"])
+@pytest.mark.parametrize("single", [0, 1, 2])
+def test_an_array_of_one_row_serves_every_item(single, backend):
+    columns = inputs(TINY, 3)
+    columns[single] = columns[single][:1]
+    seeds, messages, R = columns
+    signatures = arrays.sign(TINY, seeds, messages, randomizers=R, backend=backend)
+    for signature, *item in zip(
+        signatures, *(np.resize(x, (3, x.shape[1])) for x in columns), strict=True
+    ):
+        esk = reference.expand_sk(TINY, item[0])
+        assert bytes(signature) == reference.sign(TINY, esk, item[1], item[2])
+    publics = arrays.public_keys(TINY, seeds, backend=backend)
+    verify = partial(arrays.verify, TINY, publics, backend=backend)
+    assert verify(signatures, messages).tolist() == [True] * 3
+    assert verify(signatures[1:2], messages).tolist() == [False, True, False]
+
+
+def test_the_public_key_of_one_seed_verifies_a_batch_of_any_size():
+    seed = bytes(24)
+    for count in 0, 1, 5:
+        messages = inputs(TINY, count)[1]
+        signatures = arrays.sign(TINY, seed, messages)
+        verdicts = arrays.verify(TINY, arrays.public_keys(TINY, seed), signatures, messages)
+        assert verdicts.tolist() == [True] * count
+
+
+@pytest.mark.parametrize("kind", [bytes, bytearray, memoryview, np.array, np.atleast_2d])
+def test_a_long_shared_message_is_not_copied(kind):
+    seeds, message = inputs(TINY, 3)[0], np.resize(np.arange(251, dtype=np.uint8), 8 << 20)
+    given = kind(message)
+    sign = partial(arrays.sign, TINY, seeds, given, deterministic=True, threads=1)
+    key = mayo.PrivateKey.from_bytes(TINY, seeds[2])
+    assert bytes(sign()[2]) == key.sign(message.tobytes(), deterministic=True)
+    assert extra_bytes(sign) < 1 << 20
 
 
 SEEDS, MESSAGES, _ = inputs(TINY, 3)
@@ -122,7 +162,7 @@ SEEDS, MESSAGES, _ = inputs(TINY, 3)
     [
         ((SEEDS[:, 1:], MESSAGES), {}, mayo.InvalidValue, r"rows of 24 bytes.*\(3, 23\)"),
         ((SEEDS.ravel(), MESSAGES), {}, mayo.InvalidValue, "rows of 24 bytes"),
-        ((SEEDS[:1], MESSAGES), {}, mayo.InvalidValue, "1 seeds and 3 messages"),
+        ((SEEDS[:2], MESSAGES), {}, mayo.InvalidValue, "2 seeds and 3 messages"),
         ((SEEDS, MESSAGES[None]), {}, mayo.InvalidValue, "a row for each item"),
         ((SEEDS.astype(int), MESSAGES), {}, TypeError, "uint8, not of int"),
         ((SEEDS, [b"a", b"b", b"c"]), {}, TypeError, "not list"),
@@ -130,6 +170,7 @@ SEEDS, MESSAGES, _ = inputs(TINY, 3)
         ((SEEDS, MESSAGES, ["O"]), {}, mayo.InvalidValue, "V, A, y, x"),
         ((SEEDS, MESSAGES), {"randomizers": b"short"}, mayo.InvalidValue, "randomizers"),
         ((SEEDS, b""), {"randomizers": SEEDS, "deterministic": True}, mayo.InvalidValue, "leave"),
+        ((SEEDS, MESSAGES), {"deterministic": "no"}, TypeError, "True or False, not 'no'"),
         ((SEEDS, MESSAGES), {"threads": 0}, mayo.InvalidValue, "at least 1"),
         ((SEEDS, MESSAGES), {"backend": "gpu"}, mayo.InvalidValue, "unknown back end"),
     ],

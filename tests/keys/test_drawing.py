@@ -3,6 +3,7 @@
 import io
 import mmap
 import random
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from kernels.subprocesses import run_python
 
 import mayo
 from mayo import meds
+from mayo.bench.batches import extra_bytes
 
 SETS = [
     (mayo, mayo.Params(n=24, m=16, o=4, k=4, revision="r3")),
@@ -102,8 +104,8 @@ def test_a_batch_is_a_loop_whatever_its_source_reuses(
     check_against_a_loop(scheme, p, messages, source, signatures_from, threads)
 
 
-@pytest.mark.parametrize("source", SOURCES[2:])
-def test_a_long_file_is_finished_before_the_next_is_drawn(scheme, p, source):
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_long_message_is_finished_before_the_next_is_drawn(scheme, p, source):
     lengths = 3, LONG - 1, LONG, 2, 2 * LONG + 1, 2 * LONG + 1, 0
     messages = [bytes([i]) * length for i, length in enumerate(lengths)]
     check_against_a_loop(scheme, p, messages, source, list, 2)
@@ -113,6 +115,36 @@ def test_a_file_that_is_listed_twice_is_read_as_a_loop_would(scheme, p):
     key, message = scheme.PrivateKey.generate(p, rng=rng()), b"m" * 8 * LONG
     expected = key.sign_batch([message, b""], rng=rng())
     assert key.sign_batch([io.BytesIO(message)] * 2, rng=rng(), threads=2) == expected
+
+
+LAYOUTS = {
+    "bytearray": bytearray,
+    "array": np.array,
+    "matrix": lambda flat: flat.reshape(4, -1),
+    "strided": lambda flat: np.repeat(flat, 2)[::2],
+    "column-major": lambda flat: np.asfortranarray(flat.reshape(1024, -1)),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_long_buffer_is_not_copied(scheme, p, layout):
+    flat = np.resize(np.arange(251, dtype=np.uint8), 8 * LONG + 1024)
+    key, message = scheme.PrivateKey.generate(p, rng=rng()), LAYOUTS[layout](flat)
+    public, signature = key.public_key(), key.sign(flat.tobytes(), rng=rng())
+    assert key.sign(message, rng=rng()) == signature
+    assert extra_bytes(lambda: key.sign(message)) < LONG
+    assert extra_bytes(lambda: public.verify(signature, message)) < LONG
+    assert extra_bytes(lambda: public.verify_batch([signature], [message])) < 4 * LONG
+
+
+@pytest.mark.parametrize("flag", ["no", "", 0, 1, None])
+def test_deterministic_takes_only_a_bool(scheme, p, flag):
+    key = scheme.PrivateKey.generate(p, rng=rng())
+    calls = [partial(key.sign, b""), partial(key.sign_batch, []), partial(scheme.sign_many, [], [])]
+    for call in calls:
+        with pytest.raises(TypeError, match="deterministic must be True or False"):
+            call(deterministic=flag)
+    assert key.sign(b"", deterministic=np.False_) != key.sign(b"", deterministic=np.False_)
 
 
 def test_columns_are_drawn_in_step(scheme, p):
@@ -128,11 +160,11 @@ def test_columns_are_drawn_in_step(scheme, p):
 
 LATE = """
 import atexit, threading
-from mayo import schemes
+from mayo import registry
 
 def work():
-    p = schemes.named({name!r})
-    key = schemes.scheme_of(p).keys.PrivateKey.generate_batch(p, 80, threads=2)[0]
+    p = registry.named({name!r})
+    key = registry.scheme_of(p).keys.PrivateKey.generate_batch(p, 80, threads=2)[0]
     signatures = [key.sign(b"m", threads=2), *key.sign_batch([b"m"] * 79, threads=2)]
     print(key.public_key().verify_batch(signatures, [b"m"] * 80, threads=2).sum())
 

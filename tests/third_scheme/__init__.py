@@ -36,14 +36,8 @@ class Params:
 class Hashing(Backend):
     name = "numba"
 
-    def __init__(self, params):
-        super().__init__(params, random_bytes=params.seed_bytes)
-
     def generate(self, seed):
         return seed, self.public_key(seed)
-
-    def generate_batch(self, seeds):
-        return list(map(self.generate, seeds))
 
     def public_key(self, secret_key):
         return shake_128(secret_key).digest(self.public_key_bytes)
@@ -80,3 +74,4 @@ class PublicKey(BasePublicKey):
 
 class PrivateKey(BasePrivateKey):
     _scheme = TAG
+    _public_class = PublicKey

@@ -2,30 +2,32 @@
 
 import hashlib
 import struct
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from mayo._support.inputs import Message
+from mayo._support.inputs import Message, pieces_of
 from mayo.backends.cpu import entries
 from mayo.backends.cpu.entries import HASHED
 from mayo.backends.cpu.signing import ATTEMPTS
 from mayo.backends.cpu.workspace import RECORD_SLOTS, Layout, Workspace
-from mayo.backends.interface import ByteRows, MayoBackend, Traces
+from mayo.backends.interface import MayoBackend, Traces
 from mayo.errors import SigningFailed
-from mayo.keys.backend import Key
+from mayo.keys.columns import ByteRows, Column, Verdicts, joined, shared_value
 from mayo.params import Params
 from mayo.primitives.entry import Entry
 from mayo.primitives.vector import WIDTH
 from mayo.primitives.workspace import Memory, SecretMemory
 
-_job = struct.Struct("qq").pack
+Buffer = bytes | bytearray | memoryview
+
+_pack_job = struct.Struct("qq").pack
+_COMPACT = 0
+"""A job has this in the place of an expanded key's address."""
 _LONG_MESSAGE = 4096
 """A longer message is hashed where it lies, by hashlib, and not copied into a batch."""
 
 
-class NumbaBackend(MayoBackend):
+class NumbaBackend(MayoBackend[Memory, Memory]):
     name = "numba"
     chunk_items = 256
 
@@ -34,18 +36,18 @@ class NumbaBackend(MayoBackend):
         self.layout = Layout(params)
         self.idle: list[Workspace] = []  # pop and append are atomic, so this needs no lock
 
-    def run(self, entry: Entry, *args: Any) -> Any:
+    def run(self, entry: Entry, *args: int | Buffer) -> int:
         """Call an entry in a workspace that no other thread is using."""
         workspace = self._take_workspace()
         result = entry.call(workspace.address, *args)
         self.idle.append(workspace)
         return result
 
-    def run_recording(self, out: Traces, *args: Any) -> int:
+    def run_recording(self, out: Traces, *args: Buffer) -> int:
         """Run signing, which writes the restarts and the values that ``out`` has room for."""
         workspace = self._take_workspace()
         slots = workspace.view(workspace.fields.records, 8 * RECORD_SLOTS, np.int64)
-        slots[:] = [0 if x is None else x.ctypes.data for x in out[1:]]
+        slots[:] = [0 if values is None else values.ctypes.data for values in out[1:]]
         restarts = entries.sign.call(workspace.address, *args)
         slots[:] = 0
         self.idle.append(workspace)
@@ -61,11 +63,6 @@ class NumbaBackend(MayoBackend):
         out = bytearray(self.public_key_bytes)
         self.run(entries.generate_keys, seed, out)
         return bytes(out)
-
-    def public_key_batch(self, seeds: Sequence[bytes]) -> list[bytes]:
-        out = bytearray(len(seeds) * self.public_key_bytes)
-        self.run(entries.generate_keys, b"".join(seeds), out)
-        return _cut(out, self.public_key_bytes)
 
     def expand_secret(self, seed: bytes) -> Memory:
         key = SecretMemory(self.layout.secret_key_size)
@@ -100,23 +97,14 @@ class NumbaBackend(MayoBackend):
         self.run(entries.encode_vectors, out.address, vectors, length)
         return out.array[:length].tobytes()
 
-    def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
+    def sign(self, key: bytes | Memory, message: Message, randomizer: bytes) -> bytes:
         out = bytearray(self.signature_bytes)
         job, compact, data = self.one_job(key, message)
         if self.run(entries.sign, job, compact, data, randomizer, out) == ATTEMPTS:
             raise SigningFailed
         return bytes(out)
 
-    def sign_batch(
-        self, keys: Sequence[Key], messages: Sequence[Message], randomizers: Sequence[bytes]
-    ) -> list[bytes]:
-        out = bytearray(len(keys) * self.signature_bytes)
-        jobs = self._jobs(keys, messages)
-        if self.run(entries.sign, *jobs, b"".join(randomizers), out) == ATTEMPTS:
-            raise SigningFailed
-        return _cut(out, self.signature_bytes)
-
-    def verify(self, key: Key, signature: bytes, message: Message) -> bool:
+    def verify(self, key: bytes | Memory, signature: bytes, message: Message) -> bool:
         if len(signature) != self.signature_bytes:
             return False
         out = bytearray(1)
@@ -124,62 +112,75 @@ class NumbaBackend(MayoBackend):
         self.run(entries.verify, job, compact, data, signature, out)
         return out[0] == 1
 
-    def verify_batch(
-        self, keys: Sequence[Key], signatures: Sequence[bytes], messages: Sequence[Message]
-    ) -> list[bool]:
-        length, out = self.signature_bytes, bytearray(len(keys))
-        joined = b"".join([x if len(x) == length else bytes(length) for x in signatures])
-        self.run(entries.verify, *self._jobs(keys, messages), joined, out)
-        return [valid == 1 and len(x) == length for valid, x in zip(out, signatures, strict=True)]
-
-    def public_key_rows(self, seeds: ByteRows, out: ByteRows) -> None:
-        self.run(entries.generate_keys, _flat(seeds), _flat(out))
-
-    def sign_rows(self, keys: Key, messages: ByteRows, randomizers: ByteRows, out: Traces) -> None:
-        buffers = *_row_jobs(keys, messages), _flat(randomizers), _flat(out.signatures)
-        if self.run_recording(out, *buffers) == ATTEMPTS:
-            raise SigningFailed
-
-    def verify_rows(self, keys: Key, signatures: ByteRows, messages: ByteRows, out: Any) -> None:
-        self.run(entries.verify, *_row_jobs(keys, messages), _flat(signatures), _flat(out))
-
-    def one_job(self, key: Key, message: Message) -> tuple[bytes, bytes, bytes]:
-        """Return an entry's ``jobs``, ``keys`` and ``messages``."""
+    def one_job(self, key: bytes | Memory, message: Message) -> tuple[bytes, bytes, bytes]:
+        """Return an entry's ``jobs``, ``keys`` and ``messages`` for a single item."""
         if type(message) is bytes and len(message) <= _LONG_MESSAGE:
             length = len(message)
         else:
             length, message = HASHED, self._digest(message)
-        if type(key) is bytes:
-            return _job(0, length), key, message
-        return _job(key.address, length), b"", message
+        if isinstance(key, bytes):
+            return _pack_job(_COMPACT, length), key, message
+        return _pack_job(key.address, length), b"", message
 
-    def _jobs(self, keys: Sequence[Any], messages: Sequence[Any]) -> list[bytes]:
-        if set(map(type, messages)) != {bytes} or max(map(len, messages)) > _LONG_MESSAGE:
-            parts = zip(*map(self.one_job, keys, messages), strict=True)
-            return [b"".join(part) for part in parts]
-        # The same, with less time for which the GIL is held.
-        addresses = [0 if type(key) is bytes else key.address for key in keys]
-        compact = [key for key in keys if type(key) is bytes]
-        return [b"".join(x) for x in (map(_job, addresses, map(len, messages)), compact, messages)]
+    def generate_batch(self, seeds: ByteRows, out: ByteRows) -> ByteRows:
+        self.run(entries.generate_keys, joined(seeds), joined(out))
+        return seeds
+
+    def trace_batch(
+        self,
+        keys: Column[bytes | Memory],
+        messages: Column[Message],
+        randomizers: ByteRows,
+        out: Traces,
+    ) -> None:
+        buffers = *self._jobs(keys, messages), joined(randomizers), joined(out.signatures)
+        if self.run_recording(out, *buffers) == ATTEMPTS:
+            raise SigningFailed
+
+    def verify_batch(
+        self,
+        keys: Column[bytes | Memory],
+        signatures: ByteRows,
+        messages: Column[Message],
+        out: Verdicts,
+    ) -> None:
+        self.run(entries.verify, *self._jobs(keys, messages), joined(signatures), out.data)
+
+    def _jobs(
+        self, keys: Column[bytes | Memory], messages: Column[Message]
+    ) -> tuple[Buffer, Buffer, Buffer]:
+        """Return an entry's ``jobs``, ``keys`` and ``messages`` for a batch."""
+        jobs = np.empty((len(keys), 2), np.int64)
+        jobs[:, 0], compact_keys = _packed_keys(keys)
+        jobs[:, 1], message_bytes = self._packed_messages(messages)
+        return jobs.tobytes(), compact_keys, message_bytes
+
+    def _packed_messages(self, messages: Column[Message]) -> tuple[int | list[int], Buffer]:
+        """Return the length of each message or HASHED, and the messages or digests end to end."""
+        if isinstance(messages, np.ndarray):
+            return messages.shape[1], joined(messages)
+        if len(messages) > 1 and (shared := shared_value(messages)) is not None:
+            return HASHED, self._digest(shared) * len(messages)
+        lengths, parts = [], []
+        for message in messages:
+            if type(message) is bytes and len(message) <= _LONG_MESSAGE:
+                lengths.append(len(message))
+                parts.append(message)
+            else:
+                lengths.append(HASHED)
+                parts.append(self._digest(message))
+        return lengths, b"".join(parts)
 
     def _digest(self, message: Message) -> bytes:
         sponge = hashlib.shake_256()
-        for piece in [message] if isinstance(message, bytes) else message:
+        for piece in pieces_of(message):
             sponge.update(piece)
         return sponge.digest(self.params.digest_bytes)
 
 
-def _flat(rows: np.ndarray) -> memoryview:
-    return rows.reshape(-1).view(np.uint8).data
-
-
-def _row_jobs(keys: Key, messages: ByteRows) -> tuple[Any, ...]:
-    """Return an entry's ``jobs``, ``keys`` and ``messages``."""
-    shared = isinstance(keys, Memory)
-    jobs = _job(keys.address if shared else 0, messages.shape[1]) * len(messages)
-    return jobs, b"" if shared else _flat(keys), _flat(messages)
-
-
-def _cut(joined: bytearray, length: int) -> list[bytes]:
-    data = bytes(joined)
-    return [data[start : start + length] for start in range(0, len(data), length)]
+def _packed_keys(keys: Column[bytes | Memory]) -> tuple[int | list[int], Buffer]:
+    """Return the address of each expanded key or _COMPACT, and the compact keys end to end."""
+    if isinstance(keys, np.ndarray):
+        return _COMPACT, joined(keys)
+    addresses = [_COMPACT if isinstance(key, bytes) else key.address for key in keys]
+    return addresses, b"".join([key for key in keys if isinstance(key, bytes)])

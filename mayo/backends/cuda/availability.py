@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mayo.backends.cuda.gpu import Gpu
 
 _EXTRA = f"the cuda extra: run {install_command('cuda')}"
+_OLDEST_GPU = (6, 1)  # the first compute capability with dp4a, which the look-ups of AES use
 _opening = threading.Lock()
 
 
@@ -34,6 +35,7 @@ def _bad_pairing(error: AttributeError) -> BackendUnavailable:
 
 
 def _check() -> None:
+    """Raise BackendUnavailable unless the extra, the driver and a suitable GPU are there."""
     # Without numba-cuda, numba.cuda is an older copy that numba has stopped developing.
     if importlib.util.find_spec("numba_cuda") is None:
         raise _missing(_EXTRA, "numba-cuda is not installed")
@@ -48,10 +50,14 @@ def _check() -> None:
         raise _bad_pairing(error) from error
     try:
         gpus = len(cuda.gpus) if cuda.is_available() else 0
+        capability = tuple(cuda.get_current_device().compute_capability) if gpus else ()
     except Exception as error:  # the driver's errors have no common base
         raise _missing("an NVIDIA GPU and its driver", error) from error
     if not gpus:
         raise _missing("an NVIDIA GPU and its driver", cuda.cuda_error() or "no GPU is visible")
+    if capability < _OLDEST_GPU:
+        needed, found = (".".join(map(str, pair)) for pair in (_OLDEST_GPU, capability))
+        raise _missing(f"a GPU of compute capability {needed} or later", f"this one has {found}")
     for library in ("nvvm", "nvrtc", "nvJitLink"):
         try:
             importlib.import_module("cuda.pathfinder").load_nvidia_dynamic_lib(library)
@@ -74,6 +80,7 @@ def the_gpu() -> "Gpu":
 
 
 def backend(params: Params, *, baseline: bool = False) -> "CudaBackend":
+    """Return the back end for a set, or raise BackendUnavailable."""
     gpu = the_gpu()
     from mayo.backends.cuda.backend import CudaBackend
 

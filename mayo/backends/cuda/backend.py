@@ -1,31 +1,25 @@
 """The GPU kernels, as a back end. The host only moves bytes."""
 
-import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mayo._support.inputs import Message
-from mayo.backends.cuda.batches import Batch, Column, Items, Resumed
-from mayo.backends.cuda.plan import ATTEMPTS, Operation, Tuning, plan_for
-from mayo.backends.cuda.tables import RATE, tables_for
+from mayo._support.inputs import Message, pieces_of
+from mayo.backends.cuda.batches import Batch, Launcher, Resumed, Strings
+from mayo.backends.cuda.plan import RATE, Operation, Tuning, plan_for
+from mayo.backends.cuda.tables import tables_for
 from mayo.backends.cuda.traces import read_traces
-from mayo.backends.interface import ByteRows, MayoBackend, Traces
-from mayo.errors import SigningFailed
-from mayo.keys.backend import Key
+from mayo.backends.interface import MayoBackend, Traces
+from mayo.keys.columns import ByteRows, Column, Verdicts, pack, shared_value
 from mayo.params import Params
-
-if TYPE_CHECKING:
-    from mayo.backends.cuda.gpu import Gpu, Rows
 
 _WORTH_EXPANDING = 64
 """Fewer blocks than this run side by side anyway, and a launch to expand their key is wasted."""
 
 
 class Expansion:
-    """A key's rows. They stay on the host, and go up once with each launch."""
+    """A key's rows of P. They stay on the host, and go up once with each launch."""
 
     def __init__(self, compact: bytes, rows: bytearray) -> None:
         self.compact, self.rows = compact, rows
@@ -34,40 +28,49 @@ class Expansion:
         self.rows[:] = bytes(len(self.rows))
 
 
-class CudaBackend(MayoBackend):
+class CudaBackend(MayoBackend[Expansion, Expansion]):
+    """A block of threads does each operation, or one thread does in the ``baseline``."""
+
     chunk_items = 65536
     piece_bytes = 8192 * RATE
     """A longer message is absorbed this much at a time, in launches of its own."""
 
     def __init__(
-        self, params: Params, gpu: "Gpu", *, baseline: bool = False, tuning: Tuning | None = None
+        self, params: Params, gpu: Launcher, *, baseline: bool = False, tuning: Tuning | None = None
     ) -> None:
         super().__init__(params)
         self.name = "cuda-baseline" if baseline else "cuda"
         self.gpu, self.baseline = gpu, baseline
         self.plans = {
-            x: plan_for(params, x, tuning or gpu.tuning, baseline=baseline) for x in Operation
+            operation: plan_for(params, operation, tuning or gpu.tuning, baseline=baseline)
+            for operation in Operation
         }
         self.tables = gpu.upload(tables_for(params))
-        self._seeds = partial(Column, "secret key", self.secret_key_bytes)
-        self._public_keys = partial(Column, "public key", self.public_key_bytes)
+        self._seeds = partial(Strings, "secret key", self.secret_key_bytes)
+        self._public_keys = partial(Strings, "public key", self.public_key_bytes)
 
-    def _run(self, operation: Operation, batch: Batch, take: Callable[["Rows"], object]) -> None:
-        self.gpu.run(operation, self.plans[operation], self.tables, batch, take)
+    def _run(
+        self, operation: Operation, batch: Batch, take: Callable[[ByteRows, int, int], None]
+    ) -> None:
+        """Run a batch, and call ``take(rows, start, stop)`` with the outputs of each launch."""
+        done = 0
+
+        def take_next(rows: ByteRows) -> None:
+            nonlocal done
+            take(rows, done, done + len(rows))
+            done += len(rows)
+
+        self.gpu.run(operation, self.plans[operation], self.tables, batch, take_next)
 
     def _output(self, operation: Operation, batch: Batch) -> bytearray:
+        """Run a batch of one item, and return all of its output."""
         out = bytearray()
-        self._run(operation, batch, lambda rows: out.extend(rows.data))
+        self._run(operation, batch, lambda rows, start, stop: out.extend(rows.data))
         return out
 
     def public_key(self, seed: bytes) -> bytes:
-        return self.public_key_batch([seed])[0]
-
-    def public_key_batch(self, seeds: Sequence[bytes]) -> list[bytes]:
-        keys: list[bytes] = []
-        batch = Batch(len(seeds), self._seeds(seeds))
-        self._run(Operation.KEYGEN, batch, lambda x: keys.extend(_cut(x, self.public_key_bytes)))
-        return keys
+        out = self._output(Operation.KEYGEN, Batch(1, self._seeds([seed])))
+        return bytes(out[: self.public_key_bytes])
 
     def expand_secret(self, seed: bytes) -> Expansion:
         return Expansion(seed, self._output(Operation.EXPAND_SECRET, Batch(1, self._seeds([seed]))))
@@ -87,127 +90,108 @@ class CudaBackend(MayoBackend):
     def _encoded(self, operation: Operation, key: Expansion) -> bytes:
         """Return the rows as the specification orders them: P1, then P2 or L, then any P3."""
         p, encoded = self.params, self._output(operation, Batch(1, expanded=key.rows))
-        left, right, at = [], [], 0
-        for r in range(self.plans[operation].rows):
-            middle, end = at + max(0, p.v - r) * p.m_bytes, at + (p.n - r) * p.m_bytes
-            left.append(encoded[at:middle])
-            right.append(encoded[middle:end])
-            at = end
-        return b"".join(left + right)
+        vinegar_columns, oil_columns, start = [], [], 0
+        for row in range(self.plans[operation].rows):  # each starts on the diagonal
+            middle = start + max(0, p.v - row) * p.m_bytes
+            end = start + (p.n - row) * p.m_bytes
+            vinegar_columns.append(encoded[start:middle])
+            oil_columns.append(encoded[middle:end])
+            start = end
+        return b"".join(vinegar_columns + oil_columns)
 
-    def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
-        return self.sign_batch([key], [message], [randomizer])[0]
+    def sign(self, key: bytes | Expansion, message: Message, randomizer: bytes) -> bytes:
+        out = np.empty((1, self.signature_bytes), np.uint8)
+        self.sign_batch([key], [message], pack([randomizer], self.random_bytes), out)
+        return out.tobytes()
 
-    def sign_batch(
-        self, keys: Sequence[Key], messages: Sequence[Message], randomizers: Sequence[bytes]
-    ) -> list[bytes]:
-        signatures: list[bytes] = []
+    def verify(self, key: bytes | Expansion, signature: bytes, message: Message) -> bool:
+        if len(signature) != self.signature_bytes:
+            return False
+        out = np.empty(1, np.bool_)
+        self.verify_batch([key], pack([signature], self.signature_bytes), [message], out)
+        return bool(out[0])
 
-        def take(rows: "Rows") -> None:
-            if (rows.view("<i8")[:, -1] == ATTEMPTS).any():
-                raise SigningFailed
-            signatures.extend(_cut(rows, self.signature_bytes))
-
-        shared = self._shared(keys, self.expand_secret)
-        extras = Column("randomizer", self.secret_key_bytes, randomizers)
-        inputs = self._seeds(_compact(keys)), extras, self._messages(messages)
-        self._run(Operation.SIGN, Batch(len(keys), *inputs, shared.rows if shared else b""), take)
-        return signatures
-
-    def verify(self, key: Key, signature: bytes, message: Message) -> bool:
-        return self.verify_batch([key], [signature], [message])[0]
-
-    def verify_batch(
-        self, keys: Sequence[Key], signatures: Sequence[bytes], messages: Sequence[Message]
-    ) -> list[bool]:
-        length, verdicts = self.signature_bytes, list[bool]()
-        shared = self._shared(keys, self.expand_public)
-        batch = Batch(
-            len(keys),
-            Column() if shared else self._public_keys(_compact(keys)),
-            Column(
-                "signature", length, [x if len(x) == length else bytes(length) for x in signatures]
-            ),
-            self._messages(messages),
-            shared.rows if shared else b"",
-        )
-        self._run(Operation.VERIFY, batch, lambda rows: verdicts.extend((rows[:, 0] == 1).tolist()))
-        return [valid and len(x) == length for valid, x in zip(verdicts, signatures, strict=True)]
-
-    def public_key_rows(self, seeds: ByteRows, out: ByteRows) -> None:
-        def take(rows: "Rows", start: int, stop: int) -> None:
+    def generate_batch(self, seeds: ByteRows, out: ByteRows) -> ByteRows:
+        def take(rows: ByteRows, start: int, stop: int) -> None:
             out[start:stop] = rows[:, : self.public_key_bytes]
 
-        self._run_rows(Operation.KEYGEN, Batch(len(seeds), self._seeds(seeds)), take)
+        self._run(Operation.KEYGEN, Batch(len(seeds), self._seeds(seeds)), take)
+        return seeds
 
-    def sign_rows(self, keys: Key, messages: ByteRows, randomizers: ByteRows, out: Traces) -> None:
-        traced = any(x is not None for x in (out.V, out.A, out.y, out.x))
+    def trace_batch(
+        self,
+        keys: Column[bytes | Expansion],
+        messages: Column[Message],
+        randomizers: ByteRows,
+        out: Traces,
+    ) -> None:
+        traced = any(values is not None for values in (out.V, out.A, out.y, out.x))
         operation = Operation.TRACE if traced else Operation.SIGN
 
-        def take(rows: "Rows", start: int, stop: int) -> None:
+        def take(rows: ByteRows, start: int, stop: int) -> None:
             read_traces(self.plans[operation], rows, out.rows(start, stop))
 
-        seeds, expanded = self._row_keys(keys, len(messages))
-        extras = Column("randomizer", self.secret_key_bytes, randomizers)
-        inputs = self._seeds(seeds), extras, self._row_messages(messages), expanded
-        self._run_rows(operation, Batch(len(messages), *inputs), take)
+        expansion = self._shared_expansion(keys, self.expand_secret)
+        batch = Batch(
+            items=len(keys),
+            keys=self._seeds(_compact(keys)),
+            extras=Strings("randomizer", self.random_bytes, randomizers),
+            messages=self._short_messages(messages),
+            expanded=expansion.rows if expansion else b"",
+        )
+        self._run(operation, batch, take)
 
-    def verify_rows(self, keys: Key, signatures: ByteRows, messages: ByteRows, out: Any) -> None:
-        def take(rows: "Rows", start: int, stop: int) -> None:
+    def verify_batch(
+        self,
+        keys: Column[bytes | Expansion],
+        signatures: ByteRows,
+        messages: Column[Message],
+        out: Verdicts,
+    ) -> None:
+        def take(rows: ByteRows, start: int, stop: int) -> None:
             out[start:stop] = rows[:, 0] == 1
 
-        publics, expanded = self._row_keys(keys, len(messages))
-        column = Column() if expanded else self._public_keys(publics)
-        extras = Column("signature", self.signature_bytes, signatures)
-        batch = Batch(len(messages), column, extras, self._row_messages(messages), expanded)
-        self._run_rows(Operation.VERIFY, batch, take)
+        expansion = self._shared_expansion(keys, self.expand_public)
+        batch = Batch(
+            items=len(keys),
+            keys=self._public_keys([] if expansion else _compact(keys)),
+            extras=Strings("signature", self.signature_bytes, signatures),
+            messages=self._short_messages(messages),
+            expanded=expansion.rows if expansion else b"",
+        )
+        self._run(Operation.VERIFY, batch, take)
 
-    def _run_rows(
-        self, operation: Operation, batch: Batch, take: Callable[["Rows", int, int], None]
-    ) -> None:
-        """Like ``_run``, telling ``take`` which items it has."""
-        done = 0
-
-        def take_next(rows: "Rows") -> None:
-            nonlocal done
-            take(rows, done, done + len(rows))
-            done += len(rows)
-
-        self._run(operation, batch, take_next)
-
-    def _row_keys(self, keys: Key, count: int) -> tuple[Items, bytes | bytearray]:
-        """Return each item's compact key, and the expansion that they share, if any."""
-        if not isinstance(keys, Expansion):
-            return keys, b""
-        compact = np.frombuffer(keys.compact, np.uint8)
-        return np.broadcast_to(compact, (count, len(compact))), b"" if self.baseline else keys.rows
-
-    def _row_messages(self, messages: ByteRows) -> Items:
-        short = messages.shape[1] <= self.piece_bytes
-        return messages if short else [self._shortened(bytes(x)) for x in messages]
-
-    def _shared(
-        self, keys: Sequence[Key], expand: Callable[[bytes], Expansion]
+    def _shared_expansion(
+        self, keys: Column[bytes | Expansion], expand: Callable[[bytes], Expansion]
     ) -> Expansion | None:
         """Return the expansion that serves a whole batch. The baseline's threads share none."""
-        if self.baseline or not keys or any(key is not keys[0] for key in keys):
-            return None
-        if isinstance(keys[0], Expansion):
-            return keys[0]
-        return expand(keys[0]) if len(keys) >= _WORTH_EXPANDING else None
+        key = None if self.baseline else shared_value(keys)
+        if isinstance(key, bytes):
+            return expand(key) if len(keys) >= _WORTH_EXPANDING else None
+        return key
 
-    def _messages(self, messages: Sequence[Message]) -> list[bytes]:
+    def _short_messages(self, messages: Column[Message]) -> Column[bytes]:
+        """Return the messages with each long one shortened, so that they fit a launch."""
         most = self.piece_bytes
-        return [x if type(x) is bytes and len(x) <= most else self._shortened(x) for x in messages]
+        if isinstance(messages, np.ndarray):
+            if messages.shape[1] <= most:
+                return messages
+            return [self._shortened(row.data) for row in messages]
+        if (shared := shared_value(messages)) is not None:
+            return [self._shortened(shared)] * len(messages)
+        return [
+            message if type(message) is bytes and len(message) <= most else self._shortened(message)
+            for message in messages
+        ]
 
     def _shortened(self, message: Message) -> bytes:
-        """Absorb all but the end of a message or a file."""
+        """Absorb all of a message but its last piece, and return what is left to absorb."""
         state, waiting, size = b"", bytearray(), self.piece_bytes
 
         def resumed(rest: bytearray) -> bytes:
             return Resumed(state + rest) if state else bytes(rest)
 
-        for part in [message] if isinstance(message, bytes) else message:
+        for part in pieces_of(message):
             for start in range(0, len(part), size):
                 waiting += part[start : start + size]
                 if len(waiting) > size:
@@ -217,11 +201,11 @@ class CudaBackend(MayoBackend):
         return resumed(waiting)
 
 
-def _compact(keys: Sequence[Key]) -> list[bytes]:
-    return [key if type(key) is bytes else key.compact for key in keys]
-
-
-def _cut(rows: "Rows", length: int) -> list[bytes]:
-    """Return the first bytes of each row."""
-    layout = f"{length}s{rows.shape[1] - length}x"
-    return [item for (item,) in struct.iter_unpack(layout, rows.data)]
+def _compact(keys: Column[bytes | Expansion]) -> Column[bytes]:
+    """Return each item's compact key."""
+    if isinstance(keys, np.ndarray):
+        return keys
+    if isinstance(shared := shared_value(keys), Expansion):
+        row = np.frombuffer(shared.compact, np.uint8)
+        return np.broadcast_to(row, (len(keys), len(row)))
+    return [key if isinstance(key, bytes) else key.compact for key in keys]

@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numba import cuda
@@ -23,66 +23,85 @@ from mayo.backends.cuda.plan import (
     Plan,
     Tuning,
 )
+from mayo.keys.columns import ByteRows
 
-Rows = NDArray[np.uint8]
+DeviceArray: TypeAlias = Any  # of int64; numba-cuda has no type stubs
 
-
-class _Buffer:
-    """Words on the device, and perhaps their twin in pinned memory, which grow when they must."""
-
-    def __init__(self, *, pinned: bool) -> None:
-        self.pinned, self.capacity, self.used = pinned, 0, 0
-        self.host: Any = None
-        self.device: Any = None
-
-    def reserve(self, words: int) -> None:
-        self.used = max(1, words)
-        if self.used > self.capacity:
-            self.capacity, self.host, self.device = 0, None, None
-            capacity = self.used + self.used // 4  # pinning is slow, so leave room
-            self.device = cuda.device_array(capacity, np.int64)
-            self.host = cuda.pinned_array(capacity, np.int64) if self.pinned else None
-            self.capacity = capacity
-
-    def upload(self, stream: Any) -> None:
-        self.device[: self.used].copy_to_device(self.host[: self.used], stream=stream)
-
-    def download(self, stream: Any) -> None:
-        self.device[: self.used].copy_to_host(self.host[: self.used], stream=stream)
+_MOST_FREE_BYTES = 2**40  # the simulator reports infinity
 
 
 class _Lane:
-    """A stream and its buffers. It has one launch at a time."""
+    """A stream and its memory. It has one launch at a time.
+
+    One array on the device holds the launch's input, its output and its workspaces, in that order,
+    so that one limit bounds them all. The first two have a twin in pinned memory on the host.
+    """
 
     def __init__(self) -> None:
         self.stream = cuda.stream()
-        self.data, self.out = _Buffer(pinned=True), _Buffer(pinned=True)
-        self.workspaces = _Buffer(pinned=False)
+        self.host: NDArray[np.int64] = np.empty(0, np.int64)
+        self.device: DeviceArray = None
         self.items = 0
+        self._input = self._output = self._workspaces = slice(0, 0)
 
-    def load(self, plan: Plan, launch: Launch) -> None:
-        self.stream.synchronize()  # an earlier wipe may still be reading the pinned buffers
+    def load(self, plan: Plan, launch: Launch, most_bytes: int) -> None:
+        """Make room for a launch, and start to upload its input."""
+        self.stream.synchronize()  # a launch that was abandoned may still be running
+        output_end = launch.words + launch.items * plan.out_words
+        end = output_end + max(1, launch.items * plan.workspace_words)
+        self._input = self._output = slice(0, 0)  # nothing to wipe, if there is no memory
+        self._reserve(output_end, end, most_bytes // 8)
         self.items = launch.items
-        self.data.reserve(launch.words)
-        self.out.reserve(launch.items * plan.out_words)
-        self.workspaces.reserve(launch.items * plan.workspace_words)
-        launch.write(self.data.host)
-        self.data.upload(self.stream)
+        self._input = slice(0, launch.words)
+        self._output = slice(launch.words, output_end)
+        self._workspaces = slice(output_end, end)
+        launch.write(self.host)
+        self._upload(self._input)
 
-    def results(self) -> Rows:
+    def _reserve(self, host_words: int, device_words: int, most_words: int) -> None:
+        def roomy(words: int) -> int:
+            """Allocation is slow, so leave a quarter spare where the limit allows it."""
+            return max(words, min(words + words // 4, most_words))
+
+        if self.device is None or device_words > len(self.device):
+            self.device = None
+            if not SIMULATED:  # numba-cuda would put off freeing the old array
+                cuda.current_context().memory_manager.deallocations.clear()
+            self.device = cuda.device_array(roomy(device_words), np.int64)
+        if host_words > len(self.host):
+            self.host = cuda.pinned_array(roomy(host_words), np.int64)
+
+    def _upload(self, words: slice) -> None:
+        self.device[words].copy_to_device(self.host[words], stream=self.stream)
+
+    def kernel_arguments(self) -> list[DeviceArray]:
+        """Return the input, the output and the workspaces on the device."""
+        return [self.device[words] for words in (self._input, self._output, self._workspaces)]
+
+    def download(self) -> None:
+        """Have the output copied to the host when the kernel has ended."""
+        self.device[self._output].copy_to_host(self.host[self._output], stream=self.stream)
+
+    def results(self) -> ByteRows:
+        """Wait for the launch, and return a row of output for each item."""
         self.stream.synchronize()
-        return self.out.host[: self.out.used].view(np.uint8).reshape(self.items, -1)
+        return self.host[self._output].view(np.uint8).reshape(self.items, -1)
 
     def wipe(self) -> None:
-        self.stream.synchronize()
-        for buffer in (self.data, self.out):
-            if buffer.capacity:
-                buffer.host[: buffer.used] = 0
-                buffer.upload(self.stream)
+        """Zero the input and the output on both sides. The kernels zero their own workspaces."""
+        used = slice(0, self._output.stop)
+        try:
+            self.stream.synchronize()
+        finally:  # even if the GPU has failed
+            self.host[used] = 0
+        if used.stop:
+            self._upload(used)
+            self.stream.synchronize()  # so that no call returns while the device has its secret
 
 
 @contextmanager
 def _launch_settings() -> Iterator[None]:
+    """Change two global settings for the time of a launch."""
     warns, interval = cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS, sys.getswitchinterval()
     cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = 0  # a batch of one is the caller's choice
     if SIMULATED:  # it polls its barriers, holding the interpreter for this long each time
@@ -95,7 +114,7 @@ def _launch_settings() -> Iterator[None]:
 
 
 class Gpu:
-    """The first visible GPU. Threads share it."""
+    """The first visible GPU, as a ``Launcher``. Threads share it."""
 
     def __init__(self) -> None:
         self.simulated = SIMULATED
@@ -103,14 +122,15 @@ class Gpu:
         self.tuning = Tuning(threads=3) if SIMULATED else Tuning()
         name = "numba-cuda's simulator" if SIMULATED else cuda.get_current_device().name
         self.name: str = name.decode() if isinstance(name, bytes) else name
-        free = min(cuda.current_context().get_memory_info().free, 2**40)
-        self.lane_bytes = int(free) // (2 * STREAMS)
+        free = min(cuda.current_context().get_memory_info().free, _MOST_FREE_BYTES)
+        self.lane_bytes = int(free) // 2 // STREAMS  # half of the free memory, in equal shares
         self._launching = threading.Lock()
         self._idle: queue.LifoQueue[_Lane] = queue.LifoQueue()
         for _ in range(STREAMS):
             self._idle.put(_Lane())
 
-    def upload(self, array: NDArray[np.int64]) -> Any:
+    def upload(self, array: NDArray[np.int64]) -> DeviceArray:
+        """Return a copy of an array on the device."""
         on_device = cuda.to_device(array)
         cuda.synchronize()  # other streams do not wait for the default one
         return on_device
@@ -119,18 +139,17 @@ class Gpu:
         self,
         operation: Operation,
         plan: Plan,
-        tables: Any,
+        tables: object,
         batch: Batch,
-        take: Callable[[Rows], object],
+        take: Callable[[ByteRows], object],
     ) -> None:
-        """Run a batch, and pass ``take`` the outputs of each launch in turn: a row an item.
-
-        The rows are only lent.
-        """
+        """Run a batch, and lend ``take`` the outputs of each launch in turn: a row an item."""
         cuda.current_context()  # a new thread has none
         message_bytes = min(LAUNCH_MESSAGE_BYTES, self.lane_bytes // 4)
-        room = self.lane_bytes - message_bytes - len(batch.expanded)
-        items = max(1, room // (batch.item_bytes + plan.item_bytes))
+        room = self.lane_bytes - message_bytes - batch.fixed_bytes - 8  # a word if no workspaces
+        most_items = max(1, room // (batch.item_bytes + plan.item_bytes))
+        if not plan.baseline:
+            most_items = min(most_items, LAUNCH_ITEMS)
         busy: deque[_Lane] = deque()
 
         def finish_oldest() -> None:
@@ -138,13 +157,12 @@ class Gpu:
             self._release(busy.popleft(), plan)
 
         try:
-            most = items if plan.baseline else min(items, LAUNCH_ITEMS)
-            for launch in batch.launches(most, message_bytes):
+            for launch in batch.launches(most_items, message_bytes):
                 # Waiting for a lane while holding one could leave two threads waiting for ever.
                 while (lane := self._acquire(wait=not busy)) is None:
                     finish_oldest()
                 busy.append(lane)
-                lane.load(plan, launch)
+                lane.load(plan, launch, self.lane_bytes)
                 self._start(lane, operation, plan, tables)
             while busy:
                 finish_oldest()
@@ -172,10 +190,8 @@ class Gpu:
             finally:
                 self._abandon(lanes, plan)
 
-    def _start(self, lane: _Lane, operation: Operation, plan: Plan, tables: Any) -> None:
+    def _start(self, lane: _Lane, operation: Operation, plan: Plan, tables: object) -> None:
         shape = plan.blocks(lane.items), plan.block_threads, lane.stream, plan.shared_bytes
         with self._launching, _launch_settings():
-            kernel(operation, plan)[shape](
-                tables, lane.data.device, lane.out.device, lane.workspaces.device
-            )
-        lane.out.download(lane.stream)
+            kernel(operation, plan)[shape](tables, *lane.kernel_arguments())
+        lane.download()

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from mayo.params import Params
 
 ATTEMPTS = 256
+RATE = 136  # of SHAKE256, in bytes
+LANES = 25  # of Keccak's state
 PK_SEED_WORDS = 2
 ROUND_KEY_WORDS = 22
 AES_WORDS = 512
@@ -148,7 +150,7 @@ def _sizes(p: Params, operation: Operation) -> dict[str, int]:
         Operation.VERIFY: 1,
         Operation.EXPAND_SECRET: vectors * W + words_of(p.O_bytes),
         Operation.EXPAND_PUBLIC: vectors * W,
-        Operation.ABSORB: 25,
+        Operation.ABSORB: LANES,
     }
     return {name: getattr(p, name) for name in ("n", "m", "o", "k", "v", "m_bytes")} | {
         "secret": int(not public),
@@ -187,7 +189,7 @@ def _lay_out(
 
     lasting = place(
         sizes["table_words"],
-        sponge=2 * 25,
+        sponge=2 * LANES,
         round_keys=ROUND_KEY_WORDS,
         digest=p.digest_bytes // 8,
         salt=sizes["salt_words"],

@@ -5,11 +5,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from mayo.backends.cuda.plan import TABLE_WORDS, words_of
+from mayo.backends.cuda.plan import LANES, TABLE_WORDS, words_of
 from mayo.params import Params
-
-RATE = 136
-LANES = 25
 
 ROUND_CONSTANTS = TABLE_WORDS  # those that bytes index come first
 ROTATIONS = ROUND_CONSTANTS + 24

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
-from mayo._support.inputs import Message
+from mayo._support.inputs import Message, pieces_of
 from mayo._support.threads import run_in_order
 from mayo.errors import InvalidValue
-from mayo.keys.backend import Key
 from mayo.meds.backend import MedsBackend
 from mayo.meds.kernels import entries
 from mayo.meds.kernels.workspace import Layout, Workspace
@@ -22,7 +21,7 @@ _PIECE_BYTES = 1 << 24
 """How much of a message is hashed between two chances for Ctrl-C."""
 
 
-class NumbaBackend(MedsBackend):
+class NumbaBackend(MedsBackend[SecretMemory, Memory]):
     name = "numba"
     threads = 1  # for the rounds of one operation
 
@@ -61,7 +60,7 @@ class NumbaBackend(MedsBackend):
         sk[:] = bytes(len(sk))
         return pair
 
-    def expand_secret(self, secret_key: bytes) -> Any:
+    def expand_secret(self, secret_key: bytes) -> SecretMemory:
         key = SecretMemory(self.layout.secret_key_bytes)
         with self._workspace(secret=True, up_to="A") as w:
             if not entries.expand_secret_key.call(w, key.address, secret_key):
@@ -69,14 +68,14 @@ class NumbaBackend(MedsBackend):
                 raise InvalidValue(f"this {name} secret key is damaged: a matrix in it is singular")
         return key
 
-    def expand_public(self, public_key: bytes) -> Any:
+    def expand_public(self, public_key: bytes) -> Memory:
         key = Memory(self.layout.public_key_bytes)
         with self._workspace(secret=False) as w:
             entries.expand_public_key.call(w, key.address, public_key)
         return key
 
-    def sign(self, key: Key, message: Message, randomizer: bytes) -> bytes:
-        expanded = self.expand_secret(key) if type(key) is bytes else key
+    def sign(self, key: bytes | SecretMemory, message: Message, randomizer: bytes) -> bytes:
+        expanded = self.expand_secret(key) if isinstance(key, bytes) else key
         signature = bytearray(self.params.signature_bytes)
         with self._workspace(secret=True) as run:
             entries.begin_signing.call(run, randomizer)
@@ -85,10 +84,10 @@ class NumbaBackend(MedsBackend):
             entries.finish_signing.call(run, expanded.address, signature)
         return bytes(signature)
 
-    def verify(self, key: Key, signature: bytes, message: Message) -> bool:
+    def verify(self, key: bytes | Memory, signature: bytes, message: Message) -> bool:
         if len(signature) != self.signature_bytes:
             return False
-        expanded = self.expand_public(key) if type(key) is bytes else key
+        expanded = self.expand_public(key) if isinstance(key, bytes) else key
         d = bytearray(self.params.digest_bytes)
         with self._workspace(secret=False) as run:
             if not entries.begin_verifying.call(run, signature):
@@ -114,8 +113,7 @@ class NumbaBackend(MedsBackend):
         step = STREAMS * max(1, min(_TASK_BYTES // length, t // (4 * threads)) // STREAMS)
         tasks = [(start, min(start + step, t)) for start in range(0, t, step)]
         # Closing waits for the threads, which must be done with ``run`` before it is given back.
-        results: Any = run_in_order(make, tasks, threads)
-        with closing(results):
+        with closing(run_in_order(make, tasks, threads)) as results:
             for commitments in results:
                 if commitments is None:
                     return False
@@ -124,6 +122,6 @@ class NumbaBackend(MedsBackend):
 
 
 def _hash_message(run: int, message: Message) -> None:
-    for part in [message] if isinstance(message, bytes) else message:
+    for part in pieces_of(message):
         for start in range(0, len(part), _PIECE_BYTES):
             entries.hash_more.call(run, part[start : start + _PIECE_BYTES])

@@ -1,11 +1,11 @@
 """Signing and verification: the paper's Algorithms 1 and 2."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from Crypto.Hash import SHAKE256
 
-from mayo._support.inputs import Message, as_bytes, exact_bytes
+from mayo._support.inputs import Message, as_bytes, exact_bytes, pieces_of
 from mayo.errors import InvalidValue
 from mayo.meds.params import Params
 from mayo.meds.reference.algebra import Array, is_invertible, pi, systematic_form
@@ -60,7 +60,7 @@ def commit(p: Params, G0: Array, salt: bytes, leaf: bytes, i: int) -> Round:
 
 def _digest(p: Params, commitments: Iterable[bytes], message: Message) -> bytes:
     sponge = SHAKE256.new(b"".join(commitments))
-    for piece in message if isinstance(message, Iterator) else [as_bytes(message, "message")]:
+    for piece in pieces_of(message):
         sponge.update(piece)
     return sponge.read(p.digest_bytes)
 

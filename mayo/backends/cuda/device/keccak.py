@@ -6,7 +6,8 @@ many. This way takes few, and less time.
 
 from mayo.backends.cuda.device.field import first_nibbles, funnel, read
 from mayo.backends.cuda.device.team import Team, Words, clear, device, share, split, sync, u32
-from mayo.backends.cuda.tables import DESTINATIONS, LANES, RATE, ROTATIONS, ROUND_CONSTANTS
+from mayo.backends.cuda.plan import LANES, RATE
+from mayo.backends.cuda.tables import DESTINATIONS, ROTATIONS, ROUND_CONSTANTS
 
 _RATE_WORDS = RATE // 8
 _LAST_BIT = -(2**63)

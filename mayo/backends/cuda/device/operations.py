@@ -1,6 +1,6 @@
 """Whole operations. Each takes the number of an item of the input, and that item's output."""
 
-from mayo.backends.cuda.batches import EXPANDED, EXTRAS, KEYS, MESSAGES
+from mayo.backends.cuda.batches import EXPANDED, EXTRAS, KEYS, MESSAGE_RECORD_WORDS, MESSAGES
 from mayo.backends.cuda.device.encoding import encode
 from mayo.backends.cuda.device.expansion import expand_rows, expand_seed, replace_P2_by_L, triangle
 from mayo.backends.cuda.device.field import dot, first_nibbles, read, window
@@ -8,8 +8,7 @@ from mayo.backends.cuda.device.keccak import absorb, shake256, squeeze
 from mayo.backends.cuda.device.products import add_linear_term, congruence
 from mayo.backends.cuda.device.system import is_zero, sample_solution, whip
 from mayo.backends.cuda.device.team import Team, Words, device, share, split, sync
-from mayo.backends.cuda.plan import ATTEMPTS, PK_SEED_WORDS
-from mayo.backends.cuda.tables import LANES
+from mayo.backends.cuda.plan import ATTEMPTS, LANES, PK_SEED_WORDS
 
 
 @device
@@ -44,7 +43,7 @@ def _read_public_key(team: Team, item: int) -> int:
 
 @device
 def _absorb_message(team: Team, item: int, last: bool) -> None:
-    record = MESSAGES + 3 * item
+    record = MESSAGES + MESSAGE_RECORD_WORDS * item
     byte, length, resumed = team.data[record], team.data[record + 1], team.data[record + 2]
     for i in share(team, LANES):
         team.mem[team.plan.sponge + i] = read(team.data, 2 * byte + 16 * i) if resumed else 0
