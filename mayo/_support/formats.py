@@ -28,7 +28,7 @@ class Format(NamedTuple):
         """Return a document's version, or refuse one that this release cannot read."""
         if type(version) is not int or not 1 <= version <= self.version:
             raise InvalidValue(
-                f"this {self.name} file has version {brief(version)}, and this release reads up "
-                f"to version {self.version}: a newer mayo-toolkit may read it"
+                f"this {self.name} file is in format version {brief(version)}, and this release "
+                f"reads up to version {self.version}: a newer mayo-toolkit may read it"
             )
         return version

@@ -96,7 +96,8 @@ class _Describer(pickle.Pickler):
         used = {x: _narrowed(f.__globals__[x], names) for x in names if x in f.__globals__}
         cells = [_narrowed(cell.cell_contents, names) for cell in f.__closure__ or ()]
         defaults = f.__defaults__, f.__kwdefaults__
-        return f.__code__, used, cells, defaults, vars(f), self.overloads.get(id(f))
+        # Stored machine code names the module, so a function that has moved is another.
+        return f.__module__, f.__code__, used, cells, defaults, vars(f), self.overloads.get(id(f))
 
     def _class(self, cls: type) -> object:
         members = {
