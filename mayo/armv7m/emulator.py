@@ -1,15 +1,16 @@
-"""Calling a function of an image on Unicorn's Cortex-M7, and measuring the call."""
+"""Calling a function of an image on Unicorn's Cortex-M4 or M7, and measuring the call."""
 
-from array import array
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import count, groupby
 from typing import TYPE_CHECKING
 
 from mayo._support.extras import require
 from mayo._support.threads import in_own_thread
-from mayo.armv7m.images import FLASH, Image
+from mayo.armv7m.decoding import decode
+from mayo.armv7m.images import Image
+from mayo.armv7m.meters import CycleMeter, Trace, Tracer
 from mayo.errors import InvalidValue, MayoError
 
 if TYPE_CHECKING:
@@ -29,26 +30,13 @@ class EmulationError(MayoError):
 
 
 @dataclass(frozen=True)
-class Trace:
-    """The address of every basic block that a run entered and of every load and store, in order.
-
-    A load from the AES table has the address of the table, since MAYO's AES keys are public.
-    """
-
-    blocks: "array[int]"
-    addresses: "array[int]"
-
-    def __repr__(self) -> str:
-        return f"<Trace: {len(self.blocks):,} basic blocks, {len(self.addresses):,} accesses>"
-
-
-@dataclass(frozen=True)
 class Buffer:
     """An argument passed by address. The payload of a signature check need not lie in RAM."""
 
     data: bytes
     writable: bool = False
     in_ram: bool = True
+    alignment: int = 1
 
 
 @dataclass(frozen=True)
@@ -58,6 +46,7 @@ class Call:
     registers: list[int]
     outputs: list[bytes]
     profile: dict[str, int]
+    cycle_profile: dict[str, int] | None
     stack: bytes = field(repr=False)  # from its deepest written byte to its top
     ram_bytes: int
     trace: Trace | None
@@ -71,35 +60,51 @@ def _whole_pages(size: int) -> int:
     return -(-max(size, 1) // _PAGE) * _PAGE
 
 
-def _count_instructions(code: bytes) -> int:
-    """A Thumb instruction is one halfword, or two if the first starts with 11101 or 1111."""
-    count = offset = 0
-    while offset < len(code):
-        offset += 4 if code[offset + 1] >= 0xE8 else 2
-        count += 1
-    return count
-
-
 class Machine:
     """A fresh core and memory, for one call."""
 
-    def __init__(self, image: Image, limit: int) -> None:
+    def __init__(self, image: Image, limit: int, cpu: str = "m7") -> None:
         self.unicorn = unicorn = require("arm", "unicorn")
         self.arm = require("arm", "unicorn.arm_const")
         self.image, self.limit = image, limit
-        self.starts = sorted((address, name) for name, address in image.functions.items())
         self.core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        self.core.ctl_set_cpu_model(self.arm.UC_CPU_ARM_CORTEX_M7)
+        self.core.ctl_set_cpu_model(getattr(self.arm, f"UC_CPU_ARM_CORTEX_{cpu.upper()}"))
         self.core.ctl_set_tcg_buffer_size(32 << 20)  # by default it reserves 1 GiB
-        for address, content in [(FLASH, image.flash), (0, b"")]:
-            protection = unicorn.UC_PROT_EXEC | (unicorn.UC_PROT_READ if content else 0)
-            self.core.mem_map(address, _whole_pages(len(content)), protection)
-            self.core.mem_write(address, content)
+        self.return_address, self.stack_limit = self._map_image()
         self.next_buffer = _BUFFERS
         self.blocks: dict[tuple[int, int], list[int]] = {}  # its instructions, times entered
         self.executed = 0
+        self.meters: list[CycleMeter | Tracer] = []
         self.hooks: list[int] = []
         self.bad_access: tuple[int, int] | None = None
+
+    def _map_image(self) -> tuple[int, int]:
+        """Map the program. Return an address outside it to return to, and the stack's limit."""
+        unicorn = self.unicorn
+        writable: dict[int, bool] = {}  # by page, since segments may share one
+        for segment in self.image.segments:
+            if segment.end > _BUFFERS:
+                raise InvalidValue(
+                    f"the program has memory at {segment.address:#010x}, and the emulator has "
+                    f"room for it only below {_BUFFERS:#010x}"
+                )
+            for page in range(segment.address // _PAGE * _PAGE, segment.end, _PAGE):
+                writable[page] = writable.get(page, False) or segment.writable
+        # Pages in a row are mapped together, since Unicorn is slow with many regions.
+        runs = groupby(enumerate(sorted(writable)), lambda n: (n[1] - n[0] * _PAGE, writable[n[1]]))
+        for (_, can_write), numbered in runs:
+            pages = [page for _, page in numbered]
+            protection = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC
+            if can_write:
+                protection |= unicorn.UC_PROT_WRITE
+            self.core.mem_map(pages[0], len(pages) * _PAGE, protection)
+        for segment in self.image.segments:
+            self.core.mem_write(segment.address, segment.data)
+        free_page = next(page for page in count(0, _PAGE) if page not in writable)
+        self.core.mem_map(free_page, _PAGE, unicorn.UC_PROT_EXEC)
+        in_ram = [page + _PAGE for page in writable if STACK_TOP - RAM_BYTES <= page < STACK_TOP]
+        # A page between the variables and the stack stays unmapped, so that an overflow faults.
+        return free_page + RETURN, max(in_ram) + _PAGE if in_ram else STACK_TOP - RAM_BYTES
 
     def hook(self, kind: int, callback: Callable[..., object]) -> None:
         self.hooks.append(self.core.hook_add(kind, callback))
@@ -115,24 +120,26 @@ class Machine:
 
     def place(self, buffer: Buffer) -> int:
         """Put a buffer just below unmapped memory, so that an overrun of one byte faults."""
-        size = _whole_pages(len(buffer.data))
+        length = -(-len(buffer.data) // buffer.alignment) * buffer.alignment
+        size = _whole_pages(length)
         end = self.next_buffer + size
         if end > _BUFFERS_END:
             raise InvalidValue(f"{len(buffer.data):,} bytes do not fit the core's address space")
         self.map(self.next_buffer, size, buffer.writable)
-        self.core.mem_write(end - len(buffer.data), buffer.data)
+        self.core.mem_write(end - length, buffer.data)
         self.next_buffer = end + _PAGE
-        return end - len(buffer.data)
+        return end - length
 
     def load(self, arguments: Sequence[int | Buffer], in_registers: int = 4) -> list[int]:
         """Set up the stack and a call's arguments, and return each one's value or address."""
         core, r0 = self.core, self.arm.UC_ARM_REG_R0
         buffer_bytes = sum(len(a.data) for a in arguments if isinstance(a, Buffer) and a.in_ram)
-        room = (RAM_BYTES - buffer_bytes) // _PAGE * _PAGE
+        room = (STACK_TOP - self.stack_limit - buffer_bytes) // _PAGE * _PAGE
         if room <= 0:
+            taken = buffer_bytes + self.stack_limit - (STACK_TOP - RAM_BYTES)
             raise EmulationError(
                 f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: "
-                f"its keys and outputs alone take {buffer_bytes:,}"
+                f"its variables, keys and outputs alone take {taken:,}"
             )
         self.room, self.buffer_bytes = room, buffer_bytes
         self.map(STACK_TOP - room, room, writable=True)
@@ -145,21 +152,22 @@ class Machine:
         stack_pointer = (STACK_TOP - len(stacked)) & ~7
         core.mem_write(stack_pointer, stacked)
         core.reg_write(self.arm.UC_ARM_REG_SP, stack_pointer)
-        core.reg_write(self.arm.UC_ARM_REG_LR, RETURN | 1)
+        core.reg_write(self.arm.UC_ARM_REG_LR, self.return_address | 1)
         return words
 
     def function_at(self, address: int) -> str:
-        index = bisect_right(self.starts, address, key=lambda start: start[0])
-        inside = index and address < FLASH + len(self.image.flash)
-        return self.starts[index - 1][1] if inside else f"{address:#010x}"
+        return self.image.function_at(address)
 
     def count_block(self, core: "Uc", address: int, size: int, _: object) -> None:
         # Unicorn's hook for single instructions skips those whose IT condition fails, though
         # they take their cycle on the chip. A block has the same length either way.
-        block = self.blocks.get((address, size))
+        span = address, size
+        block = self.blocks.get(span)
         if block is None:
-            length = _count_instructions(core.mem_read(address, size))
-            block = self.blocks[address, size] = [length, 0]
+            length = len(list(decode(core.mem_read(address, size))))
+            block = self.blocks[span] = [length, 0]
+        for meter in self.meters:
+            meter.enter(span)
         block[1] += 1
         self.executed += block[0]
         if self.executed > self.limit:
@@ -168,23 +176,6 @@ class Machine:
     def note_bad_access(self, _: "Uc", kind: int, address: int, *rest: object) -> bool:
         self.bad_access = self.bad_access or (kind, address)
         return False
-
-    def record(self) -> Trace:
-        table = self.image.tables.get("mayo_aes_table", range(0))
-        trace = Trace(array("I"), array("I"))
-        add_block, add_address = trace.blocks.append, trace.addresses.append
-
-        def on_block(core: "Uc", address: int, size: int, _: object) -> None:
-            add_block(address)
-
-        def on_access(
-            core: "Uc", kind: int, address: int, size: int, value: int, _: object
-        ) -> None:
-            add_address(table.start if address in table else address)
-
-        self.hook(self.unicorn.UC_HOOK_BLOCK, on_block)
-        self.hook(self.unicorn.UC_HOOK_MEM_READ | self.unicorn.UC_HOOK_MEM_WRITE, on_access)
-        return trace
 
     def describe_fault(self, error: Exception) -> str:
         unicorn = self.unicorn
@@ -204,7 +195,7 @@ class Machine:
 
     def emulate(self, start: int) -> None:
         """Run in a thread: in the main one, Ctrl-C can land in a hook, where ctypes drops it."""
-        in_own_thread(lambda: self.core.emu_start(start | 1, RETURN), stop=self.stop)
+        in_own_thread(lambda: self.core.emu_start(start | 1, self.return_address), stop=self.stop)
 
     def stop(self) -> None:
         self.limit = 0
@@ -222,7 +213,7 @@ class Machine:
                 f"{function} ran past its limit of {self.limit:,} instructions, in "
                 f"{self.function_at(end)}: instruction_limit sets it"
             )
-        if end != RETURN:
+        if end != self.return_address:
             raise EmulationError(f"the firmware halted in {self.function_at(end)}")
 
     def profile(self) -> dict[str, int]:
@@ -240,13 +231,16 @@ def call(
     limit: int,
     in_registers: int = 4,
     trace: bool = False,
+    cpu: str = "m7",
 ) -> Call:
     """Run a function to its return. The arguments beyond ``in_registers`` go on the stack."""
-    machine = Machine(image, limit)
+    machine = Machine(image, limit, cpu)
     core, r0 = machine.core, machine.arm.UC_ARM_REG_R0
     words = machine.load(arguments, in_registers)
     room, buffer_bytes = machine.room, machine.buffer_bytes
-    recorded = machine.record() if trace else None
+    tracer = Tracer(core, image) if trace else None
+    cycle_meter = CycleMeter(core, image) if cpu == "m4" else None
+    machine.meters = [meter for meter in (tracer, cycle_meter) if meter]
     try:
         machine.run(function)
         memory = bytes(core.mem_read(STACK_TOP - room, room))
@@ -259,9 +253,10 @@ def call(
                 if isinstance(a, Buffer) and a.writable
             ],
             profile=machine.profile(),
+            cycle_profile=cycle_meter.finish() if cycle_meter else None,
             stack=memory[room - depth :],
             ram_bytes=depth + buffer_bytes,
-            trace=recorded,
+            trace=tracer.finish() if tracer else None,
         )
     finally:
         machine.close()

@@ -1,20 +1,16 @@
 """MAYO as firmware. The host puts bytes in memory, calls one function and reads bytes back."""
 
 import os
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from mayo._support.inputs import as_bytes, exact_bytes, one_of, whole_number
-from mayo._support.tables import Table, Tabular
 from mayo.armv7m import emulator, images, sources
-from mayo.armv7m.emulator import Buffer, Call, Trace
+from mayo.armv7m.emulator import Buffer, Call
+from mayo.armv7m.runs import Run, run_of
 from mayo.errors import SigningFailed
 from mayo.params import Params
 from mayo.scheme import MAYO
-
-T = TypeVar("T")
 
 ENTRIES = (
     "mayo_sign",
@@ -27,43 +23,6 @@ ENTRIES = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Run(Tabular, Generic[T]):
-    """One emulated operation. Its instructions are not cycles: the emulator has no timing."""
-
-    output: T = field(repr=False)  # it may be an expanded secret key
-    instructions: int
-    stack_bytes: int
-    ram_bytes: int
-    """The stack, keys, randomizer and outputs: all but the message and a signature to check."""
-    restarts: int
-    """The singular systems that signing met. Zero for the other operations."""
-    profile: dict[str, int] = field(repr=False)
-    """Instructions by function, the largest first. The names are the firmware's own business."""
-    trace: Trace | None = field(repr=False)
-
-    def tables(self) -> list[Table]:
-        rows = [
-            ("emulated instructions (not cycles)", self.instructions),
-            ("stack bytes", self.stack_bytes),
-            ("RAM bytes", self.ram_bytes),
-            ("restarts", self.restarts),
-        ]
-        return [Table("A run on the emulated Cortex-M7", ["figure", "value"], rows)]
-
-
-def _run(call: Call, output: T, restarts: int = 0) -> Run[T]:
-    return Run(
-        output=output,
-        instructions=call.instructions,
-        stack_bytes=len(call.stack),
-        ram_bytes=call.ram_bytes,
-        restarts=restarts,
-        profile=call.profile,
-        trace=call.trace,
-    )
-
-
 def _output(length: int) -> Buffer:
     return Buffer(b"\xff" * length, writable=True)  # not zeros, on which firmware could rely
 
@@ -74,8 +33,9 @@ def _payload(value: bytes, what: str) -> tuple[Buffer, int]:
 
 
 class Firmware:
-    """MAYO for ARMv7-M, built for one parameter set and run on an emulated Cortex-M7.
+    """MAYO for ARMv7-M, built for one parameter set and run on an emulated Cortex-M.
 
+    ``cpu`` is ``"m7"``, whose runs count instructions, or ``"m4"``, whose runs model cycles too.
     ``evaluation`` is ``"shared"``, which computes each P s_i once; ``"pairwise"``, the ARM
     paper's; or ``"variable-time"``, which signs with the paper's public evaluation and so leaks
     the key. ``solver`` is ``"full"``, the specification's, or ``"square"``, the paper's, whose
@@ -86,6 +46,7 @@ class Firmware:
         self,
         params: Params,
         *,
+        cpu: str = "m7",
         evaluation: str = "shared",
         solver: str = "full",
         instruction_limit: int = 10**10,
@@ -93,6 +54,7 @@ class Firmware:
         if not isinstance(params, Params):
             raise TypeError(f"params must be a mayo.Params, not {type(params).__name__}")
         self._params = params
+        self._cpu = one_of(cpu, images.CPUS, "cpu")
         self._evaluation = one_of(evaluation, sources.EVALUATIONS, "evaluation")
         self._solver = one_of(solver, sources.SOLVERS, "solver")
         self._limit = whole_number(instruction_limit, "instruction_limit", least=1)
@@ -100,6 +62,10 @@ class Firmware:
     @property
     def params(self) -> Params:
         return self._params
+
+    @property
+    def cpu(self) -> str:
+        return self._cpu
 
     @property
     def evaluation(self) -> str:
@@ -118,7 +84,9 @@ class Firmware:
         return warnings
 
     def __repr__(self) -> str:
-        options = f"{self._evaluation} evaluation, {self._solver} solver"
+        options = (
+            f"Cortex-{self._cpu.upper()}, {self._evaluation} evaluation, {self._solver} solver"
+        )
         return f"<Firmware {self.params.name}: {options}>"
 
     def sources(self) -> dict[str, str]:
@@ -133,7 +101,8 @@ class Firmware:
     @cached_property
     def image(self) -> images.Image:
         """The compiled firmware."""
-        return images.build(sources.generate(self.params, self._evaluation, self._solver), ENTRIES)
+        files = sources.generate(self.params, self._evaluation, self._solver)
+        return images.build(files, ENTRIES, self._cpu)
 
     @property
     def _image(self) -> images.Image:
@@ -141,7 +110,7 @@ class Firmware:
 
     def machine(self) -> emulator.Machine:
         """Return a fresh emulated core that holds this firmware, for tools that drive it."""
-        return emulator.Machine(self.image, self._limit)
+        return emulator.Machine(self.image, self._limit, self._cpu)
 
     @property
     def code_bytes(self) -> int:
@@ -198,11 +167,13 @@ class Firmware:
         return exact_bytes(value, self.params.public_key_bytes, "public key")
 
     def _call(self, function: str, *arguments: int | Buffer, trace: bool) -> Call:
-        return emulator.call(self.image, function, arguments, limit=self._limit, trace=trace)
+        return emulator.call(
+            self.image, function, arguments, limit=self._limit, trace=trace, cpu=self._cpu
+        )
 
     def _derive(self, function: str, length: int, key: bytes, trace: bool) -> Run[bytes]:
         call = self._call(function, _output(length), Buffer(key), trace=trace)
-        return _run(call, call.outputs[0])
+        return run_of(call, call.outputs[0])
 
     def _sign(
         self, function: str, key: bytes, message: bytes, randomizer: bytes, trace: bool
@@ -219,11 +190,11 @@ class Firmware:
         if call.registers[0]:
             raise SigningFailed
         signature, restarts = call.outputs
-        return _run(call, signature, int.from_bytes(restarts, "little"))
+        return run_of(call, signature, int.from_bytes(restarts, "little"))
 
     def _verify(
         self, function: str, key: bytes, signature: bytes, message: bytes, trace: bool
     ) -> Run[bool]:
         payload = *_payload(signature, "signature"), *_payload(message, "message")
         call = self._call(function, Buffer(key), *payload, trace=trace)
-        return _run(call, call.registers[0] == 0)
+        return run_of(call, call.registers[0] == 0)

@@ -42,7 +42,7 @@ def compilations(tmp_path, monkeypatch):
     """An empty cache, and a list that grows with each run of the compiler."""
     monkeypatch.setenv("MAYO_CACHE_DIR", str(tmp_path / "a cache"))
     calls, real = [], images._compile
-    monkeypatch.setattr(images, "_compile", lambda files: calls.append(files) or real(files))
+    monkeypatch.setattr(images, "_compile", lambda *inputs: calls.append(inputs) or real(*inputs))
     return calls
 
 
