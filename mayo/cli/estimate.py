@@ -2,6 +2,9 @@
 
 import argparse
 
+from mayo import analysis
+from mayo.analysis.security.attacks import MODELS
+from mayo.analysis.security.estimates import attack_table, findings, neighbour_table
 from mayo.cli.common import arguments, printing
 from mayo.errors import InvalidValue
 
@@ -20,10 +23,6 @@ def register(subparsers: arguments.Subparsers) -> None:
 
 
 def _run(args: argparse.Namespace) -> int:
-    from mayo import analysis
-    from mayo.analysis.security.attacks import MODELS
-    from mayo.analysis.security.estimates import attack_table, findings, neighbour_table
-
     p = arguments.chosen_set(args)
     if p is None:
         raise InvalidValue("give a set, with --set NAME or with --n, --m, --o and --k")

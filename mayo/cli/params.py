@@ -1,11 +1,15 @@
 """``mayo params``: the named sets, or one set in full."""
 
 import argparse
-from typing import Any
+from typing import cast
 
+from mayo.analysis.security import catalogue
+from mayo.analysis.security.attacks import DEFAULT_MODEL
+from mayo.analysis.security.coverage import not_modelled
 from mayo.cli.common import arguments, printing
 from mayo.errors import InvalidValue
-from mayo.registry import SCHEMES, require_feature, scheme_of
+from mayo.params import Params
+from mayo.registry import SCHEMES, AnyParams, require_feature, scheme_of
 
 
 def register(subparsers: arguments.Subparsers) -> None:
@@ -30,41 +34,42 @@ def _run(args: argparse.Namespace) -> int:
 
 def _list(args: argparse.Namespace) -> int:
     from mayo.analysis.papers.counterparts import quoted_sets
-    from mayo.analysis.security import catalogue
-    from mayo.analysis.security.attacks import DEFAULT_MODEL
-    from mayo.analysis.security.coverage import not_modelled
 
     if args.json:
-        sets = [catalogue.entry(p) for x in SCHEMES.values() for p in catalogue.named_sets(x)]
+        sets = [p for scheme in SCHEMES.values() for p in catalogue.named_sets(scheme)]
         quoted = [row for name in SCHEMES for row in quoted_sets(name)]
-        printing.print_json("params", {"sets": sets, "quoted": quoted})
+        printing.print_json("params", {"sets": list(map(catalogue.entry, sets)), "quoted": quoted})
         return 0
     for index, scheme in enumerate(SCHEMES.values()):
-        print("\n" * (index > 0), catalogue.listing(scheme, quoted_sets(scheme.name)), sep="")
+        if index > 0:
+            print()
+        print(catalogue.listing(scheme, quoted_sets(scheme.name)))
         if "estimate" in scheme.features:
             printing.print_list("Not modelled:", not_modelled(DEFAULT_MODEL))
     return 0
 
 
-def _show(p: Any, args: argparse.Namespace) -> int:
-    from mayo.analysis.security import catalogue
-
-    check = {}
+def _show(p: AnyParams, args: argparse.Namespace) -> int:
+    singular = None
     if args.check_schedule:
         require_feature(p, "schedule", "--check-schedule")
-        check["singular_submatrix"] = p.singular_submatrix()
-    singular = check.get("singular_submatrix")
+        singular = cast(Params, p).singular_submatrix()
+    status = 1 if singular else 0
     if args.json:
-        printing.print_json("params", {"sets": [catalogue.entry(p) | check]})
-        return 1 if singular else 0
+        entry = catalogue.entry(p)
+        if args.check_schedule:
+            entry["singular_submatrix"] = singular
+        printing.print_json("params", {"sets": [entry]})
+        return status
     printing.print_table(["set", p.name], p.tables()[0].rows, left=2)
     print("", *scheme_of(p).tooling("listing").details(p), sep="\n")
     if singular:
-        print(f"The submatrix of rows {singular[0]} and columns {singular[1]} is singular.")
-    elif check:
+        rows, columns = singular
+        print(f"The submatrix of rows {rows} and columns {columns} is singular.")
+    elif args.check_schedule:
         print("Every square submatrix of (z^Z[i,j]) is invertible mod f.")
     if result := catalogue.estimate_of(p):
         print()
         printing.print_paragraph(result.verdict)
         printing.print_list("Not modelled:", result.not_modelled)
-    return 1 if singular else 0
+    return status

@@ -1,45 +1,102 @@
-"""The methods of a sweep that run a tool for area and time, and the figures that each gives."""
+"""How a sweep obtains a point's figures, and what the tools for area and clock add to them."""
 
-import hashlib
 import os
-from typing import Any
+from typing import NamedTuple
 
+from mayo._support.formats import Document
 from mayo._support.inputs import one_of
+from mayo.analysis.sweeps.points import METHODS
 from mayo.errors import InvalidValue
 from mayo.hw import asic
 from mayo.hw.fpga import routing
+from mayo.hw.host.accelerator import BaseAccelerator
+from mayo.hw.sim.simulation import SIMULATORS
 
 
-def choices(method: str, device: str | None, liberty: asic.Liberty) -> dict[str, Any]:
-    """Check them before any work. A library's digest tells its journal from another's."""
-    for name, value, owner in ("device", device, "routed"), ("liberty", liberty, "asic"):
-        if value is not None and method != owner:
-            raise InvalidValue(f"{name} is for the method {owner}, not for {method}")
-    if device is not None:
-        return {"device": one_of(str(device).upper(), routing.DEVICES, "the device")}
-    if files := asic.paths(liberty):
-        from mayo.hw.asic.reading import read
+class Flow(NamedTuple):
+    """A sweep's method, with the choices that belong to it.
 
-        digest = hashlib.sha256(repr(read(files)).encode()).hexdigest()
-        return {"liberty": list(map(os.path.abspath, files)), "digest": digest}
-    return {}
+    ``library_digest`` tells one journal from another when Liberty files change under their names.
+    """
+
+    method: str
+    simulator: str | None
+    device: str
+    liberty: list[str]
+    exclude_cells: list[str]
+    library_digest: str | None
+
+    @classmethod
+    def checked(
+        cls,
+        method: str,
+        simulator: str | None,
+        device: str | None,
+        liberty: asic.Liberty,
+        exclude_cells: asic.Patterns,
+    ) -> "Flow":
+        """Return the flow for a caller's arguments, or refuse a bad one before any work."""
+        one_of(method, METHODS, "method")
+        if simulator is not None and (method != "simulated" or simulator not in SIMULATORS):
+            raise InvalidValue(
+                f"simulator is {' or '.join(SIMULATORS)}, for the method simulated: "
+                f"not {simulator!r} for {method}"
+            )
+        excluded = asic.patterns(exclude_cells)
+        for name, given, owner in (
+            ("device", device is not None, "routed"),
+            ("liberty", liberty is not None, "asic"),
+            ("exclude_cells", bool(excluded), "asic"),
+        ):
+            if given and method != owner:
+                raise InvalidValue(f"{name} is for the method {owner}, not for {method}")
+        device = routing.DEFAULT_DEVICE if device is None else str(device).upper()
+        one_of(device, routing.DEVICES, "the device")
+        files = [os.path.abspath(path) for path in asic.paths(liberty)]
+        digest = asic.load_library(files or None, excluded).digest if method == "asic" else None
+        return cls(method, simulator, device, files, excluded, digest)
+
+    def tool_figures(self, core: BaseAccelerator) -> Document:
+        """Run the method's tool, if it has one, and return the fields of a point that it fills."""
+        if self.method == "synthesised":
+            return _synthesised(core)
+        if self.method == "routed":
+            return _routed(core, self.device)
+        if self.method == "asic":
+            return _asic(core, self.liberty or None, self.exclude_cells)
+        return {}
 
 
-def _synthesised(core: Any) -> dict[str, Any]:
-    result, names = core.synthesize(), ("luts", "ffs", "brams", "dsps", "logic_delay_ns", "tool")
-    return {x: getattr(result, x) for x in names} | {"untimed": ", ".join(result.untimed) or None}
+def _synthesised(core: BaseAccelerator) -> Document:
+    result = core.synthesize()
+    return {
+        "luts": result.luts,
+        "ffs": result.ffs,
+        "brams": result.brams,
+        "dsps": result.dsps,
+        "logic_delay_ns": result.logic_delay_ns,
+        "tool": result.tool,
+        "untimed": ", ".join(result.untimed) or None,
+    }
 
 
-def _routed(core: Any, **device: str) -> dict[str, Any]:
-    result = core.route(**device)
-    ffs, rams, dsps = (result.usage[x][0] for x in ("flip-flops", "block RAMs", "multipliers"))
-    fabric = f"{result.device} of speed grade {result.grade}"
-    figures = {"luts": result.luts, "ffs": ffs, "brams": rams / 2, "dsps": dsps}  # of 18 kbit
-    return figures | {"clock_mhz": result.fmax_mhz, "fabric": fabric, "tool": result.tool}
+def _routed(core: BaseAccelerator, device: str) -> Document:
+    result = core.route(device=device)
+    used = {resource: count for resource, (count, _) in result.usage.items()}
+    return {
+        "luts": result.luts,
+        "ffs": used["flip-flops"],
+        "brams": used["block RAMs"] / 2,  # an ECP5's hold 18 kbit, and the column counts 36
+        "dsps": used["multipliers"],
+        "clock_mhz": result.fmax_mhz,
+        "fabric": f"{result.device} of speed grade {result.grade}",
+        "tool": result.tool,
+    }
 
 
-def _asic(core: Any, liberty: asic.Liberty = None, digest: str = "") -> dict[str, Any]:
-    result = core.synthesize(target="asic", liberty=liberty)
+def _asic(core: BaseAccelerator, liberty: asic.Liberty, exclude_cells: asic.Patterns) -> Document:
+    result = core.synthesize(target="asic", liberty=liberty, exclude_cells=exclude_cells)
+    all_macros = all(memory.macro for memory in result.memories)
     return {
         "gate_equivalents": result.gate_equivalents,
         "ffs": result.flip_flops,
@@ -47,8 +104,5 @@ def _asic(core: Any, liberty: asic.Liberty = None, digest: str = "") -> dict[str
         "clock_mhz": round(1000 / result.period_ns, 2) if result.period_ns else None,
         "fabric": result.library,
         "tool": result.tool,
-        "untimed": None if all(x.macro for x in result.memories) else "the SRAMs that are left out",
+        "untimed": None if all_macros else "the SRAMs that are left out",
     }
-
-
-FLOWS: dict[str, Any] = {"synthesised": _synthesised, "routed": _routed, "asic": _asic}

@@ -1,7 +1,8 @@
 """One point of a sweep: a set, a core's options, and its figures."""
 
-from dataclasses import dataclass, fields
-from typing import Any, TypeVar, get_args
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, fields
+from typing import Any, TypeVar, cast, get_args
 
 from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
@@ -14,7 +15,7 @@ METHODS = ("modelled", "simulated", "synthesised", "routed", "asic")
 
 
 def _with_every_option(cls: type[T]) -> type[T]:
-    """Append a field for each further option, so that the written ones keep their places."""
+    """Give a class a field for each core option that it does not declare, after its own fields."""
     for name, option in OPTIONS.items():
         if name not in cls.__annotations__:
             cls.__annotations__[name] = option.kind | None
@@ -28,7 +29,8 @@ class SweepPoint:
     """A set and a core's options, with its figures or with the ``error`` that it met.
 
     Every option of either core is an attribute. What a point's core lacks is None. So are the
-    MAYO core's options from ``solver`` on, where all of them have their defaults.
+    MAYO core's options from ``solver`` on, where all of them have their defaults. The page on
+    sweeps explains each figure.
     """
 
     set: str
@@ -70,19 +72,28 @@ class SweepPoint:
         return {name: getattr(self, name) for name in OPTIONS if getattr(self, name) is not None}
 
 
-KINDS: dict[str, Any] = {x.name: (*get_args(x.type), x.type)[0] for x in fields(SweepPoint)}
+def _kind(field: "Field[object]") -> type:
+    """Return the type of a field's value: ``int`` for the annotation ``int | None``."""
+    alternatives = get_args(field.type) or [field.type]
+    return cast(type, alternatives[0])
+
+
+KINDS = {field.name: _kind(field) for field in fields(SweepPoint)}
+
+# The fields up to "error" are columns of every file. A later one is there only if a point has it.
 IN_EVERY_FILE = list(KINDS)[: list(KINDS).index("error") + 1]
-_FPGA = {"luts": "LUT", "ffs": "FF", "brams": "BRAM36"}
-# What every point of a method has, by its column's title. The first is a front's default area.
+
+# The figures that every point of a method has, with the titles of their columns. The first is the
+# default area of a front.
 TOOL_FIGURES = {
-    "synthesised": _FPGA | {"logic_delay_ns": "logic ns"},
-    "routed": _FPGA | {"luts": "LUT4", "clock_mhz": "MHz"},
+    "synthesised": {"luts": "LUT", "ffs": "FF", "brams": "BRAM36", "logic_delay_ns": "logic ns"},
+    "routed": {"luts": "LUT4", "ffs": "FF", "brams": "BRAM36", "clock_mhz": "MHz"},
     "asic": {"gate_equivalents": "GE", "ffs": "FF"},
 }
 
 
 def core_of(point: SweepPoint) -> type[BaseAccelerator]:
-    """Tell by the options, since a stored point's set may have a name that gives no set."""
+    """Return the accelerator that has a point's options. Its set may be a user's own label."""
     names = point.options.keys()
     for core in CORES:
         if names <= core.OPTIONS.keys():
@@ -91,18 +102,21 @@ def core_of(point: SweepPoint) -> type[BaseAccelerator]:
 
 
 def counted_areas(core: type[BaseAccelerator]) -> list[str]:
-    """Return the areas that a core has without synthesis."""
-    return ["multipliers", *["memory_bits"] * hasattr(core, "memory_bits")]
+    """Return the measures of area that a core has without synthesis."""
+    return ["multipliers", "memory_bits"] if hasattr(core, "memory_bits") else ["multipliers"]
 
 
 def cycles_method(method: str) -> str:
+    """Return how the cycles of a sweep are obtained. The tools give only area and clock."""
     return "simulated" if method == "simulated" else "modelled"
 
 
 def cell(value: object) -> object:
-    """Several choices, such as a core's operations, share a cell."""
+    """Return a value as a table holds it. Several choices share a cell, as in "sign+verify"."""
     return "+".join(value) if isinstance(value, tuple) else value
 
 
-def spelt(options: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={cell(x)}" for name, x in options.items() if x is not None)
+def options_text(options: Mapping[str, object]) -> str:
+    """Return options as "aes=iterative, alus=3", without those that are None."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return ", ".join(f"{name}={cell(value)}" for name, value in given.items())

@@ -1,13 +1,14 @@
 """What a sweep found."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mayo._support.files import PathLike
+from mayo._support.formats import Document
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.sweeps import files
 from mayo.analysis.sweeps.fronts import Fronts
-from mayo.analysis.sweeps.points import SweepPoint, spelt
+from mayo.analysis.sweeps.points import SweepPoint, options_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +23,8 @@ class Sweep(Tabular):
 
     @property
     def failed(self) -> tuple[SweepPoint, ...]:
-        return tuple(x for x in self.points if x.error is not None)
+        """The points that hold an error in the place of figures."""
+        return tuple(point for point in self.points if point.error is not None)
 
     def front(self, operation: str = "sign", *, area: str | None = None) -> tuple[SweepPoint, ...]:
         """Return the points that no other of their set beats on both area and cycles.
@@ -40,16 +42,16 @@ class Sweep(Tabular):
     def tables(self, operation: str = "sign", *, area: str | None = None) -> list[Table]:
         """Return each scheme's points, with a star for the front; then those that failed."""
         tables = Fronts(self.method, self.points, operation, area).tables()
-        if rows := [(x.set, spelt(x.options), x.error) for x in self.failed]:
+        if rows := [(point.set, options_text(point.options), point.error) for point in self.failed]:
             tables.append(Table("Points that failed", ("set", "options", "error"), rows, left=3))
         return tables
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return what ``mayo hw sweep --json`` prints."""
         return files.to_dict(self.method, self.points)
 
     def to_csv(self) -> str:
-        """Return a row a point. Each says how it was obtained, so that files can be joined."""
+        """Return a row for each point. Each says how it was obtained, so files can be joined."""
         return files.to_csv(self.method, self.points)
 
     @classmethod

@@ -3,10 +3,10 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
 
 from mayo.errors import InvalidValue
 
@@ -14,13 +14,16 @@ _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 1000
 _EMPTY = {"", "na", "n/a", "#n/a", "nan", "null"}
 _SWITCHES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+# A whole number, perhaps with zero decimals: 92072 or 92072,00.
 _WHOLE = re.compile(r"(\d{1,20})(?:[.,]0+)?", re.ASCII)
+# The same with a mark between thousands, which is the second group: 92,072 or 92 072.00.
 _GROUPED = re.compile(r"([1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\2\d{3}){0,5})(?:(?!\2)[.,]0+)?")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])000")  # 6.000 is six here, and six thousand there
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [re.sub(r"[\s-]+", "_", x.strip().lower()) for x in cells]
+    """Return a header's cells as names of fields: "Sign cycles" as "sign_cycles"."""
+    return [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
 
 
 def _header_place(text: str, keys: Collection[str]) -> tuple[int, str]:
@@ -32,6 +35,28 @@ def _header_place(text: str, keys: Collection[str]) -> tuple[int, str]:
     raise InvalidValue(f"there is no header with the columns {' and '.join(keys)}")
 
 
+def _header(cells: list[str], line: int) -> list[str]:
+    names = _names(cells)
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise InvalidValue(f"line {line}: the column {name:.40} is there twice")
+    return names
+
+
+def _is_blank_or_comment(cells: list[str]) -> bool:
+    first, *others = [cell.strip() for cell in cells] or [""]
+    return not any(others) and (not first or first.startswith("#"))
+
+
+def _filled_cells(row: dict[str, str], texts: Collection[str]) -> dict[str, str]:
+    """Return a row without empty cells, padding, or the apostrophe that keeps a cell text."""
+    if any(cell != cell.strip() for name, cell in row.items() if name not in texts):
+        row = {name: cell.strip() for name, cell in row.items()}
+    return {
+        name: cell.removeprefix("'") for name, cell in row.items() if cell.lower() not in _EMPTY
+    }
+
+
 def rows(
     text: str, keys: Collection[str], *, texts: Collection[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
@@ -41,36 +66,30 @@ def rows(
     other cells of the row are padded too.
     """
     start, delimiter = _header_place(text, keys)
-    above, names = text.count("\n", 0, start), list[str]()
+    above = text.count("\n", 0, start)
+    names: list[str] = []
     reader = csv.reader(
         io.StringIO(text[start:]), delimiter=delimiter, skipinitialspace=' "' in text
     )
     try:
         for cells in reader:
-            line, stripped = above + reader.line_num, [x.strip() for x in cells]
-            if set(keys) <= {x.lower() for x in stripped}:
-                names = _names(cells)
-                if twice := [x for x in names if x and names.count(x) > 1]:
-                    raise InvalidValue(f"line {line}: the column {twice[0]:.40} is there twice")
-            elif any(stripped[1:]) or "".join(stripped)[:1] not in ("", "#"):
-                row = dict(zip(names, cells, strict=False))
-                padded = any(x != x.strip() for name, x in row.items() if name not in texts)
-                row = {name: x.strip() if padded else x for name, x in row.items()}
-                yield (
-                    line,
-                    {k: x.removeprefix("'") for k, x in row.items() if x.lower() not in _EMPTY},
-                )
+            line = above + reader.line_num
+            if set(keys) <= {cell.strip().lower() for cell in cells}:
+                names = _header(cells, line)
+            elif not _is_blank_or_comment(cells):
+                yield line, _filled_cells(dict(zip(names, cells, strict=False)), texts)
     except csv.Error as error:
         raise InvalidValue(f"line {above + reader.line_num}: not valid CSV: {error}") from None
 
 
 def thousands_marks(whole_numbers: Iterable[object]) -> set[str]:
     """Return the marks that these cells show, beyond doubt, to stand between thousands."""
-    cells = (x for x in whole_numbers if isinstance(x, str) and not _AMBIGUOUS.fullmatch(x))
-    return {match[2] for match in map(_GROUPED.fullmatch, cells) if match}
+    texts = (cell for cell in whole_numbers if isinstance(cell, str))
+    matches = (_GROUPED.fullmatch(text) for text in texts if not _AMBIGUOUS.fullmatch(text))
+    return {match[2] for match in matches if match}
 
 
-def parsed(cell: str, kind: type, marks: Collection[str] = ()) -> Any:
+def parsed(cell: str, kind: type, marks: Collection[str] = ()) -> object:
     """Return a cell's value. What cannot be converted stays text, for the caller to refuse."""
     if kind is int and (match := _AMBIGUOUS.fullmatch(cell)) and match[1] not in marks:
         raise InvalidValue(f"{cell} may have decimals or thousands: write it in plain digits")

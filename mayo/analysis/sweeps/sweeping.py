@@ -1,26 +1,27 @@
 """A sweep over parameter sets and the accelerators' options."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from itertools import product
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from mayo._support.files import PathLike
-from mayo._support.inputs import one_of
-from mayo.analysis.sweeps import flows
-from mayo.analysis.sweeps.points import IN_EVERY_FILE, METHODS, SweepPoint
+from mayo._support.formats import Document
+from mayo.analysis.sweeps.flows import Flow
+from mayo.analysis.sweeps.points import IN_EVERY_FILE, SweepPoint
 from mayo.analysis.sweeps.result import Sweep
 from mayo.errors import InvalidValue
-from mayo.hw.asic import Liberty
+from mayo.hw import asic
 from mayo.hw.host import bind, core_class
 from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.catalogue import OPTIONS, merged
-from mayo.hw.sim.simulation import SIMULATORS
 from mayo.jobs.executors import Workers
 from mayo.jobs.grids import MOST_POINTS, Outcome, Work, axis_values, run_grid
 from mayo.registry import AnyParams, named
+
+Sets: TypeAlias = str | AnyParams | Iterable[str | AnyParams]
 
 _ANOTHER_CIRCUIT = (
     "its worker built another circuit than this program does: one that is altered here "
@@ -29,54 +30,59 @@ _ANOTHER_CIRCUIT = (
 
 
 class _Task(NamedTuple):
+    """One point that is yet to be measured."""
+
     params: AnyParams
     options: dict[str, Any]
-    method: str
-    simulator: str | None
-    flow: dict[str, Any]
-
-    def __repr__(self) -> str:
-        """Journals know their grid by this, and those of version 1 have no ``flow``."""
-        fields = [f"{k}={x!r}" for k, x in self._asdict().items() if k != "flow" or x]
-        return f"_Task({', '.join(fields)})"
+    flow: Flow
 
 
-def _measure(task: _Task) -> dict[str, Any]:
+def _measure(task: _Task) -> Document:
     """Return a point's figures, and the digest of the ``circuit`` if one was built for them."""
-    view = bind(task.params, **task.options, simulator=task.simulator)
-    figures: dict[str, Any] = {**view.resources, "restarts": 0}
-    if task.method == "simulated":
-        runs = view.exercise(message=bytes(MESSAGE_BYTES))
-        cycles = {x: run.cycles for x, run in runs.items()}
-        figures["restarts"] = runs.get("sign", runs[view.operations[0]]).restarts
+    view = bind(task.params, **task.options, simulator=task.flow.simulator)
+    figures: Document = {**view.core.blueprint.resources(), "restarts": 0}
+    if task.flow.method == "simulated":
+        for operation, run in view.exercise(message=bytes(MESSAGE_BYTES)).items():
+            figures[f"{operation}_cycles"] = run.cycles
+            if operation == "sign":
+                figures["restarts"] = run.restarts
     else:
-        cycles = {x: view.predict(x, message_bytes=MESSAGE_BYTES).cycles for x in view.operations}
-    if task.method in flows.FLOWS:
-        figures |= flows.FLOWS[task.method](view.core, **task.flow)
-    if task.method != "modelled":
-        figures["circuit"] = view.design.digest
-    return figures | {f"{x}_cycles": count for x, count in cycles.items()}
+        for operation in view.operations:
+            prediction = view.predict(operation, message_bytes=MESSAGE_BYTES)
+            figures[f"{operation}_cycles"] = prediction.cycles
+    figures |= task.flow.tool_figures(view.core)
+    if task.flow.method != "modelled":
+        figures["circuit"] = view.core.design.digest
+    return figures
 
 
-def _is_of_our_circuit(task: _Task, figures: dict[str, Any]) -> bool:
-    """The sources do not say, since a program can substitute a part of the circuit."""
+def _is_of_our_circuit(task: _Task, figures: Document) -> bool:
+    """Return whether figures are of the circuit that this program would build for their task.
+
+    Equal sources do not prove that, since a program can substitute a part of the circuit.
+    """
     if "circuit" not in figures:
         return True
-    return figures["circuit"] == bind(task.params, **task.options).design.digest
+    return figures["circuit"] == bind(task.params, **task.options).core.design.digest
 
 
 _WORK = Work(_measure, "point", still_holds=_is_of_our_circuit)
 
 
-def _point(task: _Task, outcome: Outcome, *, check_circuit: bool) -> SweepPoint:
-    if check_circuit and outcome.result and not _is_of_our_circuit(task, outcome.result):
-        outcome = Outcome(error=_ANOTHER_CIRCUIT)
-    figures = {name: x for name, x in (outcome.result or {}).items() if name != "circuit"}
-    return SweepPoint(task.params.name, **task.options, **figures, error=outcome.error)
+def _point(task: _Task, outcome: Outcome[Document], *, check_circuit: bool) -> SweepPoint:
+    if outcome.result is None:
+        return SweepPoint(task.params.name, **task.options, error=outcome.error)
+    if check_circuit and not _is_of_our_circuit(task, outcome.result):
+        return SweepPoint(task.params.name, **task.options, error=_ANOTHER_CIRCUIT)
+    figures = {name: value for name, value in outcome.result.items() if name != "circuit"}
+    return SweepPoint(task.params.name, **task.options, **figures)
 
 
-def _axes(sets: list[AnyParams], options: dict[str, Any]) -> dict[str, list[Any]]:
-    """Refuse a value that no set admits. One that only some sets refuse is a failed point."""
+def _axes(sets: list[AnyParams], options: Mapping[str, object]) -> dict[str, list[object]]:
+    """Return each option's values, or refuse one that suits no set.
+
+    A value that only some of the sets refuse stays, and gives points that fail.
+    """
     cores = dict.fromkeys(map(core_class, sets))
     known = [name for name in OPTIONS if any(name in core.OPTIONS for core in cores)]
     axes = {}
@@ -84,74 +90,82 @@ def _axes(sets: list[AnyParams], options: dict[str, Any]) -> dict[str, list[Any]
         if name not in known:
             schemes = " or ".join(core.scheme for core in cores)
             raise InvalidValue(f"{schemes} has no option {name!r}: choose from {', '.join(known)}")
-        option = merged({x.scheme: x.OPTIONS[name] for x in cores if name in x.OPTIONS})
-        axes[name] = [x if x is None else option.check(x) for x in axis_values(name, given)]
+        option = merged({core.scheme: core.OPTIONS[name] for core in cores if name in core.OPTIONS})
+        values = axis_values(name, given)
+        axes[name] = [None if value is None else option.check(value) for value in values]
     return axes
 
 
-def _filled_in(p: AnyParams, options: dict[str, Any]) -> dict[str, Any]:
+def _filled_in(p: AnyParams, options: dict[str, object]) -> dict[str, object]:
+    """Return a combination of options with the defaults filled in, so equal cores compare equal."""
     # An option that does not apply goes, so that one grid can cross every transposer with tau.
     declared = core_class(p).OPTIONS
-    given = {k: x for k, x in options.items() if x is not None and declared[k].applies(options)}
+    given = {
+        name: value
+        for name, value in options.items()
+        if value is not None and declared[name].applies(options)
+    }
     try:
-        filled = bind(p, **given).options
+        filled = bind(p, **given).core.options
     except InvalidValue:
         return given  # its point fails with that error
-    # A grid that leaves the family's options alone gives files without their columns.
-    first = {name: x for name, x in filled.items() if name in IN_EVERY_FILE}
-    return first if first and bind(p, **first).options == filled else filled
+    # If the options of every file's columns describe the core, its file needs no further columns.
+    basic = {name: value for name, value in filled.items() if name in IN_EVERY_FILE}
+    return basic if basic and bind(p, **basic).core.options == filled else filled
 
 
-def _tasks(sets: Any, options: dict[str, Any], *how: Any) -> list[_Task]:
+def _tasks(sets: Sets, options: Mapping[str, object], flow: Flow) -> list[_Task]:
+    """Return a task for each distinct core of the grid. A set takes the axes that its core has."""
     chosen = [named(p) if isinstance(p, str) else p for p in axis_values("sets", sets)]
     axes = _axes(chosen, options)
-    grids = [(p, {x: axes[x] for x in core_class(p).OPTIONS if x in axes}) for p in chosen]
-    if (points := sum(prod(map(len, grid.values())) for _, grid in grids)) > MOST_POINTS:
+    grids = [
+        (p, {name: axes[name] for name in core_class(p).OPTIONS if name in axes}) for p in chosen
+    ]
+    points = sum(prod(map(len, grid.values())) for _, grid in grids)
+    if points > MOST_POINTS:
         raise InvalidValue(f"the grid has {points:,} points, and the limit is {MOST_POINTS:,}")
-    tasks = (
-        _Task(p, _filled_in(p, dict(zip(grid, values, strict=True))), *how)
-        for p, grid in grids
-        for values in product(*grid.values())
-    )
-    return list({repr(task): task for task in tasks}.values())
+    distinct = {}
+    for p, grid in grids:
+        for values in product(*grid.values()):
+            filled = _filled_in(p, dict(zip(grid, values, strict=True)))
+            distinct[p.name, *filled.items()] = _Task(p, filled, flow)
+    return list(distinct.values())
 
 
 def sweep(
-    sets: str | AnyParams | Iterable[str | AnyParams],
+    sets: Sets,
     *,
     method: str = "modelled",
     simulator: str | None = None,
     device: str | None = None,
-    liberty: Liberty = None,
+    liberty: asic.Liberty = None,
+    exclude_cells: asic.Patterns = (),
     journal: PathLike | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool = False,
-    **options: Any,
+    **options: object,
 ) -> Sweep:
     """Evaluate every combination of the sets and of their accelerators' options.
 
-    Each option is a value or an iterable of them, as in ``sweep("mayo1-r2", alus=range(1, 11))``.
+    Each option is a value or an iterable of them, as in ``sweep("mayo1-r3", alus=range(1, 11))``.
     Where MAYO and MEDS sets are mixed, each takes the options that its own core has.
     ``method`` is "modelled", "simulated" (and checked against the reference), "synthesised" for
-    7-series, "routed" for the ECP5 ``device``, or "asic" for the files ``liberty``.
-    A point that fails holds its error, and the others go on.
+    7-series, "routed" for the ECP5 ``device``, or "asic" for the files ``liberty``, less the
+    cells that match ``exclude_cells``. A point that fails holds its error, and the others go on.
 
     The points run on ``jobs`` local processes, one a core by default; or on ``executor``; or on
     the Dask cluster at the address ``scheduler``. The same call resumes an interrupted one, from
     the file ``journal`` or else from the cache.
     """
-    one_of(method, METHODS, "method")
-    if simulator is not None and (method != "simulated" or simulator not in SIMULATORS):
-        raise InvalidValue(
-            f"simulator is {' or '.join(SIMULATORS)}, for the method simulated: "
-            f"not {simulator!r} for {method}"
-        )
     workers = Workers(jobs, executor, scheduler)
-    tasks = _tasks(sets, options, method, simulator, flows.choices(method, device, liberty))
+    tasks = _tasks(sets, options, Flow.checked(method, simulator, device, liberty, exclude_cells))
     # Building each circuit here too takes time, and none can have been altered without Amaranth.
     may_be_altered = "amaranth" in sys.modules
     outcomes = list(run_grid(_WORK, tasks, workers=workers, journal=journal, progress=progress))
-    points = (_point(*x, check_circuit=may_be_altered) for x in zip(tasks, outcomes, strict=True))
+    points = (
+        _point(task, outcome, check_circuit=may_be_altered)
+        for task, outcome in zip(tasks, outcomes, strict=True)
+    )
     return Sweep(method, tuple(points))

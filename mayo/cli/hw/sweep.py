@@ -4,11 +4,15 @@ import argparse
 import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TypeVar
 
 from mayo._support.extras import require
 from mayo._support.files import same_file
 from mayo._support.notices import warn
+from mayo.analysis.sweeps.fronts import Fronts, checked_area
+from mayo.analysis.sweeps.points import METHODS, options_text
+from mayo.analysis.sweeps.result import Sweep
+from mayo.analysis.sweeps.sweeping import sweep
 from mayo.cli.common import arguments, grids, streams
 from mayo.cli.hw import options
 from mayo.errors import InvalidValue
@@ -16,15 +20,15 @@ from mayo.hw.fpga.routing import DEVICES
 from mayo.hw.host import Option, core_class
 from mayo.hw.host.catalogue import OPERATIONS, OPTIONS
 
-if TYPE_CHECKING:
-    from mayo.analysis import Sweep
+T = TypeVar("T")
 
-_METHODS = ("modelled", "simulated", "synthesised", "routed", "asic")
 _IMAGES = (".png", ".svg", ".pdf")
+_PLOT_DPI = 150
 _SWITCH = {"yes": True, "no": False, "true": True, "false": False, "on": True, "off": False}
 
 
-def _each(convert: Callable[[str], Any]) -> Callable[[str], list[Any]]:
+def _list_of(convert: Callable[[str], T]) -> Callable[[str], list[T]]:
+    """Return an argparse ``type`` for values between commas."""
     return lambda text: [convert(word.strip().lower()) for word in text.split(",")]
 
 
@@ -34,16 +38,16 @@ def _switch(word: str) -> bool:
     return _SWITCH[word]
 
 
-def _values(option: Option) -> dict[str, Any]:
-    """Return how argparse reads an option's axis."""
+def _axis_syntax(option: Option) -> tuple[Callable[[str], object], str]:
+    """Return the argparse ``type`` and ``metavar`` of an option's axis."""
     if option.kind is int:
-        return {"type": grids.integer_range, "metavar": "RANGE"}
+        return grids.integer_range, "RANGE"
     if option.kind is bool:
-        return {"type": _each(_switch), "metavar": "yes,no"}
+        return _list_of(_switch), "yes,no"
     if option.kind is tuple:
         choices = *option.choices, "+".join(option.choices)
-        return {"type": _each(lambda word: word.split("+")), "metavar": ",".join(choices)}
-    return {"type": _each(str), "metavar": ",".join(option.choices)}
+        return _list_of(lambda word: word.split("+")), ",".join(choices)
+    return _list_of(str), ",".join(option.choices)
 
 
 def register(commands: arguments.Subparsers) -> None:
@@ -54,11 +58,12 @@ def register(commands: arguments.Subparsers) -> None:
         "The status is 1 if a point failed.",
     )
     add = parser.add_argument_group("the grid (defaults as in mayo hw sim)").add_argument
-    sets = _each(arguments.any_parameter_set)
+    sets = _list_of(arguments.any_parameter_set)
     add("--set", dest="sets", type=sets, action="extend", metavar="NAMES", help="of MAYO or MEDS")
     for name, option in OPTIONS.items():
-        add(option.flag, dest=name, action="extend", help=option.help, **_values(option))
-    parser.add_argument("--method", choices=_METHODS, help="default: modelled")
+        read, metavar = _axis_syntax(option)
+        add(option.flag, dest=name, action="extend", type=read, metavar=metavar, help=option.help)
+    parser.add_argument("--method", choices=METHODS, help="default: modelled")
     options.add_simulator_option(parser)
     parser.add_argument("--device", type=str.upper, choices=DEVICES, help="for the method routed")
     options.add_liberty_option(parser)
@@ -80,6 +85,7 @@ def register(commands: arguments.Subparsers) -> None:
 
 
 def _format(args: argparse.Namespace) -> str | None:
+    """Return "csv" or "json", by the flags or else the output's name, or None for a table."""
     if args.format or args.output is None:
         return args.format
     if (suffix := Path(args.output).suffix.lower()) not in (".csv", ".json"):
@@ -99,38 +105,36 @@ def _check_outputs(args: argparse.Namespace) -> None:
         streams.prepare_output(path, args.load, force=args.force)
 
 
-def _sweep(args: argparse.Namespace) -> "Sweep":
-    from mayo import analysis
-    from mayo.analysis.sweeps.fronts import checked_area
-
-    names = *OPTIONS, "method", "simulator", "device", "liberty"
-    grid = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+def _run_or_load(args: argparse.Namespace) -> Sweep:
+    names = *OPTIONS, "method", "simulator", "device", "liberty", "exclude_cells"
+    grid = {name: getattr(args, name) for name in names if getattr(args, name)}
     if args.load is not None:
         if grid or args.sets or args.journal or args.jobs or args.scheduler:
             raise InvalidValue("--load runs nothing, so it takes only the options of the output")
-        return analysis.Sweep.load(args.load)
+        return Sweep.load(args.load)
     sets = args.sets or [arguments.any_parameter_set(arguments.DEFAULT_SET)]
     checked_area([*map(core_class, sets)], args.method or "modelled", args.operation, args.area)
-    return analysis.sweep(sets, **grid, **grids.running_options(args, args.output, args.plot))
+    return sweep(sets, **grid, **grids.running_options(args, args.output, args.plot))
+
+
+def _write_plot(fronts: Fronts, path: str, *, force: bool) -> None:
+    image = io.BytesIO()
+    fronts.plot().savefig(image, format=Path(path).suffix[1:].lower(), dpi=_PLOT_DPI)
+    streams.write_output(path, [image.getvalue()], force=force)
 
 
 def run(args: argparse.Namespace) -> int:
-    from mayo.analysis.sweeps.fronts import Fronts
-    from mayo.analysis.sweeps.points import spelt
-
     format = _format(args)
     _check_outputs(args)
-    sweep = _sweep(args)
-    fronts = Fronts(sweep.method, sweep.points, args.operation, args.area)
+    result = _run_or_load(args)
+    fronts = Fronts(result.method, result.points, args.operation, args.area)
+    any_succeeded = len(result.failed) < len(result.points)
     if format:
-        grids.write_result(sweep, format, args.output, force=args.force)
-    tables = fronts.tables()
-    if tables and not format:
-        print(*tables, sep="\n\n")
-    for point in sweep.failed:
-        warn(f"{point.set} with {spelt(point.options)} failed: {point.error}")
-    if args.plot is not None and tables:
-        image, kind = io.BytesIO(), Path(args.plot).suffix[1:].lower()
-        fronts.plot().savefig(image, format=kind, dpi=150)
-        streams.write_output(args.plot, [image.getvalue()], force=args.force)
-    return 1 if sweep.failed else 0
+        grids.write_result(result, format, args.output, force=args.force)
+    elif any_succeeded:
+        print(*fronts.tables(), sep="\n\n")
+    for point in result.failed:
+        warn(f"{point.set} with {options_text(point.options)} failed: {point.error}")
+    if args.plot is not None and any_succeeded:
+        _write_plot(fronts, args.plot, force=args.force)
+    return 1 if result.failed else 0
