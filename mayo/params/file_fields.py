@@ -11,15 +11,17 @@ KEY_FIELDS = ("n", "m", "o", "k", "revision", "level", "strict", "f_tail", "sche
 
 
 def to_fields(p: Params) -> dict[str, object]:
+    """Return the fields of a key file that describe its set in full."""
     return {
         **{name: getattr(p, name) for name in ("n", "m", "o", "k", "revision", "level")},
         "strict": "false" if p.departures else "true",
         "f_tail": " ".join(map(str, p.f_tail)),
-        "schedule": " ".join(str(e) for row in p.schedule for e in row),
+        "schedule": " ".join(str(exponent) for row in p.schedule for exponent in row),
     }
 
 
 def from_fields(fields: Fields) -> Params:
+    """Return the set that a key file's fields describe."""
     k, schedule = fields.number("k"), fields.numbers("schedule")
     return Params(
         n=fields.number("n"),
@@ -35,11 +37,11 @@ def from_fields(fields: Fields) -> Params:
 
 
 def response_title(p: Params) -> str:
-    """The official files do not name the revision."""
+    """Return the title of a response file. An official one does not name the revision."""
     official = re.fullmatch(r"mayo(\d)-r\w+", p.name)
     return f"MAYO_{official[1]}" if official else p.name
 
 
 def sizes(name: str) -> Shape:
-    """Return what has a set's sizes, without the search for f(z) that making the set takes."""
+    """Return a named set's shape, which has its sizes and needs no search for f(z)."""
     return parse_name(name)[0]

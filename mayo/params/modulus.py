@@ -19,7 +19,7 @@ _MOST_DIVISORS = 16
 
 
 def _normalised(m: int, tail: Sequence[int]) -> tuple[int, ...]:
-    """Give equal polynomials equal tails: like the published ones, of four coefficients or more."""
+    """Return a tail without trailing zeros, but padded to four terms as the official ones are."""
     length = max([min(4, m)] + [j + 1 for j, c in enumerate(tail) if c])
     return (*tail, 0, 0, 0, 0)[:length]
 
@@ -68,6 +68,7 @@ def checked_f_tail(m: int, given: Iterable[int], schedule: Table) -> tuple[int, 
 
 @lru_cache(maxsize=256)
 def _usable(m: int, tail: tuple[int, ...], schedule: Table) -> tuple[int, ...]:
+    """Return a tail, or raise InvalidParameters for the condition that its f breaks."""
     f, shown = monic(m, tail), f"f_tail = {brief(tail)}"
     if not is_irreducible(f):
         raise InvalidParameters(f"f(z) must be irreducible, but {shown} is reducible")

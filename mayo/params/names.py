@@ -43,13 +43,14 @@ def name_of(shape: Shape) -> str:
 
 
 def custom_name(shape: Shape) -> str:
+    """Return the name that spells out a shape, such as "custom-70-64-9-8-r2"."""
     level = f"-l{shape.level}" if shape.level != 1 else ""
     mark = "-nonstrict" if shape.departures else ""
     return f"custom-{shape.n}-{shape.m}-{shape.o}-{shape.k}-{shape.revision}{level}{mark}"
 
 
 def parse_name(name: str) -> tuple[Shape, bool]:
-    """Return the shape that a name stands for, and ``strict``."""
+    """Return the shape that a name stands for, and whether the set is strict."""
     if not isinstance(name, str):
         raise TypeError(f"a parameter set's name must be a str, not {type(name).__name__}")
     key = name.strip().lower().replace("_", "-").replace("mayo-", "mayo")

@@ -1,11 +1,14 @@
 """The values that the MAYO team published (pqmayo.org)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-Table = tuple[tuple[int, ...], ...]
+Table: TypeAlias = tuple[tuple[int, ...], ...]
+"""A schedule: the k x k table of the emulsifiers' exponents."""
 
 
 class Published(NamedTuple):
+    """An official set's level and dimensions."""
+
     level: int
     n: int
     m: int

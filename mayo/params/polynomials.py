@@ -5,18 +5,25 @@ galois can do all of this, but needs seconds to load, and ``Params`` must not wa
 
 from collections.abc import Callable, Sequence
 
-Z = 0x10  # the polynomial z
+_Z = 0x10  # the polynomial z
+_FIELD_POLYNOMIAL = 0b10011  # F = GF(2)[x] / (x^4 + x + 1)
 
 
 def _times(a: int, b: int) -> int:
+    """Return the product of two elements of F."""
     product = 0
     for bit in reversed(range(4)):
-        product = product << 1 ^ (0b10011 if product & 8 else 0) ^ (a if b >> bit & 1 else 0)
+        product <<= 1
+        if product & 0b10000:
+            product ^= _FIELD_POLYNOMIAL
+        if b >> bit & 1:
+            product ^= a
     return product
 
 
 _PRODUCTS = [[_times(a, b) for b in range(16)] for a in range(16)]
 _INVERSES = [0] + [row.index(1) for row in _PRODUCTS[1:]]
+# Squaring a polynomial squares each coefficient, and puts a zero between every two.
 _SQUARED_DIGITS = str.maketrans({f"{a:x}": f"0{_PRODUCTS[a][a]:x}" for a in range(16)})
 
 
@@ -38,6 +45,7 @@ def _scale(a: int, c: int, ones: int) -> int:
 
 
 def _ones(a: int) -> int:
+    """Return 0x11..1 with as many digits as a: the mask of each coefficient's lowest bit."""
     return (1 << 4 * degree(a) + 4) // 15
 
 
@@ -45,7 +53,8 @@ def _multiples(a: int) -> list[int]:
     """Return c a for c = 0 .. 15."""
     ones, multiples = _ones(a), [0]
     for _ in range(4):
-        multiples += [x ^ a for x in multiples]
+        multiples += [multiple ^ a for multiple in multiples]
+        # Multiply each coefficient of a by x, with x^4 = x + 1.
         carries = a >> 3 & ones
         a = (a ^ carries << 3) << 1 ^ carries * 3
     return multiples
@@ -76,12 +85,13 @@ def reducer(f: int) -> Callable[[int], int]:
 
 
 def _coprime(a: int, b: int) -> bool:
+    """Return whether a and b have no common factor, by Euclid's algorithm."""
     ones = _ones(max(a, b))
     while b > 15:
         top = 4 * degree(b)
         quotients = _PRODUCTS[_INVERSES[b >> top]]
         while a >> top:
-            lead = (a.bit_length() - 1) & ~3
+            lead = (a.bit_length() - 1) & ~3  # 4 degree(a)
             a ^= _scale(b, quotients[a >> lead], ones) << lead - top
         a, b = b, a
     return b != 0
@@ -90,16 +100,17 @@ def _coprime(a: int, b: int) -> bool:
 def is_irreducible(f: int) -> bool:
     """Ben-Or's test: f has no factor of degree d <= m/2 if it is coprime to each z^(16^d) - z."""
     reduce = reducer(f)
-    power = Z
+    power = _Z
     for _ in range(degree(f) // 2):
         for _ in range(4):
             power = reduce(int(f"{power:x}".translate(_SQUARED_DIGITS), 16))
-        if not _coprime(f, power ^ Z):
+        if not _coprime(f, power ^ _Z):
             return False
     return True
 
 
 def _multiply(multiples: list[int], b: int) -> int:
+    """Return a b, given ``_multiples(a)``."""
     product = 0
     for byte in b.to_bytes((b.bit_length() + 7) // 8, "big"):
         product = product << 8 ^ multiples[byte >> 4] << 4 ^ multiples[byte & 15]
@@ -107,7 +118,7 @@ def _multiply(multiples: list[int], b: int) -> int:
 
 
 def divides_determinant(f: int, exponents: Sequence[Sequence[int]]) -> bool:
-    """Whether an irreducible f divides the determinant of the matrix (z^exponents[i][j])."""
+    """Return whether an irreducible f divides the determinant of (z^exponents[i][j])."""
     reduce = reducer(f)
     rows = [[reduce(1 << 4 * e) for e in row] for row in exponents]
     while rows:

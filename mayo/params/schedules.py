@@ -38,6 +38,7 @@ def round_3_schedule(k: int) -> Table:
 
 
 def default_schedule(shape: Shape) -> Table:
+    """Return the schedule that a set gets when none is given."""
     standard = REVISIONS[shape.revision].standard_schedule
     return standard_schedule(shape.k) if standard else round_3_schedule(shape.k)
 
@@ -83,6 +84,7 @@ def _collisions(Z: list[list[int]]) -> int:
 
 @lru_cache(maxsize=64)
 def _search(k: int, seed: int) -> Table:
+    """Swap exponents until no 2 x 2 minor is zero, and start again unless no larger one is."""
     from mayo.params.minors import first_singular  # loads NumPy
 
     # random() is the one method whose sequence Python promises to keep.

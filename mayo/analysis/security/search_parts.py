@@ -51,8 +51,7 @@ class Space(NamedTuple):
 
     def broken_rules(self, shape: Shape) -> list[str]:
         """Return the conditions for which ``Params`` would refuse a set."""
-        broken = shape.broken_conditions()
-        rules = [condition.rule for condition in broken if self.strict or not condition.waivable]
+        rules = [condition.rule for condition in shape.refusals(strict=self.strict)]
         if shape.k > MAX_SEARCHED_K and not REVISIONS[shape.revision].standard_schedule:
             rules.append(f"k <= {MAX_SEARCHED_K}, for a round-3 schedule")
         return rules

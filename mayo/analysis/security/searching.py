@@ -38,8 +38,9 @@ def _values(name: str, given: Values, level: int) -> list[int]:
     """Return the values to try for one of n, m, o and k, checked and in order."""
     if given is None:
         given = _DEFAULT_RANGES[level][name]
+    listed: list[int] = axis_values(name, given)
     values = set()
-    for value in axis_values(name, given):
+    for value in listed:
         if not 1 <= integer(value, name) <= LIMITS[name]:
             raise InvalidValue(f"{name} must be from 1 to the limit of {LIMITS[name]}, not {value}")
         values.add(int(value))

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, NamedTuple, SupportsIndex
+from typing import TYPE_CHECKING, NamedTuple, SupportsIndex
 
-from mayo._support.inputs import as_message, boolean, exact_bytes, one_of, type_name, whole_number
+from mayo._support.inputs import (
+    BytesLike,
+    MessageLike,
+    as_message,
+    boolean,
+    exact_bytes,
+    one_of,
+    type_name,
+    whole_number,
+)
 from mayo.errors import InvalidValue
 from mayo.scheme import PublicKey
 
@@ -170,8 +179,8 @@ def public_system(
     key: PublicKey,
     *,
     whipped: bool = True,
-    message: bytes | IO[bytes] = b"",
-    salt: bytes | None = None,
+    message: MessageLike = b"",
+    salt: BytesLike | None = None,
 ) -> PublicSystem:
     """Return the equations that a forger faces, or with ``whipped=False`` those of the oil space.
 

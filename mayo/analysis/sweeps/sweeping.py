@@ -85,13 +85,13 @@ def _axes(sets: list[AnyParams], options: Mapping[str, object]) -> dict[str, lis
     """
     cores = dict.fromkeys(map(core_class, sets))
     known = [name for name in OPTIONS if any(name in core.OPTIONS for core in cores)]
-    axes = {}
+    axes: dict[str, list[object]] = {}
     for name, given in options.items():
         if name not in known:
             schemes = " or ".join(core.scheme for core in cores)
             raise InvalidValue(f"{schemes} has no option {name!r}: choose from {', '.join(known)}")
         option = merged({core.scheme: core.OPTIONS[name] for core in cores if name in core.OPTIONS})
-        values = axis_values(name, given)
+        values: list[object] = axis_values(name, given)
         axes[name] = [None if value is None else option.check(value) for value in values]
     return axes
 
@@ -116,7 +116,8 @@ def _filled_in(p: AnyParams, options: dict[str, object]) -> dict[str, object]:
 
 def _tasks(sets: Sets, options: Mapping[str, object], flow: Flow) -> list[_Task]:
     """Return a task for each distinct core of the grid. A set takes the axes that its core has."""
-    chosen = [named(p) if isinstance(p, str) else p for p in axis_values("sets", sets)]
+    listed: list[str | AnyParams] = axis_values("sets", sets)
+    chosen = [named(p) if isinstance(p, str) else p for p in listed]
     axes = _axes(chosen, options)
     grids = [
         (p, {name: axes[name] for name in core_class(p).OPTIONS if name in axes}) for p in chosen

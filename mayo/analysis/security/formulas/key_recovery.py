@@ -11,14 +11,20 @@ from mayo.params.shape import Shape
 
 # Both searches below depend on the oil space only through the dimension that guessing leaves of
 # it. So each builds on its result for one dimension fewer, which sets with equal v and m share.
+# The cache is filled this many dimensions at a time, to keep that recursion shallow.
+_RECURSION_STEP = 64
 
 
 @lru_cache(maxsize=1 << 17)
 def _truncated_xl(v: int, M: int, a: int, log_q: int) -> tuple[float, int, int, int]:
-    """Return the fewest multiplications with at most a oil variables kept, then l, kept and D."""
+    """Price XL on M equations in v vinegar and at most a oil variables, where x^(2^l) = 0.
+
+    Return the fewest multiplications, with their l, the oil variables kept, and the degree D.
+    """
     if a == 0:
         return inf, 0, 0, 0
-    best, N = _truncated_xl(v, M, a - 1, log_q), v + a
+    best = _truncated_xl(v, M, a - 1, log_q)
+    N = v + a
     for l in range(1, log_q + 1):
         s = 1 << l
         monomials, of_oil = series((s, N), (1, -N)), series((s, a), (1, -a))
@@ -35,12 +41,12 @@ def _truncated_xl(v: int, M: int, a: int, log_q: int) -> tuple[float, int, int, 
 
 def vanishing_space(N: int, M: int, a: int, gates: float, log_q: int = LOG_Q) -> Attack | None:
     """FI(N, M, a): find a zero of M quadrics in N variables that vanish on a dimensions."""
-    for kept in range(0, a, 64):  # in steps, to keep the recursion shallow
+    for kept in range(0, a, _RECURSION_STEP):
         _truncated_xl(N - a, M, kept, log_q)
     cost, l, kept, D = _truncated_xl(N - a, M, a, log_q)
-    return (
-        None if cost == inf else Attack(log2(gates) + log2(cost), {"l": l, "k": a - kept, "D": D})
-    )
+    if cost == inf:
+        return None
+    return Attack(log2(gates) + log2(cost), {"l": l, "k": a - kept, "D": D})
 
 
 def furue_ikematsu(p: Shape, gates: float, log_q: int = LOG_Q) -> Attack | None:
@@ -56,14 +62,20 @@ def furue_ikematsu(p: Shape, gates: float, log_q: int = LOG_Q) -> Attack | None:
 
 
 def _mean_row_weight(v: int, m: int, s: int, d1: int, d2: int) -> float:
-    n1, n2, powers = v + d1, v + d2, [1 << i for i in range(d1.bit_length())]
+    """Return the mean number of entries that are not zero in a row of the attack's matrix."""
+    n1, n2 = v + d1, v + d2
+    powers = [1 << i for i in range(d1.bit_length())]
+    # Each kind of row, as its number and its weight.
     rows = [(m * comb(n1, d1 - e) * comb(n2, d2), comb(v + e, e)) for e in powers[1:] if e <= s]
     rows += [(comb(n1, d1 + e) * comb(n2, d2 - e), comb(d1 + e, e)) for e in powers if e <= d2]
     return sum(count * weight for count, weight in rows) / sum(count for count, _ in rows)
 
 
 def _schur_corank(v: int, m: int, s: int, d1: int, d2: int) -> int:
-    """Return S. Its sums over i and j are coefficients of (1 + t)^n G(t^2), which leaves l."""
+    """Return S, the conjectured corank of the attack's matrix. The attack needs S <= 0.
+
+    Of its three nested sums, two are coefficients of (1 + t)^n G(t^2), which leaves that over l.
+    """
     A1, A2 = (series((2, v + d + m), (1, -v - d), (2 * s, -m)).up_to(d + 1) for d in (d1, d2))
     G = series((1, m), (s, -m)).up_to(d2)
     return G[d2] * A1[d1 - d2] + sum(
@@ -88,20 +100,20 @@ def _schur(v: int, m: int, d1: int, levels: tuple[int, ...]) -> tuple[float, int
 
 
 def schur_macaulay(p: Shape, gates: float, levels: tuple[int, ...] = (0, 1)) -> Attack | None:
-    """The wedge attack on two nested parts of the oil space at once. ``levels`` are those of r."""
-    for d1 in range(0, p.o, 64):
+    """The wedge attack on two nested parts of the oil space at once, for each r of ``levels``."""
+    for d1 in range(0, p.o, _RECURSION_STEP):
         _schur(p.v, p.m, d1, levels)
     bits, r, d1, d2 = _schur(p.v, p.m, p.o, levels)
-    return (
-        None
-        if bits == inf
-        else Attack(log2(gates) + bits, {"r": r, "k1": p.o - d1, "k2": p.o - d2})
-    )
+    if bits == inf:
+        return None
+    return Attack(log2(gates) + bits, {"r": r, "k1": p.o - d1, "k2": p.o - d2})
 
 
 def minrank(p: Shape, gates: float) -> Attack | None:
     """Rectangular MinRank: an oil vector makes an n x m matrix of rank at most v < m."""
-    v, X, best = p.v, p.v + 1, (inf, 0, 0)
+    v = p.v
+    X = v + 1  # the unknowns of the oil vector
+    best = inf, 0, 0  # multiplications, columns and the degree b
     quadrics = series((2, p.m), (1, -X))
     for columns in range(p.m, v, -1):
         minors = [
@@ -113,6 +125,7 @@ def minrank(p: Shape, gates: float) -> Attack | None:
                 break
             if sum(map(mul, minors, quadrics.up_to(b)[b::-1])) <= 1:
                 best = cost, columns, b
-    if best[0] == inf:
+    multiplications, columns, b = best
+    if multiplications == inf:
         return None
-    return Attack(log2(gates) + log2(best[0]), {"columns": best[1], "b": best[2]})
+    return Attack(log2(gates) + log2(multiplications), {"columns": columns, "b": b})

@@ -36,4 +36,5 @@ class Series:
 
 @lru_cache(maxsize=1 << 14)
 def series(*factors: tuple[int, int]) -> Series:
+    """Return the product of (1 - t^e)^x over pairs (e, x). Equal factors share one series."""
     return Series(factors)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import inf, lgamma, log, log2
 from typing import NamedTuple
 
-LOG_Q = 4
+LOG_Q = 4  # q = 16
 
 
 class Solution(NamedTuple):
@@ -40,8 +40,12 @@ def operating_degrees(M: int) -> Iterator[int]:
 
 @lru_cache(maxsize=2048)
 def _best_up_to(M: int) -> list[tuple[float, int, int]]:
-    """For each N < M, the least of cost / q^kept over kept <= N, with kept and its degree."""
-    best, table = (inf, 0, 0), []
+    """Return a row for each N < M, of the best way to keep at most N variables unguessed.
+
+    A row holds log2(multiplications / q^kept), the number kept, and the degree that XL reaches.
+    """
+    best = inf, 0, 0
+    table = []
     for kept, D in enumerate(operating_degrees(M)):
         cost = log2(3 * (kept + 2) * (kept + 1) // 2) + 2 * log2_binomial(kept + D, D)
         best = min(best, (cost - LOG_Q * kept, kept, D))
