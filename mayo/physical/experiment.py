@@ -5,16 +5,18 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
 from itertools import count
 from numbers import Real
-from typing import Any, TypeVar
+from typing import TypedDict, TypeVar
 
 import numpy as np
 
-from mayo._support.inputs import brief, exact_bytes, one_of, whole_number
+from mayo._support.inputs import boolean, brief, exact_bytes, one_of, whole_number
 from mayo._support.notices import progress_bar
 from mayo.errors import InvalidValue
-from mayo.physical.targets import Target, bench_for
+from mayo.params import Params
+from mayo.physical.targets import Target, instrument
 from mayo.physical.targets.base import MESSAGE_BYTES, Request
 from mayo.reference import expand_sk, trace_sign
 
@@ -22,31 +24,52 @@ T = TypeVar("T")
 
 OPERATIONS = ("sign", "keygen")
 MOST_TRACES = 10**9
-_BATCH, _BATCH_VALUES = 250, 1 << 23
+# A batch has at most so many traces, and so many counts in all of them.
+_BATCH_TRACES, _BATCH_COUNTS = 250, 1 << 23
 
 
-def first_request(
-    target: Target, operation: str, secret_key: bytes | None, masks: bool = True
-) -> Request:
+class Options(TypedDict, total=False):
+    """The keywords that every study of leakage takes. ``acquire`` describes them."""
+
+    secret_key: bytes | None
+    noise: float
+    masks: bool
+    seed: int
+    jobs: int | None
+
+
+def first_request(p: Params, operation: str, secret_key: bytes | None) -> Request:
     """Return a request that needs no restart. The key is 00 01 02 ... unless one is given."""
-    p, operation = target.params, one_of(operation, OPERATIONS, "the operation")
-    key = bytes(range(p.secret_key_bytes)) if secret_key is None else secret_key
-    key, zeros = exact_bytes(key, p.secret_key_bytes, "secret key"), bytes(p.salt_bytes)
-    esk, messages = expand_sk(p, key), (x.to_bytes(MESSAGE_BYTES, "little") for x in count())
-    message = next(x for x in messages if len(trace_sign(p, esk, x, zeros).attempts) == 1)
-    return Request(operation, key, message, zeros, 0 if masks else None)
+    operation = one_of(operation, OPERATIONS, "the operation")
+    if secret_key is None:
+        secret_key = bytes(range(p.secret_key_bytes))
+    secret_key = exact_bytes(secret_key, p.secret_key_bytes, "secret key")
+    esk, randomizer = expand_sk(p, secret_key), bytes(p.salt_bytes)
+
+    def needs_no_restart(message: bytes) -> bool:
+        return len(trace_sign(p, esk, message, randomizer).attempts) == 1
+
+    messages = (number.to_bytes(MESSAGE_BYTES, "little") for number in count())
+    return Request(operation, secret_key, next(filter(needs_no_restart, messages)), randomizer)
 
 
-def _deviation(noise: Any) -> float:
+def _deviation(noise: object) -> float:
     if isinstance(noise, bool) or not isinstance(noise, Real) or not 0 <= float(noise) < math.inf:
         raise InvalidValue(f"noise is a standard deviation of 0 or more, not {brief(noise)}")
     return float(noise)
 
 
 class Experiment:
-    """``number`` traces of a target.
+    """A plan to take ``number`` traces of a target, and at least ``least``.
 
     Each batch has a generator of its own, so a ``seed`` gives the same traces for any ``jobs``.
+    If ``comparable``, the traces end where two keys can no longer be given equal public values.
+
+    Attributes:
+        target: The target, instrumented.
+        first: The request of which all others are variations.
+        phases: The phase of each sample of a trace.
+        names: The rows of a trace: the total, and then each block.
     """
 
     def __init__(
@@ -55,37 +78,62 @@ class Experiment:
         number: int,
         *,
         least: int = 1,
+        comparable: bool = False,
         operation: str = "sign",
         secret_key: bytes | None = None,
         noise: float = 0,
         masks: bool = True,
         seed: int = 0,
         jobs: int | None = None,
-        comparable: bool = False,
     ) -> None:
-        self.bench = bench_for(target)
+        self.target = instrument(target)
         self.number = whole_number(number, "the number of traces", least=least, most=MOST_TRACES)
-        self.noise, self.seed = _deviation(noise), whole_number(seed, "the seed", least=0)
-        cores = os.cpu_count() or 1
-        self._jobs = cores if jobs is None else whole_number(jobs, "jobs", least=1)
-        self.first = first_request(target, operation, secret_key, masks)
-        self.phases = self.bench.phases(self.first, comparable=comparable)
-        values = len(self.phases) * len(self.bench.blocks)
-        self._batch = 2 * max(1, min(_BATCH, _BATCH_VALUES // values) // 2)
+        self.noise = _deviation(noise)
+        self._seed = whole_number(seed, "the seed", least=0)
+        self._jobs = (os.cpu_count() or 1) if jobs is None else whole_number(jobs, "jobs", least=1)
+        self.first = first_request(self.target.params, operation, secret_key)
+        if not boolean(masks, "masks"):
+            self.first = self.first._replace(masks=None)
+        self.phases = self.target.phases(self.first, comparable=comparable)
+        if not len(self.phases):
+            raise InvalidValue(f"{self.target.label} has no {self.target.unit} that can be tested")
+        self.names = ("total", *self.target.blocks)
 
-    def request(self, rng: np.random.Generator, **fields: bytes) -> Request:
-        """Return the first request with these fields, and with fresh masks if it has any."""
-        masks = None if self.first.masks is None else int(rng.integers(1 << 63))
-        return self.first._replace(masks=masks, **fields)  # type: ignore[arg-type]
+    @property
+    def protected(self) -> bool:
+        """Whether the target is masked, and its randomness is on."""
+        return self.target.masked and self.first.masks is not None
+
+    def unprotected(self, number: int) -> "Experiment":
+        """Return this experiment with the randomness off, and with another number of traces."""
+        other = copy(self)
+        other.number, other.first = number, self.first._replace(masks=None)
+        return other
+
+    def with_fresh_masks(self, request: Request, rng: np.random.Generator) -> Request:
+        """Return a request with new masks, unless the randomness is off."""
+        if request.masks is None:
+            return request
+        return request._replace(masks=int(rng.integers(1 << 63)))
 
     def rows(self, counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Put the total before the blocks. Each row is measured on its own, with its own noise."""
-        rows = np.empty((len(counts), counts.shape[1] + 1, counts.shape[2]), np.float32)
+        """Return traces as (trace, name, sample), given the counts of their blocks.
+
+        Each row is measured on its own, so the total does not get the noise of every block.
+        """
+        rows = np.empty((len(counts), len(self.names), counts.shape[2]), np.float32)
         rows[:, 1:] = counts
         rows[:, 0] = rows[:, 1:].sum(axis=1)
         if self.noise:
-            rows += self.noise * rng.standard_normal(rows.shape, np.float32)
+            with np.errstate(over="ignore", invalid="ignore"):  # the callers report an overflow
+                rows += self.noise * rng.standard_normal(rows.shape, np.float32)
         return rows
+
+    @property
+    def _batch_size(self) -> int:
+        """An even number of traces, so that a t-test can fill its two groups equally."""
+        fitting = _BATCH_COUNTS // (len(self.phases) * len(self.target.blocks))
+        return 2 * max(1, min(_BATCH_TRACES, fitting) // 2)
 
     def batches(self, work: Callable[[int, np.random.Generator], T], progress: bool) -> Iterator[T]:
         """Yield ``work(size, rng)`` for each batch in order, with few of them in memory."""
@@ -101,9 +149,9 @@ class Experiment:
                 bar.update(size)
                 return result
 
-            for start in range(0, self.number, self._batch):
-                size = min(self._batch, self.number - start)
-                rng = np.random.default_rng([self.seed, start])
+            for start in range(0, self.number, self._batch_size):
+                size = min(self._batch_size, self.number - start)
+                rng = np.random.default_rng([self._seed, start])
                 pending.append((size, pool.submit(work, size, rng)))
                 if len(pending) == self._jobs:
                     yield oldest()

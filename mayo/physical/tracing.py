@@ -2,25 +2,34 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from mayo.errors import InvalidValue
-from mayo.physical.experiment import Experiment
+from mayo.physical.experiment import Experiment, Options
 from mayo.physical.targets import Target
-from mayo.physical.targets.base import MESSAGE_BYTES
+from mayo.physical.targets.base import MESSAGE_BYTES, Request
 
-_MOST_BYTES = 4 << 30
+_MOST_GIB = 4
+_SAMPLE_BYTES = 4
+_MOST_NOISE = 1e37  # a 32-bit float holds 34 such standard deviations
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Traces:
-    """Arrays with a row for each trace. ``rows`` is (trace, name, sample), for the ``names``.
+    """Traces with their inputs and outputs. Every randomizer is zero.
 
-    A sample is one ``unit``, and ``phases`` names its phase in a run with no restart. A run with
-    ``restarts`` is cut off at that length. Every randomizer is zero, and ``outputs`` are signatures
-    or public keys.
+    Attributes:
+        label: The target.
+        unit: What one sample is: a "cycle" or an "instruction".
+        names: The rows of each trace: "total", and then each block.
+        phases: The phase of each sample, in a run with no restart.
+        rows: The bits that change, plus noise, as (trace, name, sample).
+        secret_keys: The bytes of each trace's key.
+        messages: The bytes of each trace's message, of which key generation has none.
+        outputs: The bytes of each trace's signature or public key.
+        restarts: How often each run restarted. Its trace is cut off at the usual length.
     """
 
     label: str
@@ -41,7 +50,7 @@ class Traces:
     @property
     def blocks(self) -> dict[str, np.ndarray]:
         """Each block's traces, as (trace, sample)."""
-        return {name: self.rows[:, i] for i, name in enumerate(self.names) if i}
+        return {name: self.rows[:, row] for row, name in enumerate(self.names[1:], start=1)}
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -54,24 +63,35 @@ def _as_rows(values: list[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(values), np.uint8).reshape(len(values), -1)
 
 
+def _random_request(first: Request, rng: np.random.Generator) -> Request:
+    """Return a request to sign a random message, or to make a key from a random seed."""
+    if first.operation == "sign":
+        return first._replace(message=rng.bytes(MESSAGE_BYTES))
+    return first._replace(secret_key=rng.bytes(len(first.secret_key)), message=b"")
+
+
 def batches(experiment: Experiment, progress: bool) -> Iterator[Traces]:
-    bench, first = experiment.bench, experiment.first
-    varied = {"sign": ("message", MESSAGE_BYTES), "keygen": ("secret_key", len(first.secret_key))}
-    field, length = varied[first.operation]
+    """Yield an experiment's traces of random inputs, a batch at a time."""
+    if experiment.noise > _MOST_NOISE:
+        raise InvalidValue(f"noise must be at most {_MOST_NOISE:g}, or the samples would overflow")
+    target = experiment.target
 
     def work(size: int, rng: np.random.Generator) -> Traces:
-        requests = [experiment.request(rng, **{field: rng.bytes(length)}) for _ in range(size)]
-        counts, outputs, restarts = bench.measure(requests, len(experiment.phases))
+        requests = [
+            experiment.with_fresh_masks(_random_request(experiment.first, rng), rng)
+            for _ in range(size)
+        ]
+        measured = target.measure(requests, len(experiment.phases))
         return Traces(
-            bench.label,
-            bench.unit,
-            ("total", *bench.blocks),
-            experiment.phases,
-            experiment.rows(counts, rng),
-            _as_rows([x.secret_key for x in requests]),
-            _as_rows([x.message if field == "message" else b"" for x in requests]),
-            _as_rows(outputs),
-            np.array(restarts),
+            label=target.label,
+            unit=target.unit,
+            names=experiment.names,
+            phases=experiment.phases,
+            rows=experiment.rows(measured.counts, rng),
+            secret_keys=_as_rows([request.secret_key for request in requests]),
+            messages=_as_rows([request.message for request in requests]),
+            outputs=_as_rows(measured.outputs),
+            restarts=np.array(measured.restarts),
         )
 
     return experiment.batches(work, progress)
@@ -89,28 +109,43 @@ def acquire(
     jobs: int | None = None,
     progress: bool = False,
 ) -> Iterator[Traces]:
-    """Yield traces of a core or of firmware in batches, so that memory does not grow.
+    """Yield ``number`` traces of a core or of firmware in batches, so that memory does not grow.
 
-    "sign" signs random messages with one key, and "keygen" takes random seeds. ``noise`` is the
-    standard deviation of Gaussian noise, in bits. ``masks=False`` turns a masked core's randomness
-    off.
+    Args:
+        operation: "sign" signs random messages with one key, and "keygen" takes random seeds.
+        secret_key: The key that signs. By default it is 00 01 02 ...
+        noise: The standard deviation of Gaussian noise, in bits.
+        masks: False turns a masked core's randomness off.
+        seed: It decides the inputs, the masks and the noise.
+        jobs: How many simulators run at once. By default there is one for each CPU core.
+        progress: Whether to show a progress bar.
     """
-    options: dict[str, Any] = {"noise": noise, "masks": masks, "seed": seed, "jobs": jobs}
-    experiment = Experiment(target, number, operation=operation, secret_key=secret_key, **options)
-    return batches(experiment, progress)
+    options = Options(secret_key=secret_key, noise=noise, masks=masks, seed=seed, jobs=jobs)
+    return batches(Experiment(target, number, operation=operation, **options), progress)
 
 
-def traces(target: Target, number: int, **options: Any) -> Traces:
+def traces(
+    target: Target,
+    number: int,
+    *,
+    operation: str = "sign",
+    progress: bool = False,
+    **options: Unpack[Options],
+) -> Traces:
     """Return what ``acquire`` yields as one ``Traces``, of at most 4 GiB."""
-    progress = options.pop("progress", False)
-    experiment = Experiment(target, number, **options)
-    size = 4 * experiment.number * (len(experiment.bench.blocks) + 1) * len(experiment.phases)
-    if size > _MOST_BYTES:
+    experiment = Experiment(target, number, operation=operation, **options)
+    samples = experiment.number * len(experiment.names) * len(experiment.phases)
+    if (gib := samples * _SAMPLE_BYTES / 2**30) > _MOST_GIB:
         raise InvalidValue(
-            f"these traces take {size / 2**30:,.1f} GiB, and the limit is 4: "
+            f"these traces take {gib:,.1f} GiB, and the limit is {_MOST_GIB}: "
             "acquire yields any number in batches, and save_traces writes them to a file"
         )
     parts = list(batches(experiment, progress))
-    arrays = "rows", "secret_keys", "messages", "outputs", "restarts"
-    joined: Any = {name: np.concatenate([getattr(x, name) for x in parts]) for name in arrays}
-    return replace(parts[0], **joined)
+    return replace(
+        parts[0],
+        rows=np.concatenate([part.rows for part in parts]),
+        secret_keys=np.concatenate([part.secret_keys for part in parts]),
+        messages=np.concatenate([part.messages for part in parts]),
+        outputs=np.concatenate([part.outputs for part in parts]),
+        restarts=np.concatenate([part.restarts for part in parts]),
+    )

@@ -89,6 +89,40 @@ def test_a_gadget_too_wide_to_exhaust_is_refused():
         physical.probe_gadget(Select(16))
 
 
+class Enabled(wiring.Component):
+    """Unmasks its input, but only with ``enable``."""
+
+    i: In(1).array(2)
+    enable: In(1)
+    o: Out(1)
+
+    def elaborate(self, platform):
+        m, gated = Module(), registers(1, "gated")
+        m.d.sync += assign(gated, [share & self.enable for share in self.i])
+        m.d.sync += self.o.eq(gated[0] ^ gated[1])
+        return m
+
+
+class Empty(wiring.Component):
+    def elaborate(self, platform):
+        return Module()
+
+
+def test_a_gadget_that_is_idle_is_not_called_secure():
+    assert not physical.probe_gadget(Enabled(), enable=True).secure
+    empty = Empty({"i": In(1).array(2), "o": Out(1)})
+    for gadget, controls in [(Enabled(), {}), (And(1), {"rst": 1}), (empty, {})]:
+        with pytest.raises(mayo.InvalidValue, match="inconclusive"):
+            physical.probe_gadget(gadget, **controls)
+
+
+def test_an_input_is_never_checked_as_something_that_it_is_not():
+    with pytest.raises(mayo.InvalidValue, match="control enable must be at most 1"):
+        physical.probe_gadget(Enabled(), enable=2)
+    with pytest.raises(mayo.InvalidValue, match="over two shares"):
+        physical.probe_gadget(Empty({"i": In(1).array(3)}))
+
+
 def results(gadget, cycles, cases):
     """Hold each case's random shares for so many cycles, and return the unmasked outputs."""
     rng, found = random.Random(0), []

@@ -3,6 +3,7 @@ from commandline import run_mayo
 from small_targets import PLAIN, SMALL, together
 
 from mayo import physical
+from mayo.hw.sim.instrumented import Place
 
 pytestmark = together
 CORE = "--set", SMALL.name, "--aes", "iterative"
@@ -14,6 +15,24 @@ def test_the_status_says_whether_a_core_leaks():
     assert plain.json["peaks"] == physical.leakage(PLAIN, traces=200).to_dict()["peaks"]
     masked = run_mayo("physical", "leakage", *CORE, "--protection", "masked", "--traces", 50)
     assert (masked.status, "at order 2" in masked.out) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("leakage", "--traces", 16),
+        ("faults", "--faults", 3, "--places", "engine.intake.keccak.lane24", "--csv"),
+    ],
+)
+def test_an_inconclusive_test_says_so_and_does_not_succeed(arguments):
+    outcome = run_mayo("physical", *arguments, *CORE)
+    assert (outcome.status, "inconclusive" in outcome.out + outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize("flags", [(), ("--firmware",), ("--protection", "masked")])
+def test_the_default_set_is_of_round_3(flags, monkeypatch):
+    monkeypatch.setattr(physical, "places", lambda target: {target.params.name: Place(1)})
+    assert "mayo1-r3" in run_mayo("physical", "places", *flags).out
 
 
 def test_the_other_commands(tmp_path):
@@ -31,6 +50,7 @@ def test_the_other_commands(tmp_path):
     ("arguments", "cause"),
     [
         (("leakage", "--set", "meds13220"), "simulated for MAYO"),
+        (("leakage", "--unified"), "simulated for MAYO"),
         (("leakage", "--firmware", "--alus", 2), "option of a core"),
         (("leakage", "--protection", "masked", "--preset", "compact"), "masked core cannot"),
         (("leakage", "--protection", "masked", "--only", "verify"), "no secret to mask"),

@@ -1,13 +1,20 @@
 """Faults, and the judge of what they release."""
 
+from collections import Counter
+from concurrent.futures import Executor, Future
+
 import numpy as np
 import pytest
+from scipy import stats
 from small_targets import FIRMWARE, KEY, MASKED, PLAIN, SMALL, ZEROS, together
 
 import mayo
 from mayo import physical, reference
+from mayo.errors import WrongResult
+from mayo.hw.sim import instrumented
 from mayo.physical import Fault, campaigns
 from mayo.physical.targets.base import Released, Request
+from mayo.physical.targets.core import InstrumentedCore
 from mayo.physical.verdicts import Judge
 from mayo.reference.algebra import GF16
 from mayo.reference.encoding import decode_vec, encode_vec
@@ -78,25 +85,70 @@ def test_a_flip_strikes_its_own_bit_at_its_own_cycle():
     assert (early.outcome, late.outcome) == ("invalid signature", "no effect")
 
 
-def test_faults_that_break_the_plain_core_get_nothing_from_the_masked_one():
+@pytest.mark.parametrize(
+    ("faults", "detected"), [(200, 30), pytest.param(500, 100, marks=pytest.mark.full)]
+)
+def test_faults_that_break_the_plain_core_get_nothing_from_the_masked_one(faults, detected):
     plain, masked = (
-        physical.campaign(x, physical.random_faults(x, number, places=GROUPS), jobs=1).counts
-        for x, number in [(PLAIN, 100), (MASKED, 200)]
+        physical.campaign(core, physical.random_faults(core, number, places=GROUPS), jobs=1)
+        for core, number in [(PLAIN, 100), (MASKED, faults)]
     )
-    assert plain["exposes the oil space"] > 5
-    assert masked["detected"] > 30
-    assert masked["exposes the oil space"] == 0
+    assert plain.counts["exposes the oil space"] > 5
+    assert masked.counts["detected"] > detected
+    assert masked.counts["exposes the oil space"] == 0
+    assert (plain.verdict, masked.verdict) == ("fail", "pass")
+
+
+def test_a_campaign_whose_faults_do_nothing_is_inconclusive():
+    before_the_salt = [Fault("flip", 0, "engine.intake.salt", bit=bit) for bit in range(12)]
+    result = physical.campaign(PLAIN, before_the_salt)
+    assert result.counts["no effect"] == 12
+    assert (result.verdict, result.passed) == ("inconclusive", False)
+    assert "inconclusive" in result.tables()[0].caption
+
+
+@pytest.mark.parametrize(
+    ("counts", "verdict"),
+    [
+        ({}, "inconclusive"),
+        ({"no effect": 1_000, "detected": 9}, "inconclusive"),
+        ({"detected": 5, "no signature": 5}, "pass"),
+        ({"exposes the oil space": 1}, "fail"),
+    ],
+)
+def test_a_pass_needs_ten_faults_with_an_effect(counts, verdict):
+    outcomes = Counter(counts).elements()
+    injections = [physical.Injection(Fault("skip", 0), outcome, "", None) for outcome in outcomes]
+    result = physical.Campaign("a target", tuple(injections))
+    assert result.verdict == result.to_dict()["verdict"] == verdict
+    if result.passed:
+        bound = stats.binomtest(0, 10, alternative="less").proportion_ci(0.95).high
+        assert f"under {bound:.0%} of" in result.reason
+
+
+def test_no_fault_is_judged_on_a_target_that_signs_wrongly_without_one():
+    with pytest.raises(WrongResult, match="without a fault"):
+        Judge(SMALL, Request("sign", KEY, MESSAGE, ZEROS), bytes(SMALL.signature_bytes))
+
+
+def test_a_worker_with_another_circuit_does_not_answer_for_this_one(monkeypatch):
+    class Elsewhere(Executor):
+        def submit(self, function, *arguments):
+            monkeypatch.setattr(InstrumentedCore, "digest", "of another circuit")
+            future = Future()
+            future.set_result(function(*arguments))
+            return future
+
+    with pytest.raises(mayo.MayoError, match="another circuit"):
+        physical.campaign(PLAIN, [Fault("skip", 11)], executor=Elsewhere())
 
 
 def test_a_masked_core_refuses_a_zero_vinegar_in_both_shares_and_then_works_on():
-    from mayo.hw.sim import instrumented
-    from mayo.physical.targets import bench_for
-
-    bench, packet = bench_for(MASKED), MASKED.packets.sign(KEY, MESSAGE, ZEROS)
-    at = (bench.phases(Request("sign", KEY, MESSAGE, ZEROS)) == "keystream").argmax()
-    with instrumented.start(bench._program) as instrument:
+    core, packet = InstrumentedCore(MASKED), MASKED.packets.sign(KEY, MESSAGE, ZEROS)
+    at = (core.phases(Request("sign", KEY, MESSAGE, ZEROS)) == "keystream").argmax()
+    with instrumented.start(core.program) as instrument:
         numbers = instrument.listing().numbers
-        for name, words in bench.groups()["vinegar"]:
+        for name, words in core.groups()["vinegar"]:
             for word in words:
                 instrument.fault(at, numbers[name], word, None)
         assert instrument.send(packet, 10**5)[0] == bytes([8, 2]) + bytes(6)
@@ -119,6 +171,7 @@ def test_a_campaign_resumes_from_its_journal_which_holds_no_key(tmp_path, monkey
     monkeypatch.setattr(campaigns, "_run", None)
     assert physical.campaign(PLAIN, faults, journal=journal) == first
     assert KEY.hex() not in journal.read_text()
+    assert journal.stat().st_mode & 0o777 == 0o600  # its faulty signatures can expose the key
     assert len(first.to_csv().splitlines()) == 21
     with pytest.raises(mayo.InvalidValue, match="another grid"):
         physical.campaign(PLAIN, faults, journal=journal, message=bytes(31) + b"!")

@@ -1,5 +1,9 @@
 """The t-test against SciPy, and on targets that leak and that do not."""
 
+import json
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from amaranth import Module, Signal
@@ -11,6 +15,7 @@ from small_targets import FIRMWARE, MASKED, PLAIN, SMALL, together
 from mayo import hw, physical
 from mayo._support import welch
 from mayo.hw.lib.masking import Product
+from mayo.physical.ratios import chance_ratio
 
 pytestmark = together
 
@@ -36,6 +41,22 @@ def test_the_threshold_is_student_s_quantile_for_so_many_points(points, group):
     assert welch.threshold(points, group) == pytest.approx(expected, rel=0.01)
 
 
+def test_t_of_two_arrays_is_scipy_s_and_says_when_there_is_none():
+    a, b, ones = np.array([1.0, 4, 2]), np.array([7.0, 5, 9, 6]), np.ones(3)
+    assert welch.welch_t(a, b) == pytest.approx(stats.ttest_ind(a, b, equal_var=False).statistic)
+    assert (welch.welch_t(ones, ones), welch.welch_t(ones, 2 * ones)) == (0, -math.inf)
+    assert math.isnan(welch.welch_t(a[:1], b))
+
+
+def test_the_fewest_traces_are_where_groups_that_do_not_overlap_become_unlikely_enough():
+    def chance_of_no_overlap(traces):
+        low, high = np.split(np.arange(traces), 2)
+        return stats.mannwhitneyu(low, high, method="exact").pvalue
+
+    fewest = welch.fewest_traces(points=1)
+    assert chance_of_no_overlap(fewest) <= 1e-5 < chance_of_no_overlap(fewest - 2)
+
+
 @pytest.mark.parametrize("operation", ["sign", "keygen"])
 def test_the_plain_core_leaks_its_secrets_and_no_public_value(operation):
     result = physical.leakage(PLAIN, traces=1_000, operation=operation)
@@ -55,13 +76,65 @@ def test_the_firmware_leaks_once_it_uses_the_oil_space():
 def test_fixed_against_fixed_stays_quiet(target):
     result = physical.leakage(target, traces=100, control=True, noise=1)
     assert 2 < result.max_t < result.threshold
+    assert result.passed
     assert not result.second_order.leaks
+
+
+def assert_inconclusive(result, cause):
+    assert (result.verdict, result.passed, cause in result.reason) == ("inconclusive", False, True)
+    with pytest.raises(physical.Inconclusive, match=cause):
+        assert not result.leaks
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["leaks"] is None
+    assert "no leak" not in str(result.tables())
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "cause"),
+    [
+        (PLAIN, {"traces": 16}, "fewer than 34 traces"),
+        (PLAIN, {"traces": 16, "control": True}, "fewer than 34 traces"),
+        (MASKED, {"traces": 8}, "fewer than 36 traces"),
+        (PLAIN, {"traces": 50, "noise": 1e300}, "no number"),
+        (PLAIN, {"traces": 50, "noise": 1_000}, "has missed what it leaks"),
+        (PLAIN, {"traces": 150, "noise": 1_000, "control": True}, "also misses"),
+        (MASKED, {"traces": 40, "noise": 1_000, "masks": False}, "has missed what it leaks"),
+        (MASKED, {"traces": 40, "noise": 1_000}, "also misses"),
+    ],
+)
+def test_a_test_that_could_not_have_found_a_leak_is_inconclusive(target, options, cause):
+    result = physical.leakage(target, **options)
+    assert_inconclusive(result, cause)
+    assert result.second_order.verdict == "inconclusive"
+
+
+@settings(max_examples=12)
+@given(st.integers(8, 120), st.sampled_from([0, 1, 10, 30, 100]), st.integers(0, 9))
+def test_the_plain_core_never_passes(traces, noise, seed):
+    result = physical.leakage(PLAIN, traces=traces, noise=noise, seed=seed)
+    assert not result.passed
+    assert not result.second_order.passed
+
+
+def test_a_pass_says_what_it_may_miss_and_does_not_reach_the_second_order_or_over_a_nan():
+    result = physical.leakage(MASKED, traces=50)
+    assert (result.verdict, result.leaks) == ("pass", False)
+    shifted = stats.ttest_ind_from_stats(result.resolution, 1, 25, 0, 1, 25, equal_var=False)
+    assert shifted.statistic == pytest.approx(result.threshold)
+    assert_inconclusive(result.second_order, "No masks protect this target at this order")
+
+    t = result.t.copy()
+    t[0, 0] = math.nan
+    assert_inconclusive(replace(result, t=t), "At 1 of")
+    t[0, 1] = -math.inf  # two unequal constants
+    assert replace(result, t=t).leaks
+    assert_inconclusive(replace(result, t=t, traces=8), "chance alone")
 
 
 @pytest.mark.parametrize("operation", ["sign", "keygen"])
 def test_the_masked_core_leaks_at_second_order_or_without_randomness_but_not_else(operation):
     result = physical.leakage(MASKED, traces=2_000, operation=operation)
     assert 2 < result.max_t < result.threshold
+    assert result.passed
     assert result.second_order.leaks
     assert len(result.phases) == MASKED.predict(operation)  # nothing is left out
     assert physical.leakage(MASKED, traces=100, operation=operation, masks=False).leaks
@@ -93,3 +166,19 @@ def test_an_element_s_signal_is_in_the_products_and_noise_dilutes_it():
     assert clean.peak > 0.3
     assert noisy.noise[at] == pytest.approx(clean.noise[at] + 30**2, rel=0.15)
     assert np.abs(clean.ratio[:100]).max() < 0.05  # before the vinegar exists
+    assert clean.ratio[:100].max() < clean.chance_ratio < clean.peak
+
+
+def test_a_ratio_from_noise_alone_stays_below_the_stated_chance():
+    result = physical.snr(PLAIN, traces=64, noise=1e6)
+    assert 0.3 < result.peak < result.chance_ratio
+    assert f"up to {result.chance_ratio:.3g}" in result.tables()[0].caption
+
+
+@pytest.mark.parametrize("samples", [1, 10**3, 10**6])
+@pytest.mark.parametrize("traces", [32, 200, 4_000])
+def test_the_chance_ratio_is_at_or_a_little_above_fisher_s_quantile(traces, samples):
+    expected = 15 * (stats.f.isf(1e-5 / samples, 15, traces - 16) - 1) / traces
+    found = chance_ratio(traces, 16, samples)
+    assert expected < found
+    assert traces < 200 or found < 1.1 * expected

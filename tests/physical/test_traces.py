@@ -40,7 +40,7 @@ def test_a_block_s_trace_is_the_hamming_distance_that_amaranth_s_simulator_shows
 
 def test_the_firmware_s_trace_is_what_unicorn_s_own_hooks_count():
     traces = physical.traces(FIRMWARE, 2, operation="keygen")
-    machine = emulator.Machine(FIRMWARE._image, 10**9)
+    machine = FIRMWARE.machine()
     output = emulator.Buffer(bytes(SMALL.public_key_bytes), writable=True)
     machine.load([output, emulator.Buffer(traces.secret_keys[1].tobytes())])
     numbers = [hooks.register_number(machine, x) for x in hooks.REGISTERS]
@@ -114,6 +114,15 @@ def test_other_programs_read_the_files(tmp_path):
         physical.save_traces(PLAIN, 1, tmp_path / "a.trs")  # its other two files are taken
 
 
+@pytest.mark.parametrize("name", ["a.npy", "a.trs"])
+def test_only_its_owner_may_read_the_file_that_holds_the_keys(tmp_path, name):
+    (tmp_path / "a.inputs.npy").touch()
+    (tmp_path / "a.inputs.npy").chmod(0o644)
+    paths = physical.save_traces(PLAIN, 2, tmp_path / name, force=True)
+    (with_key,) = [path for path in paths if KEY in path.read_bytes()]
+    assert (with_key.name, with_key.stat().st_mode & 0o777) == ("a.inputs.npy", 0o600)
+
+
 def test_memory_does_not_grow_with_the_number_of_traces(tmp_path):
     def peak(number):
         tracemalloc.start()
@@ -132,6 +141,8 @@ def test_memory_does_not_grow_with_the_number_of_traces(tmp_path):
         (lambda: physical.traces(PLAIN, 0), "at least 1"),
         (lambda: physical.traces(PLAIN, 10**8), "limit is 4"),
         (lambda: physical.traces(PLAIN, 1, noise=float("nan")), "standard deviation"),
+        (lambda: physical.traces(PLAIN, 1, noise=1e39), "would overflow"),
+        (lambda: physical.snr(PLAIN, noise=1e39), "would overflow"),
         (lambda: physical.traces(PLAIN, 1, operation="verify"), "sign, keygen"),
         (lambda: physical.traces(PLAIN, 1, secret_key=b"short"), "24 bytes"),
         (lambda: physical.traces(hw.Accelerator(SMALL, operations="verify"), 1), "no operation"),
@@ -143,6 +154,12 @@ def test_memory_does_not_grow_with_the_number_of_traces(tmp_path):
 def test_bad_input_is_refused(call, message):
     with pytest.raises(mayo.InvalidValue, match=message):
         call()
+
+
+@pytest.mark.parametrize("flag", ["masks", "control"])
+def test_a_flag_that_is_no_bool_is_refused(flag):
+    with pytest.raises(TypeError, match=flag):
+        physical.leakage(PLAIN, traces=50, **{flag: "no"})
 
 
 def test_another_kind_of_target_is_refused():

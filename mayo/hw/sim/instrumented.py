@@ -29,6 +29,11 @@ class Place(NamedTuple):
     width: int
     depth: int = 0
 
+    @property
+    def words(self) -> range:
+        """The numbers of its words. A register has the one word 0."""
+        return range(max(self.depth, 1))
+
 
 class Listing(NamedTuple):
     """What the simulator can see of a circuit, by name."""

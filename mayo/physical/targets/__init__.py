@@ -1,20 +1,27 @@
-"""A bench for each kind of target."""
+"""Cores and firmware, instrumented so that they can be traced and disturbed."""
 
 from mayo._support.inputs import type_name
 from mayo.armv7m import Firmware
 from mayo.hw import Accelerator
-from mayo.physical.targets.base import Bench
-from mayo.physical.targets.core import CoreBench
-from mayo.physical.targets.firmware import FirmwareBench
+from mayo.hw.sim.instrumented import Place
+from mayo.physical.targets.base import Instrumented
+from mayo.physical.targets.core import InstrumentedCore
+from mayo.physical.targets.firmware import InstrumentedFirmware
 
 Target = Accelerator | Firmware
 
 
-def bench_for(target: Target) -> Bench:
+def instrument(target: Target) -> Instrumented:
+    """Return the means to trace and disturb a target. Nothing is built before its first use."""
     if isinstance(target, Accelerator):
-        return CoreBench(target)
+        return InstrumentedCore(target)
     if isinstance(target, Firmware):
-        return FirmwareBench(target)
+        return InstrumentedFirmware(target)
     raise TypeError(
         f"the target must be an hw.Accelerator or an armv7m.Firmware, not {type_name(target)}"
     )
+
+
+def places(target: Target) -> dict[str, Place]:
+    """Return the ``width`` of each register and memory by its name, and a memory's ``depth``."""
+    return dict(instrument(target).places)

@@ -2,33 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mayo.hw.sim.instrumented import Place
 from mayo.params import Params
-
-if TYPE_CHECKING:
-    from mayo.physical.faults import Fault
+from mayo.physical.faults import Fault
 
 MESSAGE_BYTES = 32
 
+Group = list[tuple[str, range]]
+"""Places by name, each with the words of it that belong to the group."""
+
 
 class Request(NamedTuple):
-    """``masks`` seeds a masked core's shares and entropy. With None they are all zero."""
+    """The inputs of one run of "sign" or "keygen"."""
 
     operation: str
     secret_key: bytes
     message: bytes
     randomizer: bytes
-    masks: int | None = 0
+    masks: int | None = 0  # seeds a masked core's shares and entropy; with None they are all zero
 
 
 class Measured(NamedTuple):
-    """The changing bits as (request, block, sample), and what each request gave."""
+    """The traces of some requests, and what each request gave."""
 
-    counts: np.ndarray
+    counts: np.ndarray  # the bits that change, as (request, block, sample)
     outputs: list[bytes]
     restarts: list[int]
 
@@ -40,18 +41,39 @@ class Released(NamedTuple):
     detected: bool = False
 
 
-class Bench(ABC):
-    """A sample is one ``unit``, and has a count for each of the ``blocks``.
+class Instrumented(ABC):
+    """A target whose runs can be traced and disturbed.
 
-    ``places`` can take a fault, and ``identity`` changes with the circuit or the code.
+    Attributes:
+        params: The set that it signs with.
+        label: Its name in a sentence.
+        unit: What one sample of a trace is: a "cycle" or an "instruction".
+        masked: Whether it keeps its secrets in shares.
     """
 
     params: Params
     label: str
     unit: str
-    identity: str
-    blocks: tuple[str, ...]
-    places: dict[str, Place]
+    masked: bool
+
+    @property
+    @abstractmethod
+    def digest(self) -> str:
+        """A digest of the circuit or of the code."""
+
+    @property
+    @abstractmethod
+    def blocks(self) -> tuple[str, ...]:
+        """The parts of the target, each of which has a count in every sample."""
+
+    @property
+    @abstractmethod
+    def places(self) -> dict[str, Place]:
+        """The registers and memories that can take a fault."""
+
+    @abstractmethod
+    def groups(self) -> dict[str, Group]:
+        """Return the places that a name such as "vinegar" stands for."""
 
     @abstractmethod
     def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
@@ -64,12 +86,15 @@ class Bench(ABC):
     def measure(
         self, requests: Sequence[Request], samples: int, public: Request | None = None
     ) -> Measured:
-        """Trace each request. With ``public``, every run has that one's public values."""
+        """Trace the first samples of each request.
+
+        With ``public``, every run has the public values of that request.
+        """
 
     @abstractmethod
-    def groups(self) -> dict[str, list[tuple[str, range]]]:
-        """Return the places, with their words, that a name such as "vinegar" stands for."""
-
-    @abstractmethod
-    def disturb(self, request: Request, fault: "Fault", limit: int) -> Released:
+    def disturb(self, request: Request, fault: Fault, limit: int) -> Released:
         """Sign with a fault, for at most ``limit`` samples."""
+
+    def whole(self, names: Sequence[str]) -> Group:
+        """Return the group of all words of these places."""
+        return [(name, self.places[name].words) for name in names]

@@ -6,77 +6,79 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mayo.hw import Accelerator, Response, SimulationHung, Status, decode_response
-from mayo.hw.host import BoundCore
+from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.mayo.isa import Phase
 from mayo.hw.mayo.routines import ScalarMap
 from mayo.hw.sim import instrumented
-from mayo.physical.targets.base import Bench, Measured, Released, Request
+from mayo.physical.faults import Fault
+from mayo.physical.targets.base import Group, Instrumented, Measured, Released, Request
 
-if TYPE_CHECKING:
-    from mayo.physical.faults import Fault
+# The registers of public values, as patterns. A masked core's shares meet only in its openers.
+_PUBLIC_IF_MASKED = r".*\.opener\.opened"
+_PUBLIC_IF_PLAIN = r"engine\.intake\.(public_seed|salt|target)"
+# From these phases on, a plain core makes P3 or the signature in the registers of its secrets.
+_OUTPUT_PHASES = {"keygen": ("P2",), "sign": ("transpose", "eliminate")}
 
-# A masked core's shares meet only in its openers. A plain core has registers for the public values
-# that come from the seed, but makes P3 and the signature in the datapath that holds its secrets.
-_PUBLIC = {
-    "masked": r".*\.opener\.opened",
-    "none": r"engine\.intake\.(public_seed|salt|target)",
-}
-_OUTPUT_FORMS = {"keygen": ("P2",), "sign": ("transpose", "eliminate")}
+_SCALARS = r"engine\.scalars\..*"
+_SCALAR_WORD_BITS = 64
 _SEED = r"engine\.(ctr|intake\.(seed1?|salt|digest|keccak\.(lane|own|crossed|B)[\d_]+))"
 _COUNTERS = (
     r"engine\.(ctr|place|.*\.(counter\d?|pc|cursor|offset|number|following|step|position|spent))"
 )
-_INSTRUCTION = "engine.selecting"
+_INSTRUCTION = "engine.selecting"  # to zero this register is to skip an instruction
+_OTHER_BLOCK = "control"  # whatever lies in no block of a synthesis
 
 
-class CoreBench(Bench):
+class InstrumentedCore(Instrumented):
+    """A sample is a cycle, and counts the bits that change in registers and on memory ports."""
+
     unit = "cycle"
 
     def __init__(self, core: Accelerator) -> None:
-        self._core, self._view, self.params = core, BoundCore.of(core), core.params
-        self._cycle_limit = cache(self._view.cycle_limit)
-        self._protection = core.options["protection"]
-        kind = "masked" if self._protection == "masked" else "plain"
-        self.label = f"the {kind} core for {self.params.name}"
+        self._core = core
+        self._cycle_limit = cache(core.blueprint.longest_cycle_limit)
+        self.params = core.params
+        self.masked = core.options["protection"] == "masked"
+        self.label = f"the {'masked' if self.masked else 'plain'} core for {self.params.name}"
 
     @cached_property
-    def _program(self) -> Path:
-        return instrumented.program(self._view.design)
+    def program(self) -> Path:
+        """The simulator's executable."""
+        return instrumented.program(self._core.design)
 
     @cached_property
-    def identity(self) -> str:  # type: ignore[override]
-        return self._view.design.digest
+    def digest(self) -> str:
+        return self._core.design.digest
 
     @cached_property
     def _listing(self) -> instrumented.Listing:
-        with instrumented.start(self._program) as instrument:
-            return instrument.listing()
+        with instrumented.start(self.program) as simulator:
+            return simulator.listing()
 
     @property
-    def places(self) -> dict[str, instrumented.Place]:  # type: ignore[override]
+    def places(self) -> dict[str, instrumented.Place]:
         return self._listing.places
 
     @cached_property
     def _watched(self) -> dict[str, str]:
-        """The block of each register and memory port."""
-        known = self._view.blocks
+        """The block of each register and memory port: that of its innermost named module."""
+        known = self._core.blueprint.blocks
 
         def block(name: str) -> str:
-            path = name.split(".")[:-1]
-            return next((known[x] for x in reversed(path) if x in known), "control")
+            modules = reversed(name.split(".")[:-1])
+            return next((known[module] for module in modules if module in known), _OTHER_BLOCK)
 
-        registers = [name for name, x in self.places.items() if not x.depth]
+        registers = [name for name, place in self.places.items() if not place.depth]
         return {name: block(name) for name in [*registers, *self._listing.ports]}
 
     @cached_property
-    def blocks(self) -> tuple[str, ...]:  # type: ignore[override]
-        order = [*self._view.blocks.values(), "control"]
-        return tuple(x for x in order if x in self._watched.values())
+    def blocks(self) -> tuple[str, ...]:
+        order = [*self._core.blueprint.blocks.values(), _OTHER_BLOCK]
+        return tuple(block for block in order if block in self._watched.values())
 
     def _named(self, pattern: str) -> list[str]:
         return [name for name in self.places if re.fullmatch(pattern, name)]
@@ -90,67 +92,70 @@ class CoreBench(Bench):
 
     @contextmanager
     def _watching(self) -> Iterator[instrumented.Instrument]:
-        with instrumented.start(self._program) as instrument:
+        """Yield a new simulation that counts the changing bits of every block."""
+        with instrumented.start(self.program) as simulator:
             for name, block in self._watched.items():
-                instrument.watch(self._listing.numbers[name], self.blocks.index(block))
-            yield instrument
+                simulator.watch(self._listing.numbers[name], self.blocks.index(block))
+            yield simulator
 
-    def _run(self, instrument: instrumented.Instrument, request: Request) -> tuple[Response, int]:
+    def _run(self, simulator: instrumented.Instrument, request: Request) -> tuple[Response, int]:
+        """Return a request's response and its cycles."""
         packet = self._packet(request)
         limit = self._cycle_limit(len(packet))
-        response, cycles = instrument.send(packet, limit)
+        response, cycles = simulator.send(packet, limit)
         if not cycles:
             raise SimulationHung(limit)
         return decode_response(response), cycles
 
     def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
-        self._view.require(request.operation)  # before anything is built
-        with self._watching() as instrument:
-            _, cycles = self._run(instrument, request)
-            labels = [Phase.OUTPUT.label if x is Phase.WIPE else x.label for x in Phase]
-            phases = np.array(labels)[instrument.trace(cycles)[0]]
-        if comparable and self._protection == "none":
-            return phases[: np.isin(phases, _OUTPUT_FORMS[request.operation]).argmax()]
+        self._core.blueprint.require(self.params, request.operation)  # before anything is built
+        with self._watching() as simulator:
+            _, cycles = self._run(simulator, request)
+            numbers, _ = simulator.trace(cycles)
+        # Wiping begins while the response is still on its way.
+        labels = [(Phase.OUTPUT if phase is Phase.WIPE else phase).label for phase in Phase]
+        phases = np.array(labels)[numbers]
+        if comparable and not self.masked:
+            return phases[: np.isin(phases, _OUTPUT_PHASES[request.operation]).argmax()]
         return phases
 
     def measure(
         self, requests: Sequence[Request], samples: int, public: Request | None = None
     ) -> Measured:
-        counts = np.empty((len(requests), len(self.blocks), samples), np.uint16)
-        responses = []
-        with self._watching() as instrument:
+        measured = Measured(np.empty((len(requests), len(self.blocks), samples), np.uint16), [], [])
+        with self._watching() as simulator:
             if public:
-                for name in self._named(_PUBLIC[self._protection]):
-                    instrument.pin(self._listing.numbers[name])
-                self._run(instrument, public)
+                for name in self._named(_PUBLIC_IF_MASKED if self.masked else _PUBLIC_IF_PLAIN):
+                    simulator.pin(self._listing.numbers[name])
+                self._run(simulator, public)
             for number, request in enumerate(requests):
-                responses.append(self._run(instrument, request)[0])
-                counts[number] = instrument.trace(samples)[1]
-        return Measured(counts, [x.payload for x in responses], [x.restarts for x in responses])
+                response, _ = self._run(simulator, request)
+                _, measured.counts[number] = simulator.trace(samples)
+                measured.outputs.append(response.payload)
+                measured.restarts.append(response.restarts)
+        return measured
 
-    def groups(self) -> dict[str, list[tuple[str, range]]]:
+    def groups(self) -> dict[str, Group]:
         scalars = ScalarMap(self.params)
-        vinegar = range(scalars.O_words, scalars.O_words + scalars.vinegar_words)
-        memories = [x for x in self._named(r"engine\.scalars\..*") if self.places[x].depth]
-        per_word = 64 // self.places[memories[0]].width
-        words = range(vinegar.start * per_word, vinegar.stop * per_word)
-
-        def whole(pattern: str) -> list[tuple[str, range]]:
-            return [(x, range(self.places[x].depth or 1)) for x in self._named(pattern)]
-
+        memories = [name for name in self._named(_SCALARS) if self.places[name].depth]
+        per_word = _SCALAR_WORD_BITS // self.places[memories[0]].width
+        start, stop = scalars.O_words, scalars.O_words + scalars.vinegar_words
         return {
-            "vinegar": [(name, words) for name in memories],
-            "seed": whole(_SEED),
-            "counters": whole(_COUNTERS),
+            "vinegar": [(name, range(start * per_word, stop * per_word)) for name in memories],
+            "seed": self.whole(self._named(_SEED)),
+            "counters": self.whole(self._named(_COUNTERS)),
         }
 
-    def disturb(self, request: Request, fault: "Fault", limit: int) -> Released:
-        with instrumented.start(self._program) as instrument:
+    def disturb(self, request: Request, fault: Fault, limit: int) -> Released:
+        with instrumented.start(self.program) as simulator:
             bit = fault.bit if fault.kind == "flip" else None
             number = self._listing.numbers[fault.place or _INSTRUCTION]
-            instrument.fault(fault.at, number, fault.word, bit)
-            packet, _ = instrument.send(self._packet(request), limit)
-        if packet[:1] != bytes([Status.OK]):
-            return Released(packet[8:] or None, packet[:1] == bytes([Status.FAULT_DETECTED]))
-        cut_short = len(packet) - 8 < self.params.signature_bytes
-        return Released(packet[8:], detected=cut_short and self._protection == "masked")
+            simulator.fault(fault.at, number, fault.word, bit)
+            packet, _ = simulator.send(self._packet(request), limit)
+        # The packet may be damaged in any way, so it is not given to decode_response.
+        status, payload = packet[:1], packet[BEAT_BYTES:]
+        if status != bytes([Status.OK]):
+            return Released(payload or None, detected=status == bytes([Status.FAULT_DETECTED]))
+        # Once its status has gone out, a masked core reports a fault by ending the response early.
+        cut_short = len(payload) < self.params.signature_bytes
+        return Released(payload, detected=cut_short and self.masked)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,142 +11,171 @@ from mayo.armv7m import Firmware
 from mayo.armv7m.emulator import RAM_BYTES, RETURN, STACK_TOP, Buffer, Machine
 from mayo.errors import InvalidValue
 from mayo.hw.sim.instrumented import Place
+from mayo.physical.faults import Fault
 from mayo.physical.targets import hooks, thumb
-from mayo.physical.targets.base import Bench, Measured, Released, Request
-from mayo.reference.algebra import one_thread, transpose
+from mayo.physical.targets.base import Group, Instrumented, Measured, Released, Request
+from mayo.reference.algebra import matmul, transpose
 from mayo.reference.keygen import expand_seed, expand_sk
 
-if TYPE_CHECKING:
-    from mayo.physical.faults import Fault
+_WORD_BYTES, _WORD_BITS = 4, 32
+_THUMB = 1  # the low bit of an address to start at
+_SOLVER = "mayo_solve"  # from here on, the public signature shares registers with secrets
 
-Call = tuple[str, list[int | Buffer]]
 
+class InstrumentedFirmware(Instrumented):
+    """A sample is an instruction, and counts the bits that change in registers and on the bus."""
 
-class FirmwareBench(Bench):
     unit = "instruction"
-    blocks = ("registers", "memory port")
+    masked = False
 
     def __init__(self, firmware: Firmware) -> None:
         self._firmware, self.params = firmware, firmware.params
-        self._addresses_once = cache(self._addresses)
+        self._remembered_addresses = cache(self._addresses)
         self.label = f"the firmware for {self.params.name}"
 
     @cached_property
-    def identity(self) -> str:  # type: ignore[override]
-        return hashlib.sha256(self._firmware._image.flash).hexdigest()
+    def digest(self) -> str:
+        return hashlib.sha256(self._firmware.image.flash).hexdigest()
+
+    @property
+    def blocks(self) -> tuple[str, ...]:
+        return "registers", "memory port"
 
     @cached_property
-    def places(self) -> dict[str, Place]:  # type: ignore[override]
-        """The stack's word 0 is at its top."""
-        zeros = bytes(self.params.salt_bytes)
-        depth = min(RAM_BYTES, self._firmware.sign(zeros, b"", zeros).stack_bytes) // 4
-        return dict.fromkeys(hooks.REGISTERS, Place(32)) | {"stack": Place(32, depth)}
+    def places(self) -> dict[str, Place]:
+        """The registers, and as much of the stack as signing uses. Its word 0 is at its top."""
+        p = self.params
+        run = self._firmware.sign(bytes(p.secret_key_bytes), b"", bytes(p.salt_bytes))
+        stack = Place(_WORD_BITS, min(RAM_BYTES, run.stack_bytes) // _WORD_BYTES)
+        return dict.fromkeys(hooks.REGISTERS, Place(_WORD_BITS)) | {"stack": stack}
 
-    def groups(self) -> dict[str, list[tuple[str, range]]]:
-        return {"registers": [(x, range(1)) for x in hooks.REGISTERS]}
+    def groups(self) -> dict[str, Group]:
+        return {"registers": self.whole(hooks.REGISTERS)}
 
-    def _call(self, request: Request, public: Request | None = None) -> Call:
-        p, message = self.params, request.message
+    def _call(
+        self, request: Request, public: Request | None = None
+    ) -> tuple[str, list[int | Buffer]]:
+        """Return the C function that serves a request, and its arguments.
+
+        The first receives the output. In signing, the last receives the number of restarts.
+        """
+        output = Buffer(bytes(self._output_bytes(request)), writable=True)
         if request.operation == "keygen":
             if public:
                 raise InvalidValue(
                     "the firmware derives the public seed from the secret one, so only its "
                     "signing, from an expanded key, can be tested"
                 )
-            output = Buffer(bytes(p.public_key_bytes), writable=True)
             return "mayo_keygen", [output, Buffer(request.secret_key)]
-        key = self._with_oil_of(request, public) if public else request.secret_key
-        return "mayo_sign_expanded" if public else "mayo_sign", [
-            Buffer(bytes(p.signature_bytes), writable=True),
+        if public:
+            function, key = "mayo_sign_expanded", self._expanded_key(request, public)
+        else:
+            function, key = "mayo_sign", request.secret_key
+        return function, [
+            output,
             Buffer(key),
-            Buffer(message, in_ram=False),
-            len(message),
+            Buffer(request.message, in_ram=False),
+            len(request.message),
             Buffer(request.randomizer),
-            Buffer(bytes(4), writable=True),
+            Buffer(bytes(_WORD_BYTES), writable=True),
         ]
 
-    def _with_oil_of(self, request: Request, public: Request) -> bytes:
-        """Return an expanded key with the seed, P1 and P2 of ``public``, and another O."""
+    def _output_bytes(self, request: Request) -> int:
+        p = self.params
+        return p.signature_bytes if request.operation == "sign" else p.public_key_bytes
+
+    def _expanded_key(self, request: Request, public: Request) -> bytes:
+        """Return an expanded key with the seed, P1 and P2 of ``public``, and the request's O."""
         esk = expand_sk(self.params, public.secret_key)
         _, O_bytes, O = expand_seed(self.params, request.secret_key)
-        with one_thread():
-            L = esk.L + (esk.P1 + transpose(esk.P1)) @ (O - esk.O)
+        L = esk.L + matmul(esk.P1 + transpose(esk.P1), O - esk.O)
         return replace(esk, O_bytes=O_bytes, O=O, L=L).to_bytes()
 
-    def _machine(self) -> Machine:
-        return Machine(self._firmware._image, self._firmware._limit)
-
     def _addresses(self, request: Request, public: Request | None) -> np.ndarray:
+        """Return the address of each instruction of a run. It is odd if the condition failed."""
         function, arguments = self._call(request, public)
-        dry, machine = self._machine(), self._machine()
-        dry.load(arguments)
-        dry.run(function)
-        dry.close()
+        rehearsal = self._firmware.machine()  # which tells how many instructions to make room for
+        rehearsal.load(arguments)
+        rehearsal.run(function)
+        rehearsal.close()
+        machine = self._firmware.machine()
         machine.load(arguments)
-        with hooks.counting(machine, dry.executed) as rows:
+        with hooks.counting(machine, rehearsal.executed) as rows:
             machine.emulate(machine.image.functions[function])
             return rows()[:, 0]
 
     def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
         """A sample's phase is the function that it lies in."""
         run = self._addresses(request, request if comparable else None)
-        addresses, places = np.unique(run, return_inverse=True)
-        phases = np.array(list(map(self._machine().function_at, addresses.tolist())), object)[
-            places
-        ]
-        return phases[: (phases == "mayo_solve").argmax()] if comparable else phases
+        addresses, indices = np.unique(run, return_inverse=True)
+        machine = self._firmware.machine()
+        functions = [machine.function_at(address) for address in addresses.tolist()]
+        phases = np.array(functions, object)[indices]
+        return phases[: (phases == _SOLVER).argmax()] if comparable else phases
 
     def measure(
         self, requests: Sequence[Request], samples: int, public: Request | None = None
     ) -> Measured:
-        measured = Measured(np.zeros((len(requests), 2, samples), np.uint16), [], [])
-        machine, (function, arguments) = self._machine(), self._call(requests[0], public)
-        core, words = machine.core, machine.load(arguments)
-        registers, stack = (
-            core.context_save(),
-            core.mem_read(STACK_TOP - machine.room, machine.room),
-        )
+        measured = Measured(np.zeros((len(requests), len(self.blocks), samples), np.uint16), [], [])
+        machine = self._firmware.machine()
+        function, arguments = self._call(requests[0], public)
+        core, addresses = machine.core, machine.load(arguments)
+        # Every run starts from the same registers and stack, or it would show the one before it.
+        stack_bottom = STACK_TOP - machine.room
+        registers, stack = core.context_save(), bytes(core.mem_read(stack_bottom, machine.room))
         with hooks.counting(machine, samples) as rows:
             for number, request in enumerate(requests):
                 core.context_restore(registers)
-                core.mem_write(STACK_TOP - machine.room, bytes(stack))
-                for x, address in zip(self._call(request, public)[1], words, strict=True):
-                    if isinstance(x, Buffer):
-                        core.mem_write(address, x.data)
+                core.mem_write(stack_bottom, stack)
+                _, arguments = self._call(request, public)
+                for argument, address in zip(arguments, addresses, strict=True):
+                    if isinstance(argument, Buffer):
+                        core.mem_write(address, argument.data)
                 machine.emulate(machine.image.functions[function])
                 counts = rows()[:, 1:].T
                 measured.counts[number, :, : counts.shape[1]] = counts
-                measured.outputs.append(bytes(core.mem_read(words[0], self._output_bytes(request))))
-                restarts = core.mem_read(words[-1], 4) if request.operation == "sign" else b""
-                measured.restarts.append(int.from_bytes(restarts, "little"))
+                output = core.mem_read(addresses[0], self._output_bytes(request))
+                measured.outputs.append(bytes(output))
+                signing = request.operation == "sign"
+                measured.restarts.append(_read_word(machine, addresses[-1]) if signing else 0)
         return measured
 
-    def _output_bytes(self, request: Request) -> int:
-        p = self.params
-        return p.signature_bytes if request.operation == "sign" else p.public_key_bytes
-
-    def disturb(self, request: Request, fault: "Fault", limit: int) -> Released:
-        machine, (function, arguments) = self._machine(), self._call(request)
-        core, pc, signature = machine.core, machine.arm.UC_ARM_REG_PC, machine.load(arguments)[0]
+    def disturb(self, request: Request, fault: Fault, limit: int) -> Released:
+        machine = self._firmware.machine()
+        function, arguments = self._call(request)
+        core, pc = machine.core, machine.arm.UC_ARM_REG_PC
+        signature = machine.load(arguments)[0]
         address = machine.image.functions[function]
-        idle = self._addresses_once(request, None)[: fault.at + 1] % 2  # Unicorn counts none
+        # A trace has a sample for an instruction whose condition fails, but Unicorn counts none.
+        failed = self._remembered_addresses(request, None)[: fault.at + 1] % 2
         try:
             if fault.at:
-                core.emu_start(address | 1, RETURN, count=fault.at - int(idle[:-1].sum()))
+                core.emu_start(address | _THUMB, RETURN, count=fault.at - int(failed[:-1].sum()))
                 address = core.reg_read(pc)
-            if fault.place is None:
-                first = int.from_bytes(core.mem_read(address, 2), "little")
-                address += 0 if idle[-1] else thumb.length(first)
-            elif fault.place == "stack":
-                place = STACK_TOP - 4 * (fault.word + 1)
-                value = fault.applied(int.from_bytes(core.mem_read(place, 4), "little"))
-                core.mem_write(place, value.to_bytes(4, "little"))
-            else:
-                register = hooks.register_number(machine, fault.place)
-                core.reg_write(register, fault.applied(core.reg_read(register)))
-            core.emu_start(address | 1, RETURN, count=limit)
+            if fault.place is not None:
+                _corrupt(machine, fault.place, fault)
+            elif not failed[-1]:
+                address += thumb.length(int.from_bytes(core.mem_read(address, 2), "little"))
+            core.emu_start(address | _THUMB, RETURN, count=limit)
         except machine.unicorn.UcError:
             return Released(None)
-        if core.reg_read(pc) != RETURN or core.reg_read(machine.arm.UC_ARM_REG_R0):
+        hung, status = core.reg_read(pc) != RETURN, core.reg_read(machine.arm.UC_ARM_REG_R0)
+        if hung or status != 0:
             return Released(None)
         return Released(bytes(core.mem_read(signature, self.params.signature_bytes)))
+
+
+def _read_word(machine: Machine, address: int) -> int:
+    return int.from_bytes(machine.core.mem_read(address, _WORD_BYTES), "little")
+
+
+def _corrupt(machine: Machine, place: str, fault: Fault) -> None:
+    """Apply a fault to a register, or to a word of the stack."""
+    core = machine.core
+    if place == "stack":
+        address = STACK_TOP - _WORD_BYTES * (fault.word + 1)
+        value = fault.applied(_read_word(machine, address))
+        core.mem_write(address, value.to_bytes(_WORD_BYTES, "little"))
+    else:
+        register = hooks.register_number(machine, place)
+        core.reg_write(register, fault.applied(core.reg_read(register)))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -19,70 +19,104 @@ from mayo.physical.targets import thumb
 
 REGISTERS = (*(f"r{i}" for i in range(13)), "sp", "lr")
 _COUNT = len(REGISTERS)
-# The hook's memory, in 32-bit words: these fields, an entry for each halfword of flash as if an
-# instruction began there, and then a row of three for each instruction that runs.
-_POINTERS, _NUMBERS, _NOW, _BEFORE = 0, 2 * _COUNT, 3 * _COUNT, 4 * _COUNT
-_EXECUTED, _PORT, _PENDING, _CAPACITY, _ROWS, _ENTRIES = range(5 * _COUNT, 5 * _COUNT + 6)
-_LENGTH, _CONDITIONED, _BITS, _MOVES, _MOVED = range(5)
+
+# The hook's state is one array of 32-bit words. It begins with four fields for each register:
+_POINTERS = 0  # the 64-bit address of its word in _NOW
+_NUMBERS = 2 * _COUNT  # Unicorn's number for it
+_NOW = 3 * _COUNT  # its value now
+_BEFORE = 4 * _COUNT  # its value before the last instruction
+# Single words follow:
+_EXECUTED = 5 * _COUNT  # the instructions so far
+_PORT = _EXECUTED + 1  # the last data that was loaded or stored
+_PENDING = _EXECUTED + 2  # the instructions that are left of an IT block
+_CAPACITY = _EXECUTED + 3  # the rows that are wanted
+_ROWS = _EXECUTED + 4  # where the rows begin
+# Then comes an entry for each halfword of flash, as if an instruction began there:
+_ENTRIES = _EXECUTED + 5
+_LENGTH = 0  # the instruction's bytes
+_CONDITIONED = 1  # how many of the next instructions it makes conditional
+_DATA_MASK = 2  # the bits of a register that each of its accesses moves
+_MOVES = 3  # how many registers it loads or stores
+_MOVED = 4  # and which
 _ENTRY_WORDS = _MOVED + _COUNT
+# Last comes a row for each instruction that runs:
+_ADDRESS, _REGISTER_BITS, _PORT_BITS = range(3)
+_ROW_WORDS = 3
+_SPARE_ROWS = 5  # one call can add a whole IT block to the row that it is called for
+
+
+class _Compiled(Protocol):
+    """A C function that numba has made. Its code lives as long as this object does."""
+
+    address: int
 
 
 def register_number(machine: Machine, name: str) -> int:
+    """Return Unicorn's number for one of ``REGISTERS``."""
     return getattr(machine.arm, f"UC_ARM_REG_{name.upper()}")
 
 
-def _function(name: str, *arguments: Any) -> Any:
+def _c_function(name: str, *argument_types: type) -> Callable[..., int]:
+    """Return a function of Unicorn's C interface."""
     library = require("arm", "unicorn.unicorn_py3.unicorn").uclib
-    return ctypes.CFUNCTYPE(ctypes.c_int, *arguments)((name, library))
+    return ctypes.CFUNCTYPE(ctypes.c_int, *argument_types)((name, library))
 
 
 @cache
-def _compiled() -> Any:
+def _compiled_hook() -> _Compiled:
     from numba import cfunc, njit, types
 
     pointer = ctypes.c_size_t
-    read_registers = _function("uc_reg_read_batch", pointer, pointer, pointer, ctypes.c_int)
+    read_registers = _c_function("uc_reg_read_batch", pointer, pointer, pointer, ctypes.c_int)
 
     @njit(inline="always")
-    def weight(word: Any) -> Any:
+    def hamming_weight(word: int) -> np.int64:
         x = np.int64(word)
         x = (x & 0x55555555) + (x >> 1 & 0x55555555)
         x = (x & 0x33333333) + (x >> 2 & 0x33333333)
         return ((x + (x >> 4)) & 0x0F0F0F0F) * 0x01010101 >> 24 & 0xFF
 
     @njit(inline="always")
-    def entry(address: Any) -> Any:
+    def entry(address: int) -> np.int64:
         return _ENTRIES + _ENTRY_WORDS * ((np.int64(address) - FLASH) >> 1)
 
     @cfunc(types.void(types.uintp, types.uint64, types.uint32, types.CPointer(types.uint32)))
-    def before_instruction(core: int, address: int, size: int, state: Any) -> None:
-        number = np.int64(state[_EXECUTED])
-        if number > state[_CAPACITY]:
+    def before_instruction(core: int, address: int, size: int, state: np.ndarray) -> None:
+        """Finish the row of the last instruction, whose work now shows, and begin the next row."""
+        executed = np.int64(state[_EXECUTED])
+        if executed > state[_CAPACITY]:
             return
-        base = (state[_POINTERS] | state[_POINTERS + 1] << 32) - 4 * _NOW
-        read_registers(core, base + 4 * _NUMBERS, base, _COUNT)
-        row, changed, moved = state[_ROWS] + 3 * number, 0, 0
+        state_address = (state[_POINTERS] | state[_POINTERS + 1] << 32) - 4 * _NOW
+        read_registers(core, state_address + 4 * _NUMBERS, state_address, _COUNT)
+        register_bits = 0
         for i in range(_COUNT):
-            changed += weight(state[_NOW + i] ^ state[_BEFORE + i])
+            register_bits += hamming_weight(state[_NOW + i] ^ state[_BEFORE + i])
             state[_BEFORE + i] = state[_NOW + i]
-        if number:  # all of this is the work of the instruction before
-            last = entry(state[row - 3])
+
+        row = state[_ROWS] + _ROW_WORDS * executed
+        if executed:
+            last_row = row - _ROW_WORDS
+            last = entry(state[last_row + _ADDRESS])
+            port_bits = 0
             for i in range(state[last + _MOVES]):
-                data = state[_NOW + state[last + _MOVED + i]] & state[last + _BITS]
-                moved += weight(data ^ state[_PORT])
+                data = state[_NOW + state[last + _MOVED + i]] & state[last + _DATA_MASK]
+                port_bits += hamming_weight(data ^ state[_PORT])
                 state[_PORT] = data
-            state[row - 2], state[row - 1] = changed, moved
+            state[last_row + _REGISTER_BITS] = register_bits
+            state[last_row + _PORT_BITS] = port_bits
             # Unicorn passes over an instruction whose condition fails. It needs a row all the
             # same, or the traces of different secrets would not line up.
-            following = np.int64(state[row - 3] + state[last + _LENGTH])
+            following = np.int64(state[last_row + _ADDRESS] + state[last + _LENGTH])
             while state[_PENDING]:
                 state[_PENDING] -= 1
                 if following == address:
                     break
-                state[row] = following | 1
+                state[row + _ADDRESS] = following | 1
                 following += state[entry(following) + _LENGTH]
-                row, number = row + 3, number + 1
-        state[row], state[_EXECUTED] = address, number + 1
+                row += _ROW_WORDS
+                executed += 1
+        state[row + _ADDRESS] = address
+        state[_EXECUTED] = executed + 1
         state[_PENDING] += state[entry(address) + _CONDITIONED]
 
     return before_instruction
@@ -90,12 +124,16 @@ def _compiled() -> Any:
 
 @lru_cache(maxsize=4)
 def _entries(flash: bytes) -> np.ndarray:
+    """Return the entry of each halfword of an image."""
     halfwords = np.frombuffer(flash + bytes(2 + len(flash) % 2), "<u2").tolist()
     table = np.zeros((len(halfwords) - 1, _ENTRY_WORDS), np.uint32)
     for entry, (first, second) in zip(table, pairwise(halfwords), strict=True):
         size, moved = thumb.transfer(first, second)
-        facts = thumb.length(first), thumb.conditioned(first), (1 << 8 * min(size, 4)) - 1
-        entry[: _MOVED + len(moved)] = *facts, len(moved), *moved
+        entry[_LENGTH] = thumb.length(first)
+        entry[_CONDITIONED] = thumb.conditioned(first)
+        entry[_DATA_MASK] = (1 << 8 * min(size, 4)) - 1
+        entry[_MOVES] = len(moved)
+        entry[_MOVED : _MOVED + len(moved)] = moved
     return table.ravel()
 
 
@@ -108,24 +146,26 @@ def counting(machine: Machine, capacity: int) -> Iterator[Callable[[], np.ndarra
     """
     entries = _entries(machine.image.flash)
     start = _ENTRIES + len(entries)
-    state = np.zeros(start + 3 * (capacity + 5), np.uint32)
-    state[_NUMBERS:_NOW] = [register_number(machine, x) for x in REGISTERS]
+    state = np.zeros(start + _ROW_WORDS * (capacity + _SPARE_ROWS), np.uint32)
+    state[_NUMBERS:_NOW] = [register_number(machine, name) for name in REGISTERS]
     pointers = state.ctypes.data + 4 * (_NOW + np.arange(_COUNT))
     state[_POINTERS:_NUMBERS].view(np.uint64)[:] = pointers
-    state[_CAPACITY], state[_ROWS], state[_ENTRIES:start] = capacity, start, entries
+    state[_CAPACITY], state[_ROWS] = capacity, start
+    state[_ENTRIES:start] = entries
 
     def rows() -> np.ndarray:
-        taken = state[start:].reshape(-1, 3)[: min(state[_EXECUTED], capacity)].copy()
+        taken = state[start:].reshape(-1, _ROW_WORDS)[: min(state[_EXECUTED], capacity)].copy()
         state[_BEFORE:_CAPACITY] = state[start:] = 0
         return taken
 
     # Unicorn's binding takes only Python functions, so this goes to its C interface.
     core, handle, word = machine.core._uch, ctypes.c_size_t(), ctypes.c_void_p
-    add = _function("uc_hook_add", word, word, ctypes.c_int, word, word, word, word)
-    kind, hook = machine.unicorn.UC_HOOK_CODE, _compiled().address
-    if status := add(core, ctypes.byref(handle), kind, hook, state.ctypes.data, 1, 0):
+    add_hook = _c_function("uc_hook_add", word, word, ctypes.c_int, word, word, word, word)
+    kind, hook = machine.unicorn.UC_HOOK_CODE, _compiled_hook().address
+    everywhere = 1, 0  # a range of addresses that ends before it begins
+    if status := add_hook(core, ctypes.byref(handle), kind, hook, state.ctypes.data, *everywhere):
         raise machine.unicorn.UcError(status)
     try:
         yield rows
     finally:
-        _function("uc_hook_del", word, word)(core, handle.value)
+        _c_function("uc_hook_del", word, word)(core, handle.value)

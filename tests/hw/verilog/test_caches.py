@@ -113,15 +113,15 @@ def test_a_design_is_elaborated_once_for_each_module_name():
 
 
 def test_a_new_core_sees_a_changed_function_deep_in_its_circuit(monkeypatch):
-    stock = toy()._design.digest
+    stock = toy().design.digest
     monkeypatch.setattr(alu, "_inverses", partial(list, range(16)))
-    assert toy()._design.digest != stock
+    assert toy().design.digest != stock
 
 
 def test_the_digest_is_the_same_for_any_folder_hash_seed_and_cache(tmp_path):
     shutil.copytree(Path(mayo.__file__).parent, tmp_path / "mayo")
-    program = f"print(mayo.__file__, hw.Accelerator(mayo.Params.named({TOY!r}))._design.digest)"
+    program = f"print(mayo.__file__, hw.Accelerator(mayo.Params.named({TOY!r})).design.digest)"
     elsewhere = {"PYTHONHASHSEED": "7", "MAYO_CACHE_DIR": str(tmp_path / "cache")}
     file, digest = in_another_process(program, tmp_path, **elsewhere).rsplit(maxsplit=1)
     assert Path(file).is_relative_to(tmp_path)
-    assert digest == toy()._design.digest != toy(alus=1)._design.digest
+    assert digest == toy().design.digest != toy(alus=1).design.digest
