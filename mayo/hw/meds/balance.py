@@ -20,26 +20,31 @@ def balance(sets: tuple[Params, ...], dsps: int) -> Widths:
     """
     if type(dsps) is not int or dsps < _NARROWEST.dsps:
         raise InvalidValue(f"dsps must be an integer of at least {_NARROWEST.dsps}, not {dsps!r}")
-    n = max(p.n for p in sets)
-    sizes = range(1, n + 1)
+    sizes = range(1, max(p.n for p in sets) + 1)
 
     def cycles(stage: Callable[[Config, Params], int], **widths: int) -> list[int]:
+        """Return a stage's cycles for each set."""
         config = Config(sets, **_NARROWEST._replace(**widths)._asdict())
         return [stage(config, p) for p in sets]
 
-    form = partial(latency.systemizer, square=False)
-    first = np.array([cycles(latency.expand, s1=x) for x in sizes])
-    second = np.array([[cycles(latency.pi, s2=x, s_mat=y) for y in sizes] for x in sizes])
-    last = np.maximum(
-        [cycles(form, s3=x) for x in sizes], [cycles(latency.compress, s3=x, s4=x) for x in sizes]
+    # Each stage depends on few widths. S4 costs no DSP, so at first it is as wide as it can use.
+    systemize = partial(latency.systemizer, square=False)
+    stage_1 = np.array([cycles(latency.expand, s1=s1) for s1 in sizes])
+    stage_2 = np.array(
+        [[cycles(latency.pi, s2=s2, s_mat=s_mat) for s_mat in sizes] for s2 in sizes]
     )
-    # The axes are S1, S2, S_mat, S3 and the set.
-    slowest = np.maximum(np.maximum(first[:, None, None], second)[..., None, :], last)
-    s1, s2, s_mat, s3 = np.ix_(*[np.array(sizes)] * 4)
-    used = Widths(s1, s2, s3, 0, s_mat).dsps  # type: ignore[arg-type]
+    stages_3_and_4 = np.maximum(
+        [cycles(systemize, s3=s3) for s3 in sizes],
+        [cycles(latency.compress, s3=s3, s4=s3) for s3 in sizes],
+    )
+    stages_1_and_2 = np.maximum(stage_1[:, None, None], stage_2)
+    slowest = np.maximum(stages_1_and_2[..., None, :], stages_3_and_4)  # (S1, S2, S_mat, S3, set)
+
+    all_s1, all_s2, all_s_mat, all_s3 = np.ix_(*[np.array(sizes)] * 4)
+    used = Widths(all_s1, all_s2, all_s3, 0, all_s_mat).dsps  # type: ignore[arg-type]
     cost = np.where(used <= dsps, np.log(slowest).sum(axis=-1), np.inf)
     best = np.unravel_index(np.where(cost == cost.min(), used, np.inf).argmin(), cost.shape)
 
-    w1, w2, units, w3 = (int(x) + 1 for x in best)
-    w4 = next(x for x in sizes if all(cycles(latency.compress, s3=w3, s4=x) <= slowest[best]))
-    return Widths(w1, w2, w3, w4, units)
+    s1, s2, s_mat, s3 = (sizes[index] for index in best)
+    s4 = next(s4 for s4 in sizes if all(cycles(latency.compress, s3=s3, s4=s4) <= slowest[best]))
+    return Widths(s1, s2, s3, s4, s_mat)

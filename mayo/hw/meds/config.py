@@ -15,6 +15,7 @@ from mayo.meds.params import Params
 OPERATIONS = ("sign", "verify")
 MAX_SETS = 16
 WORD_BITS = 8 * BEAT_BYTES  # of the streams, of Keccak, and of the memories of seeds and keys
+WORD_NIBBLES = 2 * BEAT_BYTES
 ADD_LATENCY = 1
 INVERSE_LATENCY = 2  # the table, and a register after it
 

@@ -14,31 +14,37 @@ from mayo.meds.params import Params
 
 _RATE_BYTES = BEAT_BYTES * SHAKE256_RATE_WORDS
 _SEED_WORDS = beats(Params.seed_bytes)
-_STEP = 3  # the pipeline's handshake
+_STEP = 3  # the cycles by which a step of the pipeline outlasts its slowest stage
+_HASH_OVERHEAD = 4  # the XOF takes the job, fetches a word, registers it, and ends the input
+_EXPORT_CYCLES = 3  # for each word that leaves the XOF's memory: fetch, latch and offer
+_IMPORT_CYCLES = 4  # for each word that enters it from the store, a pair of bytes at a time
+_SEEK_CYCLES = 4  # until the store gives data from a new place
+_RESTARTED_STAGES = 3  # those that a restart runs again: all before the hash
 
 
 def _drain(config: Config, p: Params) -> int:
-    """After a product's last operands: the pipeline, then the last word's entries one by one."""
+    """Return the cycles after a product's last operands, until its last entry has left."""
     return config.product_latency + (p.n - 1) % config.widths.s2
 
 
 def multiplier(config: Config, p: Params) -> int:
-    """S_mat products of n x n matrices."""
+    """Return the cycles of S_mat products of n x n matrices."""
     return 1 + p.n**2 * config.vectors(p) + _drain(config, p)
 
 
 def pi(config: Config, p: Params) -> int:
+    """Return the cycles of stage 2: two products for each group of a code's rows."""
     pause = 0 if config.products_overlap(p) else _drain(config, p) + 1
     return 2 + config.groups(p) * (2 * p.n**2 * config.vectors(p) + pause) + _drain(config, p)
 
 
 def response(config: Config, p: Params) -> int:
-    """Two products, each then sent an entry a cycle."""
+    """Return the cycles of a response: two products, each then sent an entry a cycle."""
     return 1 + 2 * (multiplier(config, p) + p.n**2 + 3)
 
 
 def systemizer(config: Config, p: Params, *, square: bool) -> int:
-    """Stage 1's test of an n x n matrix, or stage 3's form of a code.
+    """Return the cycles of stage 1's test of a ``square`` matrix, or of stage 3's form of a code.
 
     A phase streams the blocks from its own on, but the next cannot begin until the second of
     them has come through the array.
@@ -47,50 +53,63 @@ def systemizer(config: Config, p: Params, *, square: bool) -> int:
     phases = ceil_div(p.k, width)
     blocks = phases if square else config.blocks(p)
     array = 2 + width * config.processor_latency
-    rows = [p.k - square * width * phase for phase in range(phases)]
-    earlier = sum(max((blocks - i) * x, 2 * x + array) for i, x in enumerate(rows[:-1]))
-    return 2 + earlier + (blocks - phases + 1) * rows[-1] + array
+    dropped = width if square else 0  # the rows that each phase leaves out of the next
+    *earlier_rows, last_rows = (p.k - dropped * phase for phase in range(phases))
+    earlier = sum(
+        max((blocks - phase) * rows, 2 * rows + array) for phase, rows in enumerate(earlier_rows)
+    )
+    return 2 + earlier + (blocks - phases + 1) * last_rows + array
 
 
 def _hash(words_in: int, words_out: int) -> int:
-    return words_in + words_out + KECCAK_ROUNDS + 4
+    """Return the cycles of a job of the XOF that needs one permutation."""
+    return words_in + words_out + KECCAK_ROUNDS + _HASH_OVERHEAD
 
 
 def _derivation(p: Params) -> int:
+    """Return the cycles in which a round's seed gives sigma_A, sigma_B and the next seed."""
     words = beats(p.tree_seed_bytes)
     return _hash(_SEED_WORDS + words, 2 * _SEED_WORDS + words)
 
 
 def _sampling(p: Params, count: int) -> float:
-    """A candidate a cycle. A block's last word is still being used as the permutation starts."""
+    """Return the expected cycles to sample ``count`` entries, at a candidate a cycle.
+
+    A block's last word is still being used as the permutation starts, which hides 3 of its rounds.
+    """
     candidates = count * 2**p.element_bits / p.q
     permutations = ceil(2 * candidates / _RATE_BYTES) - 1
     return _hash(_SEED_WORDS, 1) + candidates + (KECCAK_ROUNDS - 3) * permutations
 
 
 def expand(config: Config, p: Params, *, given: bool = False) -> int:
-    """Stage 1, for matrices that are sampled or ``given`` by a signature."""
+    """Return the cycles of stage 1, for matrices that are sampled or ``given`` by a signature."""
     tests = 2 * (systemizer(config, p, square=True) + 1)
     if given:
-        return 4 + 2 * p.n**2 + tests
+        return _SEEK_CYCLES + 2 * p.n**2 + tests
     return round(1 + _derivation(p) + 2 * _sampling(p, p.n**2) + tests)
 
 
 def compress(config: Config, p: Params) -> int:
-    """Stage 4: a piece a cycle, and a pause for each permutation."""
+    """Return the cycles of stage 4: a piece a cycle, and a pause for each permutation."""
     words, rest = divmod(p.n**2 - p.k, config.widths.s3)
     pieces = words * ceil_div(config.widths.s3, config.piece) + ceil_div(rest, config.piece)
     return round(5 + p.k * pieces + KECCAK_ROUNDS * p.commitment_bytes / _RATE_BYTES)
 
 
 def stages(config: Config, p: Params) -> dict[str, int]:
+    """Return the cycles of each stage for one round."""
     form = systemizer(config, p, square=False)
     cycles = expand(config, p), pi(config, p), form, compress(config, p)
     return dict(zip(STAGES, cycles, strict=True))
 
 
 def _pipelined(jobs: list[int], rounds: int) -> int:
-    """A step lasts as long as the slowest stage that has a round."""
+    """Return the cycles of so many rounds, through stages that take ``jobs`` cycles each.
+
+    A step lasts as long as the slowest stage that has a round. Some have none in the ``partial``
+    steps, in which the pipeline fills and empties.
+    """
     depth = len(jobs)
     partial = {*range(depth - 1), *range(rounds, rounds + depth - 1)}
     edges = sum(max(jobs[max(0, step - rounds + 1) : step + 1]) for step in partial)
@@ -99,10 +118,11 @@ def _pipelined(jobs: list[int], rounds: int) -> int:
 
 
 def _marks(p: Params) -> tuple[float, float]:
-    """The expected inner nodes above a challenged leaf, and seeds in the path."""
+    """Return the expected inner nodes above a challenged leaf, and seeds in the path."""
     marked = revealed = 0.0
 
     def unmarked(leaves: int) -> float:
+        """Return the chance that none of so many leaves is challenged."""
         return comb(p.t - leaves, p.w) / comb(p.t, p.w)
 
     for height in range(1, p.tree_height + 1):
@@ -110,25 +130,29 @@ def _marks(p: Params) -> tuple[float, float]:
         for nodes, leaves in ((whole, 1 << height), (1, rest)):
             if nodes and leaves:
                 left = min(leaves, 1 << height - 1)
-                children = [x for x in (left, leaves - left) if x]
+                children = [below for below in (left, leaves - left) if below]
                 marked += nodes * (1 - unmarked(leaves))
-                revealed += nodes * sum(unmarked(x) - unmarked(leaves) for x in children)
+                revealed += nodes * sum(unmarked(below) - unmarked(leaves) for below in children)
     return marked, revealed
 
 
 def tree(p: Params, walk: str) -> int:
-    """The seed tree's walks: "grow", "regrow" from a path, and "reveal" the path."""
+    """Return the cycles of a walk of the seed tree: "grow", "regrow" from a path, or "reveal"."""
     words, (marked, revealed) = beats(p.tree_seed_bytes), _marks(p)
     if walk == "reveal":
-        return round(2 + 4 * marked + 5 * (revealed + p.w) + p.path_slots * (1 + 3 * words))
+        visits = 4 * marked + 5 * (revealed + p.w)
+        return round(2 + visits + p.path_slots * (1 + _EXPORT_CYCLES * words))
     inner = sum(ceil_div(p.t, 2 << height) for height in range(p.tree_height))
     climbs = p.t - 1 - (p.t - 1).bit_count()
     expansion = _hash(_SEED_WORDS + words, 2 * words)
     grow = 2 + inner * (3 + expansion) + 5 * p.t + climbs
-    return grow if walk == "grow" else round(grow - marked * expansion + revealed * (1 + 4 * words))
+    if walk == "grow":
+        return grow
+    return round(grow - marked * expansion + revealed * (1 + _IMPORT_CYCLES * words))
 
 
 def parse_hash(p: Params) -> int:
+    """Return the expected cycles to draw w positions and values by rejection, and to mark them."""
     positions = sum(2**p.tree_height / (p.t - i) for i in range(p.w))
     values = p.w * 2 ** (p.s - 1).bit_length() / (p.s - 1)
     drawn = positions * ceil_div(p.tree_height, 8) + values
@@ -140,14 +164,16 @@ def parse_hash(p: Params) -> int:
 def predict(
     config: Config, p: Params, operation: str, *, message_bytes: int, restarts: int
 ) -> dict[str, int]:
-    """An operation by phase. A restart is taken to happen with the pipeline full."""
+    """Return an operation's cycles by phase. A restart is taken to find the pipeline full."""
     jobs, digest = list(stages(config, p).values()), beats(p.digest_bytes)
     rounds = _pipelined(jobs, p.t)
-    refill = sum(max(jobs[: i + 1]) + _STEP for i in range(3)) + _derivation(p)
+    refill = sum(max(jobs[: i + 1]) + _STEP for i in range(_RESTARTED_STAGES)) + _derivation(p)
     blocks = (p.t * p.commitment_bytes % _RATE_BYTES + message_bytes) // _RATE_BYTES + 1
     message = beats(message_bytes) + KECCAK_ROUNDS * blocks + 3 + digest
     phases = {
-        "load": field_beats(p, Command[operation.upper()]) + 3 + 2 * (5 + 4 * _SEED_WORDS),
+        "load": field_beats(p, Command.of(operation))
+        + 3
+        + 2 * (1 + _SEEK_CYCLES + _IMPORT_CYCLES * _SEED_WORDS),
         "expand": round(_sampling(p, p.k * (p.n**2 - p.k))) + p.k * (p.k - 1),
         "challenge": (1 << p.tree_height) + p.t + p.t % 2 + 1 + parse_hash(p),
         "message": message,
@@ -159,11 +185,11 @@ def predict(
             "tree": root + tree(p, "grow"),
             "rounds": rounds + restarts * refill,
             "responses": _pipelined([jobs[0], response(config, p)], p.w) + 2 * (p.t - p.w),
-            "output": tree(p, "reveal") + 3 * (digest + _SEED_WORDS) + 6,
+            "output": tree(p, "reveal") + _EXPORT_CYCLES * (digest + _SEED_WORDS) + 6,
         }
     with_responses = _pipelined([expand(config, p, given=True), *jobs[1:]], p.t)
     return phases | {
-        "load": phases["load"] + 4 * digest + 1,
+        "load": phases["load"] + _IMPORT_CYCLES * digest + 1,
         "unpack": 1 + (p.s - 1) * p.k * p.n**2,
         "tree": 1 + tree(p, "regrow"),
         "rounds": round(rounds + (with_responses - rounds) * p.w / p.t) + restarts * refill,
@@ -172,12 +198,12 @@ def predict(
 
 
 def flush_cycles(config: Config) -> int:
-    """Enough for zeros to pass through the longest chain of processors or of sums."""
+    """Return enough cycles for zeros to pass through the longest chain of processors or of sums."""
     return (config.processor_latency + 1) * max(config.widths) + 32
 
 
 def wipe_bound(config: Config) -> int:
-    """More cycles than a wipe takes, which is a cycle for each word of the deepest RAM."""
+    """Return more cycles than a wipe takes, which is one for each word of the deepest RAM."""
     packets = config.most(lambda p: p.public_key_bytes + p.secret_key_bytes + p.signature_bytes)
     matrices = 4 * config.most(lambda p: p.s + 1) * config.n**3
     return packets + matrices + 16 * config.most(lambda p: p.t) + flush_cycles(config) + 64

@@ -11,6 +11,8 @@ PHASE_BITS = 4  # the `phase` port has a Phase below, and above it a busy bit fo
 
 
 class Phase(IntEnum):
+    """The parts of an operation whose cycles are reported apart."""
+
     LOAD = 0
     EXPAND = 1
     UNPACK = 2
@@ -23,7 +25,7 @@ class Phase(IntEnum):
 
 
 def fields(p: Params, command: Command) -> dict[str, int]:
-    """The name and length of each field between a request's header and its message."""
+    """Return the name and length of each field between a request's header and its message."""
     return {
         Command.SIGN: {"secret key": p.secret_key_bytes, "randomness": p.seed_bytes},
         Command.VERIFY: {"public key": p.public_key_bytes, "signature": p.signature_bytes},
@@ -31,4 +33,5 @@ def fields(p: Params, command: Command) -> dict[str, int]:
 
 
 def field_beats(p: Params, command: Command) -> int:
+    """Return the beats that a request's fields take, with their padding."""
     return sum(map(beats, fields(p, command).values()))

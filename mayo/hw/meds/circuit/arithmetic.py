@@ -1,15 +1,15 @@
 """Arithmetic modulo the primes q = 2^b - c of a build."""
 
 from itertools import pairwise
-from typing import Any
 
 from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
 from mayo.hw.lib.memories import rom
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.meds.circuit.parts import Block, delayed
-from mayo.hw.meds.config import Config
+from mayo.hw.meds.config import ADD_LATENCY, INVERSE_LATENCY, Config
 from mayo.hw.meds.folding import fold_bounds
 
 
@@ -22,7 +22,11 @@ class Field:
         self.q = wire(m, select([Const(q) for q in block.config.primes], self.prime), "q")
 
     def _fold(self, x: Value, bounds: dict[int, int]) -> Value:
-        """low + c high. The primes share the adders, one for each bit of c."""
+        """Return low + c high, where x = low + 2^b high. It equals x modulo q, and is shorter.
+
+        ``bounds`` has the most that x can be for each prime. The primes share the adders, one for
+        each bit of c.
+        """
         terms = []
         for q, bound in bounds.items():
             b = q.bit_length()
@@ -50,18 +54,21 @@ class Field:
 
 
 class Adder(Block):
-    """``o`` is ``a`` + ``b``. The core itself adds inside its DSPs.
+    """Add modulo q. The core itself adds inside its DSPs, so this is only for measuring the area.
+
+    - ``a``, ``b`` (in, an entry each): taken in every cycle.
+    - ``o`` (out, an entry): their sum, after the latency.
 
     Latency: 1 cycle. Throughput: 1 sum per cycle.
     """
 
-    latency = 1
+    latency = ADD_LATENCY
 
     def __init__(self, config: Config) -> None:
         bits = config.bits
         super().__init__(config, {"a": In(bits), "b": In(bits), "o": Out(bits)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         bounds = fold_bounds(self.config.primes, lambda q: 2 * q - 2)
         m.d.comb += self.o.eq(Field(m, self).reduce(wire(m, self.a + self.b, "total"), bounds))
@@ -69,17 +76,23 @@ class Adder(Block):
 
 
 class Multiplier(Block):
-    """``o`` is ``a`` times ``b``, plus ``c`` with ``add``.
+    """Multiply modulo q, with one DSP.
+
+    - ``a``, ``b`` (in, an entry each): taken in every cycle.
+    - ``c`` (in, an entry): what is added to the product. The port exists only with ``add``.
+    - ``o`` (out, an entry): the result, after the latency.
 
     Latency: ``latency`` cycles, 4 for the official primes. Throughput: 1 product per cycle.
     """
 
     def __init__(self, config: Config, *, add: bool = False) -> None:
         self.latency, self._add = config.multiply_latency, add
-        operands = {name: In(config.bits) for name in "abc"[: 2 + add]}
+        operands = {"a": In(config.bits), "b": In(config.bits)}
+        if add:
+            operands["c"] = In(config.bits)
         super().__init__(config, {**operands, "o": Out(config.bits)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         addend = self.c if self._add else None
         m.d.comb += self.o.eq(Field(m, self).multiply(self.a, self.b, addend))
@@ -87,25 +100,28 @@ class Multiplier(Block):
 
 
 class Inverter(Block):
-    """Each lane of ``o`` is the inverse of that of ``a``, or 0 for 0.
+    """Invert modulo q, with a table for each prime.
 
-    There is a table for each prime. A block RAM has two ports, so two lanes cost as much as one.
+    A block RAM has two ports, so two lanes cost as much as one.
+
+    - ``a`` (in, an entry for each lane): taken in every cycle.
+    - ``o`` (out, an entry for each lane): the inverses, or 0 for 0, after the latency.
 
     Latency: 2 cycles. Throughput: 1 inverse per lane and cycle.
     """
 
-    latency = 2
+    latency = INVERSE_LATENCY
 
     def __init__(self, config: Config, lanes: int = 2) -> None:
         self._lanes = lanes
         super().__init__(config, {"a": In(lanes * config.bits), "o": Out(lanes * config.bits)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         bits, prime = self.config.bits, Field(m, self).prime
         tables = []
         for q in self.config.primes:
-            b, inverses = q.bit_length(), [0, *(pow(x, -1, q) for x in range(1, q))]
+            b, inverses = q.bit_length(), [0, *(pow(element, -1, q) for element in range(1, q))]
             tables.append(rom(m, f"modulo{q}", b, inverses + [0] * ((1 << b) - q)))
         for lane in range(self._lanes):
             ports = [table.read_port() for table in tables]

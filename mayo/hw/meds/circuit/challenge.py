@@ -1,28 +1,35 @@
 """ParseHash, and the memory of the challenge."""
 
-from typing import Any
+from contextlib import AbstractContextManager
 
-from amaranth import Module, Signal
+from amaranth import Module, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire
 from mayo.hw.lib.gearbox import Gearbox
 from mayo.hw.lib.memories import write
-from mayo.hw.meds.circuit.parts import Block, index, job
+from mayo.hw.lib.sharing import Platform
+from mayo.hw.lib.timing import BEAT_BYTES
+from mayo.hw.meds.circuit.parts import Block, index_bits, job
 from mayo.hw.meds.circuit.xof import node_bits, tree_nodes
-from mayo.hw.meds.config import Config
+from mayo.hw.meds.config import WORD_BITS, Config
 
 
 class Challenge(Block):
-    """A ``job`` parses the digest's SHAKE256 stream ``i`` into w challenges, or clears them.
+    """Parse the digest's SHAKE256 stream into w challenges, and keep them by node of the seed tree.
 
-    Between jobs, ``value`` is that of ``node``: h_i for leaf i, and for an inner node of the seed
-    tree something other than 0 if a challenged leaf lies below. The same memory finds repeated
-    positions, where the paper has a t-bit register that limits its clock.
+    The same memory finds repeated positions, where the paper has a t-bit register that limits its
+    clock.
 
-    Latency: a cycle a node to ``clear``, ``latency.parse_hash`` on average to parse, and 1 cycle
-    for ``value``. Throughput: 1 job at a time, or 1 value per cycle.
+    - ``job`` (in): parse a challenge, or with ``clear`` zero the memory, which must come first.
+    - ``i`` (in, a stream of words): the output of SHAKE256, read during a job that parses.
+    - ``node`` (in): a node of the seed tree, read between jobs.
+    - ``value`` (out): a cycle later, h_i if that is leaf i. For an inner node it is not 0 if a
+      challenged leaf lies below.
+
+    Latency: a cycle a node to clear, ``latency.parse_hash`` on average to parse, and 1 cycle for
+    ``value``. Throughput: 1 job at a time, or 1 value per cycle.
     """
 
     def __init__(self, config: Config) -> None:
@@ -30,16 +37,16 @@ class Challenge(Block):
             config,
             {
                 "job": In(job(clear=1)),
-                "i": In(stream.Signature(64)),
+                "i": In(stream.Signature(WORD_BITS)),
                 "node": In(node_bits(config)),
-                "value": Out(index(config.most(lambda p: p.s))),
+                "value": Out(index_bits(config.most(lambda p: p.s))),
             },
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config = self.config
-        m.submodules.octets = octets = Gearbox(8, 1)
+        m.submodules.octets = octets = Gearbox(BEAT_BYTES, 1)
         wiring.connect(m, wiring.flipped(self.i), octets.i)
         store, load = self.wiped_ram(m, "marks", len(self.value), config.most(tree_nodes))
         m.d.comb += [load.addr.eq(self.node), self.value.eq(load.data)]
@@ -53,13 +60,13 @@ class Challenge(Block):
         w = self.constant(m, lambda p: p.w)
 
         node, value = Signal.like(self.node), Signal.like(self.value)
-        drawn = Signal(16)
+        drawn = Signal(16)  # the one or two bytes of a candidate for a position
         position = wire(m, drawn & position_mask, "position")
-        missing = Signal(range(config.most(lambda p: p.w) + 1))
+        missing = Signal(range(config.most(lambda p: p.w) + 1))  # challenges still to draw
         byte = octets.o
 
-        def draw(target: Any, source: Any) -> Any:
-            """Take a byte. What the ``with`` holds happens once there is one."""
+        def draw(target: Value, source: Value) -> AbstractContextManager[None]:
+            """Take a byte. Return the context of the statements that wait until there is one."""
             m.d.comb += byte.ready.eq(1)
             m.d.sync += target.eq(source)
             return m.If(byte.valid)

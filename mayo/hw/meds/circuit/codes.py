@@ -6,50 +6,66 @@ transposed, then every B^-1 as it is.
 """
 
 from enum import IntEnum
-from typing import Any
 
 from amaranth import Module, Mux, Signal
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import record, wire
-from mayo.hw.meds.circuit.parts import Block, count, elements, index, job, take
+from mayo.hw.lib.sharing import Platform
+from mayo.hw.meds.circuit.parts import Block, count, elements, index_bits, job, take
 from mayo.hw.meds.config import Config
 from mayo.meds.params import Params
 
 
 class Source(IntEnum):
+    """Where a job of the loader takes its matrices from."""
+
     SEED = 0
     PUBLIC_KEY = 1
     SECRET_KEY = 2
 
 
 def code_start(config: Config, p: Params, h: int) -> int:
+    """Return the address at which the code G_h starts, in every bank."""
     return min(h, p.s) * config.groups(p) * p.n**2
 
 
 def secret_start(config: Config, p: Params, h: int) -> int:
-    """Where A_h^-1 lies."""
+    """Return the address at which A_h^-1 starts, in bank 0."""
     return (config.groups(p) + min(h, p.s) - 1) * p.n**2
 
 
 def code_words(config: Config, bank: int) -> int:
+    """Return the depth of a bank: G_0, and the larger of a secret key and the public codes."""
+
     def needed(p: Params) -> int:
-        secrets = 2 * (p.s - 1) * p.n**2 * (config.signs and bank == 0)
-        return max(code_start(config, p, 1) + secrets, code_start(config, p, p.s) * config.verifies)
+        words = code_start(config, p, 1)
+        if config.signs and bank == 0:
+            words += 2 * (p.s - 1) * p.n**2
+        if config.verifies:
+            words = max(words, code_start(config, p, p.s))
+        return words
 
     return config.most(needed)
 
 
 def code_entry(config: Config) -> data.StructLayout:
-    place = {"address": index(code_words(config, 0)), "bank": index(config.widths.s_mat)}
+    """Return the layout of an entry on its way into the memory of codes."""
+    place = {"address": index_bits(code_words(config, 0)), "bank": index_bits(config.widths.s_mat)}
     return data.StructLayout({"value": config.bits, **place, "valid": 1})
 
 
 class CodeLoader(Block):
-    """A ``job`` writes G_0 from ``sampled``, or a key's matrices from ``unpacked``, to ``o``.
+    """Write G_0, or the matrices of a key, to the memory of codes.
 
-    Entries that the form of a code implies take nothing from the stream.
+    Entries that the form of a code implies take nothing from a stream.
+
+    - ``job`` (in): its ``source`` says what to write.
+    - ``sampled`` (in, a stream of entries): those of G_0, for ``Source.SEED``.
+    - ``unpacked`` (in, a stream of entries): those of a public or secret key.
+    - ``o`` (out): an entry with its bank and address, to be stored in each cycle in which it is
+      ``valid``.
 
     Latency: 1 cycle for an entry. Throughput: 1 entry per cycle.
     """
@@ -60,19 +76,24 @@ class CodeLoader(Block):
             config, {"job": In(job(source=Source)), **streams, "o": Out(code_entry(config))}
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config = self.config
         last, n = self.constant(m, lambda p: p.n - 1), self.constant(m, lambda p: p.n)
-        # `plain` is a matrix that is not transposed.
+        # `public` and `secret` say which key is being read, and `plain` that the matrix is stored
+        # as it is, and not transposed. Entry (`row`, `column`) is one of row `i` of the code.
         running, public, secret, plain = (
             Signal(name=name) for name in ("running", "public", "secret", "plain")
         )
-        i, row, column = (Signal(index(config.n), name=name) for name in ("i", "row", "column"))
+        i, row, column = (
+            Signal(index_bits(config.n), name=name) for name in ("i", "row", "column")
+        )
         bank, address = Signal.like(self.o.bank), Signal.like(self.o.address)
         base, row_start = Signal.like(address), Signal.like(address)
-        code = Signal(index(config.most(lambda p: p.s)))
+        code = Signal(index_bits(config.most(lambda p: p.s)))
 
+        # Every code starts with k columns of I. In a public code, the first row is the matrix I,
+        # and all but the last n entries of the second are I shifted by a column.
         identity = public & (i == 0)
         shift = public & (i == 1) & (row != last)
         one = Mux(identity, column == row, Mux(shift, column == row + 1, column == i))
@@ -98,7 +119,7 @@ class CodeLoader(Block):
                 count(m, i, code_ends)
                 count(m, bank, wraps)
                 start = wire(m, Mux(wraps, address + 1, base), "start")  # the corner is last
-                m.d.sync += [x.eq(start) for x in (base, row_start, address)]
+                m.d.sync += [register.eq(start) for register in (base, row_start, address)]
             with m.If(code_ends):
                 count(m, code, last_code)
                 with m.If(secret & last_code & ~plain):
@@ -111,7 +132,7 @@ class CodeLoader(Block):
         with m.If(self.job.valid & ~running):
             source = self.job.payload.source
             start = Mux(source == Source.SEED, 0, after_G0)
-            m.d.sync += [x.eq(start) for x in (base, row_start, address)]
+            m.d.sync += [register.eq(start) for register in (base, row_start, address)]
             m.d.sync += [running.eq(1), plain.eq(0), code.eq(0)]
             m.d.sync += public.eq((source == Source.PUBLIC_KEY) & config.verifies)
             m.d.sync += secret.eq((source == Source.SECRET_KEY) & config.signs)

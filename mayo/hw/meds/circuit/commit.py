@@ -1,29 +1,31 @@
 """Stage 4: compress each code into the hash that gives the digest."""
 
-from typing import Any
-
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, times_constant, wire
 from mayo.hw.lib.keccak import Shake256
-from mayo.hw.lib.sharing import shared
+from mayo.hw.lib.sharing import Platform, shared
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.meds.circuit.packing import BitPacker, pieces
-from mayo.hw.meds.circuit.parts import Block, count, index, job
+from mayo.hw.meds.circuit.parts import Block, count, index_bits, job
 from mayo.hw.meds.circuit.systematic import code_reader
-from mayo.hw.meds.config import Config
+from mayo.hw.meds.config import WORD_BITS, Config
 
 
 class CompressHash(Block):
-    """Each ``job`` absorbs the columns of ``code`` from k on.
+    """Pack the columns of each round's code from k on, and hash them and then the message.
 
-    Between jobs it absorbs ``message``, whose ``last`` piece makes ``digest`` flow. ``clear``
-    begins a new hash.
+    - ``job`` (in): absorb one code.
+    - ``code`` (out): the read port through which a job gets that code.
+    - ``message`` (in, a stream of pieces): absorbed between jobs. Its ``last`` piece ends the
+      input.
+    - ``digest`` (out, a stream of words): the output of SHAKE256, after that last piece.
+    - ``clear`` (in, 1): begin a new hash.
 
     Latency: ``latency.compress``. Throughput: ``Config.piece`` entries, or a piece of the message,
-    per cycle; everything waits during a permutation.
+    per cycle. Everything waits during a permutation.
     """
 
     def __init__(self, config: Config) -> None:
@@ -32,18 +34,18 @@ class CompressHash(Block):
             {
                 "job": In(job()),
                 "code": Out(code_reader(config)),
-                "message": In(pieces(64)),
-                "digest": Out(stream.Signature(64)),
+                "message": In(pieces(WORD_BITS)),
+                "digest": Out(stream.Signature(WORD_BITS)),
                 "clear": In(1),
             },
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, code, bits = self.config, self.code, self.config.bits
         size, width = config.piece, config.widths.s3
         parts = ceil_div(width, size)
-        m.submodules.packer = packer = BitPacker(64)
+        m.submodules.packer = packer = BitPacker(WORD_BITS)
         keccak = shared(
             m, platform, "keccak", Shake256, clocked=True, clear=self.clear | self.wipe.active
         )
@@ -54,7 +56,8 @@ class CompressHash(Block):
         first_block = self.constant(m, config.left_blocks)
         row_entries = self.constant(m, lambda p: p.n**2 - p.k)
         last_row = self.constant(m, lambda p: p.k - 1)
-        part, left = Signal(index(parts)), Signal(range(config.n**2))
+        # A word of the code is packed in `parts` pieces. `left` counts the row's unread entries.
+        part, left = Signal(index_bits(parts)), Signal(range(config.n**2))
         reading, aligning = Signal(), Signal()
         word_ends = wire(m, part == parts - 1, "word_ends")
         room = wire(m, Mux(word_ends, width - (parts - 1) * size, size), "room")
@@ -66,7 +69,9 @@ class CompressHash(Block):
         aligns = Signal(2)
         chosen, piece = Signal(size * bits), Signal.like(packer.i.payload)
         kept = [Mux(counts[1] > i, chosen.word_select(i, bits), 0) for i in range(size)]
-        joined = self.by_set(m, lambda p: p.element_bits, lambda b: Cat(x[:b] for x in kept))
+        joined = self.by_set(
+            m, lambda p: p.element_bits, lambda b: Cat(entry[:b] for entry in kept)
+        )
         length = self.by_set(m, lambda p: p.element_bits, lambda b: times_constant(counts[1], b))
         slices = [code.word[i * size * bits :][: size * bits] for i in range(parts)]
         m.d.comb += code.en.eq(advance)

@@ -1,7 +1,5 @@
 """The core's blocks, and the wires between them."""
 
-from typing import Any
-
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 
@@ -18,7 +16,7 @@ from mayo.hw.meds.circuit.tree import SeedTree
 from mayo.hw.meds.circuit.xof import Xof, xof_job
 
 
-def _share(m: Module, source: Any, readers: list[Any]) -> None:
+def _share(m: Module, source: wiring.PureInterface, readers: list[wiring.PureInterface]) -> None:
     """Offer a stream of elements to readers that are never ready together."""
     for reader in readers:
         m.d.comb += [reader.value.eq(source.value), reader.valid.eq(source.valid)]
@@ -27,10 +25,13 @@ def _share(m: Module, source: Any, readers: list[Any]) -> None:
 
 
 class Datapath:
-    """Adds the blocks to ``parent``, whose sequencer gives them their jobs.
+    """The core's blocks as submodules of ``parent``, whose steps give them their jobs.
 
-    It reaches the two blocks that have other clients too through ``xof_job`` and ``seek``.
-    The XOF imports from the store, or the digest while ``import_digest`` is high.
+    The XOF and the store have other clients too, so the parent reaches them through these:
+
+    - ``xof_job``: a job for the XOF.
+    - ``seek``: a job that moves the store's place of reading.
+    - ``import_digest``: while it is high the XOF imports the digest, and else the store's words.
     """
 
     def __init__(self, m: Module, parent: Block) -> None:

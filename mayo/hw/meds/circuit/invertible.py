@@ -1,16 +1,15 @@
 """Stage 1: a round's two invertible matrices, by ExpandInvMat or from a signature."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import record, wire
 from mayo.hw.lib.memories import write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.meds.circuit import xof
-from mayo.hw.meds.circuit.parts import Block, count, divided, elements, index, order, take
+from mayo.hw.meds.circuit.parts import Block, count, divided, elements, index_bits, offer, take
 from mayo.hw.meds.circuit.pi import operand_entry
 from mayo.hw.meds.circuit.store import offset_bits, seek_job
 from mayo.hw.meds.circuit.systemizer import Systemizer
@@ -18,11 +17,15 @@ from mayo.hw.meds.config import Config
 
 
 def round_layout(config: Config) -> data.StructLayout:
-    """A round after ``retries`` failures. If it is ``given``, its response lies at ``offset``."""
+    """Return what the stages know of a round.
+
+    It has failed ``retries`` times. If its matrices are ``given`` by a signature, they lie at
+    ``offset`` in the store.
+    """
     return data.StructLayout(
         {
             "number": range(config.most(lambda p: p.t) + 1),
-            "challenge": index(config.most(lambda p: p.s)),
+            "challenge": index_bits(config.most(lambda p: p.s)),
             "given": 1,
             "offset": offset_bits(config),
             "retries": 8,
@@ -31,11 +34,18 @@ def round_layout(config: Config) -> data.StructLayout:
 
 
 class Invertible(Block):
-    """A ``job`` sends a round's A and B to ``o``, row by row, and tests the rank of each.
+    """Send a round's matrices A and B, row by row, and test the rank of each.
 
-    They come from ``sampled``, which it orders through ``xof``, or if given from ``unpacked``,
-    after a ``seek``. A sampled matrix that is singular is drawn again from the same stream, and
-    overwrites the first. A given one makes ``singular`` pulse.
+    A sampled matrix that is singular is drawn again from the same stream, and overwrites the first.
+
+    - ``job`` (in): the round.
+    - ``xof`` (out): the jobs that derive the round's seeds, and sample from them.
+    - ``sampled`` (in, a stream of entries): what those jobs give.
+    - ``seek`` (out): for a round that a signature gives, the job that finds its response in the
+      store.
+    - ``unpacked`` (in, a stream of entries): that response.
+    - ``o`` (out): an entry with its place, in each cycle in which it is ``valid``.
+    - ``singular`` (out, 1): pulses if a matrix from a signature is singular.
 
     Latency: ``latency.expand``. Throughput: 1 job at a time, with up to 1 entry per cycle.
     """
@@ -55,7 +65,7 @@ class Invertible(Block):
         )
 
     def _checker(self, m: Module) -> Systemizer:
-        """A systemizer on a copy of what ``o`` sends."""
+        """Add a systemizer that tests the rank of a copy of what ``o`` sends, and return it."""
         config, entry, width = self.config, self.o, self.config.widths.s1
         checker = self.add(m, "systemizer", Systemizer(config, width, square=True))
         read, back = checker.read, checker.write
@@ -70,7 +80,7 @@ class Invertible(Block):
             m.d.comb += checker.word.word_select(i, config.bits).eq(load.data)
         return checker
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, asked, checker = self.config, self.job.payload, self._checker(m)
         given = asked.given if config.verifies else Const(0)
@@ -80,6 +90,7 @@ class Invertible(Block):
         leaf = xof.node_address(m, self, wire(m, first_leaf | asked.number, "leaf"))
 
         row, column = Signal.like(self.o.row), Signal.like(self.o.row)
+        # `second` is high for B. `attempt` counts the seeds that this job has derived.
         second, filling, attempt = Signal(), Signal(), Signal.like(asked.retries)
         value, moving = take(m, self, given, filling)
         corner = wire(m, (row == last) & (column == last), "corner")
@@ -94,20 +105,20 @@ class Invertible(Block):
         def sample() -> None:
             with m.If(~given):
                 sigma = Mux(second, xof.SIGMA_B, xof.SIGMA_A)
-                order(m, self.xof, kind=xof.Kind.SAMPLE, source=sigma, words=xof.SEED_WORDS)
+                offer(m, self.xof, kind=xof.Kind.SAMPLE, source=sigma, words=xof.SEED_WORDS)
 
         with m.FSM():
             with m.State("IDLE"):
                 m.d.sync += [attempt.eq(0), second.eq(0)]
                 with m.If(self.job.valid & given):
-                    order(m, self.seek, offset=asked.offset)
+                    offer(m, self.seek, offset=asked.offset)
                     m.next = "FILL"
                 with m.Elif(self.job.valid):
                     m.next = "DERIVE"
 
             # Leaves stay as the tree made them, for the path. A retry hashes its way forward.
             with m.State("DERIVE"):
-                order(
+                offer(
                     m,
                     self.xof,
                     kind=xof.Kind.HASH,
@@ -131,7 +142,7 @@ class Invertible(Block):
 
             with m.State("CHECK"):
                 sample()
-                order(m, checker.job)
+                offer(m, checker.job)
                 with m.If(checker.job.ready):
                     m.d.comb += self.singular.eq(checker.singular & given)
                     with m.If(checker.singular & ~given):

@@ -1,31 +1,37 @@
 """Products of n x n matrices, several at once with one right operand."""
 
 from functools import partial
-from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
+from amaranth.hdl import ShapeLike
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import record, wire
-from mayo.hw.lib.sharing import shared
+from mayo.hw.lib.sharing import Platform, shared
 from mayo.hw.meds.circuit.arithmetic import Field
-from mayo.hw.meds.circuit.parts import Block, count, delayed, index
+from mayo.hw.meds.circuit.parts import Block, count, delayed, index_bits
 from mayo.hw.meds.config import Config
 
 
 def product_entries(config: Config) -> data.StructLayout:
-    """The same entry of S_mat matrices."""
-    place = index(config.n)
+    """Return the layout of one entry of each of S_mat matrices, all at the same place."""
+    place = index_bits(config.n)
     values = config.widths.s_mat * config.bits
     return data.StructLayout({"values": values, "row": place, "column": place, "valid": 1})
 
 
 class Unit(Block):
-    """S2 DSPs that sum ``x`` times the lanes of ``y``, starting afresh where ``first`` is high.
+    """S2 DSPs, which each add up the products that make one entry of a matrix product.
 
-    The sums stay unreduced. After ``last`` they leave on ``o``, one a cycle through a single
-    reduction, while the next are formed.
+    The sums stay unreduced. They leave one a cycle through a single reduction, while the next are
+    formed.
+
+    - ``x`` (in, an entry): the factor that all lanes share, taken in every cycle.
+    - ``y`` (in, S2 entries): each lane's own factor.
+    - ``first`` (in, 1): these products begin new sums.
+    - ``last`` (in, 1): these products end the sums.
+    - ``o`` (out, an entry): after the latency, the sum of lane 0, and then each next lane's.
 
     Latency: ``product_latency`` - 1 cycles from ``last`` to lane 0. Throughput: S2 products per
     cycle.
@@ -35,7 +41,7 @@ class Unit(Block):
         operands = {"x": In(config.bits), "y": In(config.widths.s2 * config.bits)}
         super().__init__(config, {**operands, "first": In(1), "last": In(1), "o": Out(config.bits)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, bounds = self.config, self.config.sum_bounds
         width = max(2 * config.bits, max(bounds[0].values()).bit_length())
@@ -52,25 +58,30 @@ class Unit(Block):
 
 
 class MatrixMultiplier(Block):
-    """Multiply S_mat matrices X by one matrix Y.
+    """Multiply S_mat matrices X by one matrix Y, all of which lie in memories outside.
 
-    A product begins when ``start`` is taken, which can be in the last cycle of the one before. A
-    cycle after ``read``, ``x`` must have entry (row, inner) of each X, which is number ``offset``
-    row by row, and ``y`` word ``vector`` of Y's row ``inner``. The results come row by row on
-    ``o``, with the ``tag`` of their start; ``finished`` marks the last.
+    - ``start`` (in, a stream of tags): a product begins when one is taken, which can be in the last
+      cycle of the product before.
+    - ``read`` (out): the place of the operands that are due in the next cycle.
+    - ``x`` (in, S_mat entries): entry (``row``, ``inner``) of each X, which is number ``offset``
+      when counted row by row.
+    - ``y`` (in, S2 entries): word ``vector`` of Y's row ``inner``.
+    - ``o`` (out): the results, row by row, in the cycles in which it is ``valid``.
+    - ``tag`` (out): that of the start to which those results belong.
+    - ``finished`` (out, 1): high with a product's last result.
 
     Latency: ``latency.multiplier``. Throughput: 1 start per n^2 ceil(n / S2) cycles. Nothing can
     stall.
     """
 
-    def __init__(self, config: Config, tag: Any = 1) -> None:
-        place, widths = index(config.n), config.widths
-        read = {"row": place, "inner": place, "vector": index(config.most(config.vectors))}
+    def __init__(self, config: Config, tag: ShapeLike = 1) -> None:
+        place, widths = index_bits(config.n), config.widths
+        read = {"row": place, "inner": place, "vector": index_bits(config.most(config.vectors))}
         super().__init__(
             config,
             {
                 "start": In(stream.Signature(tag)),
-                "read": Out(data.StructLayout({**read, "offset": index(config.n**2)})),
+                "read": Out(data.StructLayout({**read, "offset": index_bits(config.n**2)})),
                 "x": In(widths.s_mat * config.bits),
                 "y": In(widths.s2 * config.bits),
                 "o": Out(product_entries(config)),
@@ -79,14 +90,14 @@ class MatrixMultiplier(Block):
             },
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, read, o = self.config, self.read, self.o
         last = self.constant(m, lambda p: p.n - 1)
         last_vector = self.constant(m, lambda p: config.vectors(p) - 1)
 
         running, tag = Signal(), Signal.like(self.tag)
-        row, inner, vector = (Signal.like(x) for x in (read.row, read.inner, read.vector))
+        row, inner, vector = (Signal.like(field) for field in (read.row, read.inner, read.vector))
         offset = Signal.like(read.offset)
         m.d.comb += read.eq(
             record(read.shape(), row=row, inner=inner, vector=vector, offset=offset)
@@ -114,7 +125,8 @@ class MatrixMultiplier(Block):
             m.d.comb += [unit.x.eq(self.x.word_select(i, config.bits)), unit.y.eq(self.y)]
             values.append(unit.o)
 
-        draining, lane = Signal(), Signal(index(config.widths.s2))
+        # The sums of a word leave the units one a cycle, while the next are being formed.
+        draining, lane = Signal(), Signal(index_bits(config.widths.s2))
         out_row, out_column = Signal.like(row), Signal.like(row)
         row_ends = wire(m, out_column == last, "row_ends")
         entries = {"values": Cat(values), "row": out_row, "column": out_column}

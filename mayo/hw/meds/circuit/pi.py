@@ -1,17 +1,19 @@
 """Stage 2: the isometry pi, and on the same multipliers a signature's responses."""
 
-from typing import Any
+from collections.abc import Callable
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data
+from amaranth.lib.memory import ReadPort
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import record, wire
 from mayo.hw.lib.memories import write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.meds.circuit.codes import code_entry, code_start, code_words, secret_start
 from mayo.hw.meds.circuit.matmul import MatrixMultiplier, product_entries
 from mayo.hw.meds.circuit.packing import pieces
-from mayo.hw.meds.circuit.parts import Block, count, delayed, divided, index, job
+from mayo.hw.meds.circuit.parts import Block, count, delayed, divided, index_bits, job
 from mayo.hw.meds.config import Config
 
 # Whether a product is that with B, and whether the next must wait for it.
@@ -19,29 +21,34 @@ _TAG = data.StructLayout({"second": 1, "awaited": 1})
 
 
 def operand_entry(config: Config) -> data.StructLayout:
-    """An entry of A, or with ``second`` of B."""
-    place = index(config.n)
+    """Return the layout of an entry of A, or with ``second`` of B."""
+    place = index_bits(config.n)
     fields = {"value": config.bits, "row": place, "column": place, "second": 1, "valid": 1}
     return data.StructLayout(fields)
 
 
 class Pi(Block):
-    """A ``job`` sends A P B to ``o`` for each row P of code number ``challenge``.
+    """Form A P B for each row P of a code, or the two matrices of a response.
 
-    ``code`` writes the codes and secret matrices, and ``operand`` the A and B of the next job;
-    ``side`` swaps the operands' two buffers. (A P)^T = P^T A^T, so with P and A stored transposed
-    both products have one form, with a right operand that all units share. A job with ``respond``
-    sends A A_h^-1 and B_h^-1 B to ``response`` instead, each with a ``last`` piece.
+    (A P)^T = P^T A^T, so with P and A stored transposed both products have one form, with a right
+    operand that all units share.
 
-    Latency: ``latency.pi``, or ``latency.response``. Throughput: 1 job at a time, S_mat rows at
-    once.
+    - ``job`` (in): map the code number ``challenge``. With ``respond``, form A A_h^-1 and B_h^-1 B
+      for h = ``challenge`` instead.
+    - ``side`` (in, 1): swaps the two buffers of A and B, so it must change between jobs.
+    - ``code`` (in): writes an entry of the codes or of the secret matrices.
+    - ``operand`` (in): writes an entry of the A or B of the next job.
+    - ``o`` (out): entries of the mapped code, of S_mat rows at once, when it is ``valid``.
+    - ``response`` (out, a stream of pieces): the two matrices, each ended by a ``last`` piece.
+
+    Latency: ``latency.pi``, or ``latency.response``. Throughput: 1 job at a time.
     """
 
     def __init__(self, config: Config) -> None:
         super().__init__(
             config,
             {
-                "job": In(job(challenge=index(config.most(lambda p: p.s)), respond=1)),
+                "job": In(job(challenge=index_bits(config.most(lambda p: p.s)), respond=1)),
                 "side": In(1),
                 "code": In(code_entry(config)),
                 "operand": In(operand_entry(config)),
@@ -50,7 +57,8 @@ class Pi(Block):
             },
         )
 
-    def _codes(self, m: Module, address: Any) -> Any:
+    def _codes(self, m: Module, address: Value) -> Value:
+        """Add the banks of codes. Return the entry of each at ``address``, a cycle later."""
         config, code, words = self.config, self.code, []
         for bank in range(config.widths.s_mat):
             store, load = self.wiped_ram(m, f"codes{bank}", config.bits, code_words(config, bank))
@@ -59,7 +67,8 @@ class Pi(Block):
             words.append(load.data)
         return Cat(words)
 
-    def _operands(self, m: Module, read: Any, second: Any) -> Any:
+    def _operands(self, m: Module, read: data.View, second: Value) -> Value:
+        """Add the buffers of A and B. Return a word of A^T, or with ``second`` of B."""
         config, entry, words = self.config, self.operand, []
         inner = wire(m, Mux(entry.second, entry.row, entry.column), "inner")
         outer = wire(m, Mux(entry.second, entry.column, entry.row), "outer")
@@ -75,10 +84,15 @@ class Pi(Block):
             words.append(load.data)
         return Cat(words)
 
-    def _emit(self, m: Module, load: Any, last: Any, b: Any, done: Any) -> None:
-        """The states that send unit 0's product to ``response``. ``done`` is called in the last."""
+    def _emit(
+        self, m: Module, load: ReadPort, last: Value, b: Value, done: Callable[[], None]
+    ) -> None:
+        """Add the states that send the matrix behind ``load`` to ``response``.
+
+        ``last`` is n - 1, and ``b`` the bits of an entry. ``done`` adds what happens at the end.
+        """
         piece = self.response.payload
-        row, column = Signal(index(self.config.n)), Signal(index(self.config.n))
+        row, column = Signal(index_bits(self.config.n)), Signal(index_bits(self.config.n))
         ready, fetched = self.response.ready, Signal()
         with m.State("EMIT"):
             m.d.comb += [load.addr.eq(Cat(column, row)), load.en.eq(ready)]
@@ -106,7 +120,7 @@ class Pi(Block):
             with m.If(ready):
                 done()
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, bits = self.config, self.config.bits
         last, b = self.constant(m, lambda p: p.n - 1), self.constant(m, lambda p: p.element_bits)
@@ -115,10 +129,13 @@ class Pi(Block):
         challenge = self.job.payload.challenge
         respond = self.job.payload.respond if config.signs else Const(0)
 
-        # Whether the product being formed, and the one after it, is that with B.
-        second, upcoming, complete = (Signal(name=x) for x in ("second", "upcoming", "complete"))
+        # `second` and `upcoming` say whether the product being formed, and the one after it, is
+        # that with B. `complete` says that the job has no further product.
+        second, upcoming, complete = (
+            Signal(name=name) for name in ("second", "upcoming", "complete")
+        )
         base, next_base = Signal.like(self.code.address), Signal.like(self.code.address)
-        group = Signal(index(config.most(config.groups)))
+        group = Signal(index_bits(config.most(config.groups)))
         final_result, awaited = multiplier.tag.second & ~respond, multiplier.tag.awaited
 
         halves = []  # A P, or a response
@@ -136,7 +153,7 @@ class Pi(Block):
         from_half = delayed(m, second & ~respond, 1, "from_half")
         codes = self._codes(m, wire(m, base + read.offset, "code_address"))
         m.d.comb += [
-            multiplier.x.eq(Mux(from_half, Cat(x.data for x in halves), codes)),
+            multiplier.x.eq(Mux(from_half, Cat(half.data for half in halves), codes)),
             multiplier.y.eq(self._operands(m, read, second)),
             self.o.eq(result),
             self.o.valid.eq(result.valid & final_result),

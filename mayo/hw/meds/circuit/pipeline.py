@@ -1,12 +1,11 @@
 """The controller of the four stages."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.memories import write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.meds.circuit.invertible import round_layout
 from mayo.hw.meds.circuit.parts import Block, job
 from mayo.hw.meds.circuit.xof import node_bits
@@ -15,13 +14,21 @@ from mayo.hw.meds.protocol import STAGES
 
 
 class Pipeline(Block):
-    """A ``job`` takes the t rounds through four ``stages``, or the challenged ones through two.
+    """Take the t rounds through four stages, or for the responses the challenged ones through two.
 
-    The latter is with ``respond``. ``challenge`` must be that of leaf ``node``, a cycle later. In a
-    step every stage that has a round does its job. When all have finished, the rounds move on and
-    ``side`` swaps the buffers. If stage 3 reports ``singular``, the two rounds behind it are
-    flushed and its own starts again with the next seed, which ``restarts`` counts. For a round that
-    a signature gave, ``invalid`` pulses instead. ``abandon`` ends the job after a step.
+    In a step, every stage that has a round does its job. When all have finished, the rounds move
+    on. If stage 3 finds no systematic form, the two rounds behind it are flushed, and its own
+    starts again with the next seed.
+
+    - ``job`` (in): run the rounds, or with ``respond`` the responses.
+    - ``stages`` (out, 4 jobs): each stage's job, whose payload is its round.
+    - ``side`` (out, 1): changes after each step, to swap the buffers between the stages.
+    - ``node`` (out): the leaf of the round that enters next.
+    - ``challenge`` (in): that leaf's challenge, a cycle later.
+    - ``singular`` (in, 1): stage 3's verdict, read at the end of a step.
+    - ``abandon`` (in, 1): end the job after the present step.
+    - ``invalid`` (out, 1): pulses if the round that failed was given by a signature.
+    - ``restarts`` (out, 16): how often other rounds have failed since the reset.
 
     Latency: a step for each stage. Throughput: 1 round per step, which lasts 3 cycles longer than
     its slowest stage.
@@ -44,13 +51,14 @@ class Pipeline(Block):
             },
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config = self.config
         respond = self.job.payload.respond if config.signs else Const(0)
         t, stride = self.constant(m, lambda p: p.t), self.constant(m, lambda p: p.matrix_bytes)
         rounds = [stage.payload for stage in self.stages]
         upcoming = Signal.like(rounds[0], name="upcoming")
+        # A bit for each stage: whether it holds a round, and whether it is still at work on it.
         occupied, busy = Signal(len(STAGES)), Signal(len(STAGES))
         m.d.comb += [
             Cat(stage.valid for stage in self.stages).eq(busy),

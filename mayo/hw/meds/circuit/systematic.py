@@ -1,30 +1,35 @@
 """Stage 3: the systematic form of a code, with the buffers on both sides of it."""
 
-from typing import Any
-
-from amaranth import Cat, Module, Mux, Signal
-from amaranth.lib import wiring
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
 from mayo.hw.lib.memories import write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.meds.circuit.matmul import product_entries
-from mayo.hw.meds.circuit.parts import Block, count, delayed, divided, index, job
+from mayo.hw.meds.circuit.parts import Block, count, delayed, divided, index_bits, job
 from mayo.hw.meds.circuit.systemizer import Systemizer
 from mayo.hw.meds.config import Config
 
 
 def code_reader(config: Config) -> wiring.Signature:
-    """A read port for words of S3 entries. Latency: 1, and ``word`` holds without ``en``."""
-    place = {"row": Out(index(config.n)), "block": Out(index(config.most(config.blocks)))}
+    """Return a read port for a code, in words of S3 entries.
+
+    ``word`` is that of ``row`` and ``block`` a cycle later, and holds while ``en`` is low.
+    """
+    place = {"row": Out(index_bits(config.n)), "block": Out(index_bits(config.most(config.blocks)))}
     return wiring.Signature({**place, "en": Out(1), "word": In(config.widths.s3 * config.bits)})
 
 
 class SystematicForm(Block):
-    """A ``job`` systemizes the code that ``i`` brought, and says whether it is ``singular``.
+    """Bring one code to systematic form, while the next arrives and the one before is read.
 
-    Meanwhile the next code arrives, and the one before is read through ``result``. ``side`` must
-    change between one step of the pipeline and the next.
+    - ``job`` (in): systemize the code that arrived during the last step of the pipeline.
+    - ``singular`` (out, 1): from the end of a job, whether that code has no systematic form.
+    - ``side`` (in, 1): swaps the buffers, so it must change between one step and the next.
+    - ``i`` (in): entries of the next code, when it is ``valid``.
+    - ``result`` (in): the read port of the code that the last job left.
 
     Latency: ``latency.systemizer``. Throughput: 1 job at a time.
     """
@@ -41,13 +46,13 @@ class SystematicForm(Block):
             },
         )
 
-    def _arrivals(self, m: Module, read: Any) -> Any:
+    def _arrivals(self, m: Module, read: data.View) -> Value:
         """Gather each unit's entries into words, in a bank of its own. Return the word read."""
         config, entry, bits, width = self.config, self.i, self.config.bits, self.config.widths.s3
         last = self.constant(m, lambda p: p.n - 1)
         last_group = self.constant(m, lambda p: config.groups(p) - 1)
-        lane, block = Signal(index(width)), Signal.like(read.block)
-        group = Signal(index(config.most(config.groups)))
+        lane, block = Signal(index_bits(width)), Signal.like(read.block)
+        group = Signal(index_bits(config.most(config.groups)))
 
         row_ends = wire(m, entry.column == last, "row_ends")
         corner = wire(m, row_ends & (entry.row == last), "corner")
@@ -81,7 +86,7 @@ class SystematicForm(Block):
             words.append(load.data)
         return select(words, delayed(m, bank, 1, "bank"))
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, result, width = self.config, self.result, self.config.widths.s3
         systemizer = self.add(m, "systemizer", Systemizer(config, width, square=False))

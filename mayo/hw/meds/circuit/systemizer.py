@@ -1,18 +1,17 @@
 """Gaussian elimination on a systolic array, as in section 4.4 of the MEDS paper."""
 
 from functools import partial
-from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import record, wire
 from mayo.hw.lib.memories import ram
-from mayo.hw.lib.sharing import shared
+from mayo.hw.lib.sharing import Platform, shared
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.meds.circuit.arithmetic import Field, Inverter
-from mayo.hw.meds.circuit.parts import Block, count, delayed, index, job
+from mayo.hw.meds.circuit.parts import Block, count, delayed, index_bits, job
 from mayo.hw.meds.config import Config
 from mayo.meds.params import Params
 
@@ -23,11 +22,16 @@ _TAG = data.StructLayout({"last": 1, "pivoting": 1, "open": 1})
 class Processor(Block):
     """One row of the array. It clears the column in lane 0, and rotates the lanes for the next.
 
-    Rows pass from ``i_*`` to ``o_*``. A step is a run of rows without a pause, the open ones first.
-    The processor holds back the first, swaps it for a later open one while its pivot is 0,
-    subtracts its multiples from the others, and sends it on last, normalised. It records this in a
-    pivoting step and replays it in the following ones. An ``Inverter`` must lead from ``pivot`` to
-    ``inverse``. ``singular`` pulses if a pivot stays 0.
+    A *step* is a run of rows without a pause, the open ones first: those that are no pivot yet. The
+    processor holds back the first, swaps it for a later open one while its pivot is 0, subtracts
+    its multiples from the others, and sends it on last, normalised. It records this in a pivoting
+    step, and replays it in the following ones.
+
+    - ``i_valid``, ``i_tag``, ``i_row`` (in): a row of ``width`` entries and its tag, in any cycle.
+    - ``o_valid``, ``o_tag``, ``o_row`` (out): the same, after the latency.
+    - ``pivot`` (out, an entry): to an ``Inverter``.
+    - ``inverse`` (in, an entry): that inverter's result.
+    - ``singular`` (out, 1): pulses if a pivot stays 0.
 
     Latency: ``processor_latency`` cycles. Throughput: 1 row per cycle, whatever the data.
     """
@@ -40,11 +44,13 @@ class Processor(Block):
         lookup = {"pivot": Out(config.bits), "inverse": In(config.bits)}
         super().__init__(config, {**ports, **lookup, "singular": Out(1)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, field, bits = self.config, Field(m, self), self.config.bits
         entry, tag = self.i_row[:bits], self.i_tag
 
+        # Of the row that is held back: there is one, it ends its step, that step is pivoting, the
+        # row may become a pivot, and its entry in lane 0 is 0.
         holding, ending, pivoting, active, zero = (
             Signal(name=name) for name in ("holding", "ending", "pivoting", "active", "zero")
         )
@@ -74,7 +80,8 @@ class Processor(Block):
         slot_tag = _TAG(delayed(m, leaving, wait, "tag"))
         row = delayed(m, self.i_row, wait, "row")
 
-        slot = Signal(index(config.n))
+        # A pivoting step logs what it does to each row, and the steps after it replay the log.
+        slot = Signal(index_bits(config.n))
         log = ram(m, "log", layout, 1 << len(slot))
         store, replay = self.wiped(m, log.write_port()), log.read_port(domain="comb")
         count(m, slot, ~valid | slot_tag.last)
@@ -87,11 +94,12 @@ class Processor(Block):
         replacing = delayed(m, replace, 1, "replacing")
         results = []
         for lane in range(self._width):
-            x = row.word_select(lane, bits)
-            held, arriving = Signal(bits, reset_less=True), delayed(m, x, 1, "arriving")
+            value = row.word_select(lane, bits)
+            held, arriving = Signal(bits, reset_less=True), delayed(m, value, 1, "arriving")
             with m.If(replacing):
                 m.d.sync += held.eq(arriving)
-            results.append(field.multiply(held, factor, delayed(m, Mux(replace, 0, x), 1, "kept")))
+            kept = delayed(m, Mux(replace, 0, value), 1, "kept")
+            results.append(field.multiply(held, factor, kept))
         rest = 1 + config.multiply_latency
         m.d.comb += [
             self.o_row.eq(Cat(*results[1:], results[0])),
@@ -102,14 +110,19 @@ class Processor(Block):
 
 
 class Systemizer(Block):
-    """A ``job`` brings a matrix of k rows to systematic form in place, ``width`` pivots a phase.
+    """Bring a matrix of k rows to systematic form in place, with ``width`` pivots in each phase.
 
-    The matrix lies outside, in words of ``width`` entries. The word that ``read`` names must be on
-    ``word`` a cycle later; ``read.fresh`` is high in the first phase, which reads every word.
-    ``result`` is to be stored where ``write`` says. When ``job`` ends, ``singular`` says whether
-    the form does not exist, and stays until the next. The left k columns are then not written as I.
+    The matrix lies outside, in words of ``width`` entries. Its left k columns are not written as I.
     A ``square`` systemizer only decides whether an n x n matrix is invertible, and drops each row
     once it is a pivot.
+
+    - ``job`` (in): systemize the matrix.
+    - ``singular`` (out, 1): from the end of a job until the next, whether the form does not exist.
+    - ``read`` (out): the place of a word. ``fresh`` is high in the first phase, which reads them
+      all.
+    - ``word`` (in): the word at that place, a cycle later.
+    - ``write`` (out): where to store ``result``, when it is ``valid``.
+    - ``result`` (out): a word of the matrix.
 
     Latency: ``latency.systemizer``, whatever the data. Throughput: 1 job at a time.
     """
@@ -117,7 +130,7 @@ class Systemizer(Block):
     def __init__(self, config: Config, width: int, *, square: bool) -> None:
         self._width, self._square = width, square
         self.config = config
-        place = {"row": index(config.n), "block": index(config.most(self._blocks))}
+        place = {"row": index_bits(config.n), "block": index_bits(config.most(self._blocks))}
         word = width * config.bits
         super().__init__(
             config,
@@ -132,32 +145,44 @@ class Systemizer(Block):
         )
 
     def _blocks(self, p: Params) -> int:
+        """Return the words in a row of the matrix."""
         return ceil_div(p.n, self._width) if self._square else self.config.blocks(p)
 
-    def _array(self, m: Module, platform: Any, valid: Any, tag: Any) -> tuple[Any, Any, Any]:
-        """Send ``word`` through the processors. Return ``result``'s valid and last, and failure."""
+    def _array(
+        self, m: Module, platform: Platform | None, valid: Value, tag: Value
+    ) -> tuple[Value, Value, Value]:
+        """Add the processors, which lead from ``word`` to ``result``.
+
+        Return whether ``result`` is valid, whether it ends a step, and whether a pivot stayed 0.
+        """
         config, width = self.config, self._width
         row, processors = delayed(m, self.word, 1, "word"), []
         for _ in range(width):
-            x = shared(
+            processor = shared(
                 m, platform, f"processor{width}", partial(Processor, config, width), clocked=True
             )
-            m.d.comb += [x.set.eq(self.set), x.i_valid.eq(valid), x.i_tag.eq(tag), x.i_row.eq(row)]
-            m.d.comb += x.wipe.eq(self.wipe)  # its log is no deeper than the matrix's RAM
-            valid, tag, row = x.o_valid, x.o_tag, x.o_row
-            processors.append(x)
+            m.d.comb += [
+                processor.set.eq(self.set),
+                processor.i_valid.eq(valid),
+                processor.i_tag.eq(tag),
+                processor.i_row.eq(row),
+                processor.wipe.eq(self.wipe),  # its log is no deeper than the matrix's RAM
+            ]
+            valid, tag, row = processor.o_valid, processor.o_tag, processor.o_row
+            processors.append(processor)
         for first in range(0, width, 2):
             pair = processors[first : first + 2]
             lanes = len(pair)
             table = shared(
                 m, platform, f"inverter{lanes}", partial(Inverter, config, lanes), clocked=True
             )
-            m.d.comb += [table.set.eq(self.set), table.a.eq(Cat(x.pivot for x in pair))]
-            m.d.comb += Cat(x.inverse for x in pair).eq(table.o)
+            pivots = Cat(processor.pivot for processor in pair)
+            m.d.comb += [table.set.eq(self.set), table.a.eq(pivots)]
+            m.d.comb += Cat(processor.inverse for processor in pair).eq(table.o)
         m.d.comb += self.result.eq(row)
-        return valid, tag.last, Cat(x.singular for x in processors).any()
+        return valid, tag.last, Cat(processor.singular for processor in processors).any()
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         width, read, write = self._width, self.read, self.write
         last_block = self.constant(m, lambda p: self._blocks(p) - 1)
@@ -167,6 +192,7 @@ class Systemizer(Block):
         read_phase, write_phase = Signal.like(read.block), Signal.like(read.block)
         last_open = Signal.like(read.row)
         row, block = Signal.like(read.row), Signal.like(read.block)
+        # A new phase is `waiting` until the one before has `released` its block of pivots.
         running, reading, waiting, released = (
             Signal(name=name) for name in ("running", "reading", "waiting", "released")
         )
@@ -214,6 +240,6 @@ class Systemizer(Block):
             m.d.sync += running.eq(0)
         with m.Elif(self.job.valid & ~running):
             cleared = (read_phase, block, write_phase, written_block, waiting, released)
-            m.d.sync += [x.eq(0) for x in (*cleared, self.singular)]
+            m.d.sync += [register.eq(0) for register in (*cleared, self.singular)]
             m.d.sync += [running.eq(1), reading.eq(1), last_open.eq(last_row)]
         return m

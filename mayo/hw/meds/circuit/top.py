@@ -1,29 +1,32 @@
 """The top level of the MEDS core: packets in, packets out."""
 
-from typing import Any
-
 from amaranth import Cat, Module, Mux, ResetInserter, Signal
-from amaranth.lib import wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.axis import AXI_STREAM, PacketWriter
 from mayo.hw.lib.commands import Command
 from mayo.hw.lib.expressions import record, wire
 from mayo.hw.lib.framing import RESPONSE_HEADER, Form, RequestReader
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.meds.circuit.engine import Engine
-from mayo.hw.meds.circuit.parts import count, order
-from mayo.hw.meds.config import Config
+from mayo.hw.meds.circuit.parts import count, offer
+from mayo.hw.meds.config import WORD_BITS, WORD_NIBBLES, Config
 from mayo.hw.meds.latency import flush_cycles, wipe_bound
 from mayo.hw.meds.protocol import PHASE_BITS, STAGES, Phase, field_beats
 
 
 class Core(wiring.Component):
-    """Answer each request on ``s_axis`` with one response on ``m_axis``, and show its ``phase``.
+    """Answer each request with one response.
 
     The engine is in reset between operations, so each may be for another set. A core that signs
     zeroes its RAMs after a reset and after a request to sign, and then lets the zeros flush the
     registers that have no reset.
+
+    - ``s_axis`` (in, AXI4-Stream): the requests.
+    - ``m_axis`` (out, AXI4-Stream): the responses.
+    - ``phase`` (out, 8): for profiling, a ``Phase``, and above it a busy bit for each stage.
 
     Latency: see ``latency.predict``. Throughput: one request at a time. Nothing is ready or valid
     in reset, and no output depends combinationally on any other input.
@@ -34,7 +37,8 @@ class Core(wiring.Component):
         streams = {"s_axis": In(AXI_STREAM), "m_axis": Out(AXI_STREAM)}
         super().__init__({**streams, "phase": Out(PHASE_BITS + len(STAGES))})
 
-    def _wipe(self, m: Module, engine: Engine, request: Any) -> None:
+    def _wipe(self, m: Module, engine: Engine, request: stream.Interface) -> None:
+        """Add the states that zero every RAM, and then flush the registers with those zeros."""
         config = self._config
         address, tail = Signal(range(wipe_bound(config))), flush_cycles(config)
         m.d.comb += engine.wipe.address.eq(address)
@@ -50,7 +54,7 @@ class Core(wiring.Component):
             with m.If(address == tail):
                 m.next = "IDLE"
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config = self._config
         forms = [
@@ -61,14 +65,14 @@ class Core(wiring.Component):
         running, engine = Signal(name="running"), Engine(config)
         m.submodules.reader = reader = RequestReader(forms)
         m.submodules.engine = ResetInserter(~running)(engine)
-        m.submodules.output = output = PacketWriter(64)
+        m.submodules.output = output = PacketWriter(WORD_BITS)
         wiring.connect(m, wiring.flipped(self.s_axis), reader.i)
         wiring.connect(m, output.o, wiring.flipped(self.m_axis))
 
         # A beat waits in a register, so the engine has seen nothing of one that is refused.
         request, word = engine.request, reader.o.payload
         size = wire(m, Mux(word.short, word.bytes, BEAT_BYTES), "size")
-        mask = Cat((size > b).replicate(8) for b in range(BEAT_BYTES))
+        mask = Cat((size > byte).replicate(8) for byte in range(BEAT_BYTES))
         with m.If(reader.o.valid & reader.o.ready):
             m.d.sync += [request.payload.data.eq(word.data & mask), request.payload.bytes.eq(size)]
             m.d.sync += request.valid.eq(1)
@@ -114,7 +118,8 @@ class Core(wiring.Component):
                     finish()
             with m.State("REFUSE"), m.If(~reader.busy):
                 fields = {"status": reader.status, "command": reader.command, "restarts": 0}
-                order(m, output.i, data=record(RESPONSE_HEADER, **fields), nibbles=16, last=1)
+                header = record(RESPONSE_HEADER, **fields)
+                offer(m, output.i, data=header, nibbles=WORD_NIBBLES, last=1)
                 with m.If(answered):
                     finish()
         return m

@@ -1,28 +1,32 @@
 """SeedTree, SeedTreeToPath and PathToSeedTree: one walk through the tree, in three modes."""
 
 from enum import IntEnum
-from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.meds.circuit import xof
-from mayo.hw.meds.circuit.parts import Block, job, order
+from mayo.hw.meds.circuit.parts import Block, job, offer
 from mayo.hw.meds.config import Config
 
 
 class Walk(IntEnum):
+    """What a walk does. The *path* is the unmarked nodes that have a marked parent."""
+
     GROW = 0  # from the root, under a challenge that is all 0
     REVEAL = 1  # export the path, and zeros for its unused slots
     REGROW = 2  # import the path, and grow what lies below it
 
 
 class SeedTree(Block):
-    """A ``job`` visits the nodes that cover a round's leaf, parents first and from the left.
+    """Visit the nodes that lie above a round's leaf, parents first and from the left.
 
-    It has ``xof`` hash and move their seeds. ``marked`` must say, a cycle later, whether ``node``
-    covers a challenged leaf. The path is the unmarked nodes with a marked parent.
+    - ``job`` (in): its ``walk`` says what to do at each node.
+    - ``xof`` (out): the jobs that hash and move the nodes' seeds.
+    - ``node`` (out): a node, during a job.
+    - ``marked`` (in, 1): a cycle later, whether that node is a challenged leaf or lies above one.
 
     Latency: ``latency.tree``. Throughput: 1 job at a time.
     """
@@ -33,7 +37,7 @@ class SeedTree(Block):
             config, {"job": In(job(walk=Walk)), "xof": Out(xof.xof_job(config)), **ports}
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, walk = self.config, self.job.payload.walk
         revealing = walk == Walk.REVEAL if config.signs else Const(0)
@@ -43,9 +47,9 @@ class SeedTree(Block):
         all_slots = self.constant(m, lambda p: p.path_slots)
 
         node = Signal.like(self.node)
-        first, span = Signal.like(node), Signal.like(node)  # the leaves below it
-        slots = Signal(range(config.most(lambda p: p.path_slots) + 1))
-        below_mark = Signal()
+        first, span = Signal.like(node), Signal.like(node)  # the leaves below the node
+        slots = Signal(range(config.most(lambda p: p.path_slots) + 1))  # of the path, still to fill
+        below_mark = Signal()  # the node's parent is marked
         seed = Mux(node == 1, xof.SALT - words, xof.node_address(m, self, node))
         children = xof.node_address(m, self, Cat(Const(0, 1), node))
         leaf = wire(m, span[0], "leaf")
@@ -84,7 +88,7 @@ class SeedTree(Block):
 
             with m.State("MOVE_SEED"):
                 kind = Mux(revealing, xof.Kind.EXPORT, xof.Kind.IMPORT)
-                order(m, self.xof, kind=kind, source=seed, words=words, target=seed, count=words)
+                offer(m, self.xof, kind=kind, source=seed, words=words, target=seed, count=words)
                 with m.If(self.xof.ready):
                     m.d.sync += slots.eq(slots - 1)
                     m.next = "SKIP"
@@ -92,7 +96,7 @@ class SeedTree(Block):
                         grow()
             with m.State("EXPAND"):
                 inputs = {"salted": 1, "source": seed, "words": words, "counter": node - 1}
-                order(m, self.xof, kind=xof.Kind.HASH, **inputs, target=children, count=words << 1)
+                offer(m, self.xof, kind=xof.Kind.HASH, **inputs, target=children, count=words << 1)
                 with m.If(self.xof.ready):
                     descend()
 
@@ -108,7 +112,7 @@ class SeedTree(Block):
                     m.d.sync += [node.eq(node >> 1), span.eq(span << 1)]
             with m.State("PAD_PATH"):
                 with m.If(revealing & (slots != 0)):
-                    order(m, self.xof, kind=xof.Kind.BLANK, words=words)
+                    offer(m, self.xof, kind=xof.Kind.BLANK, words=words)
                     m.d.sync += slots.eq(slots - self.xof.ready)
                 with m.Else():
                     m.d.comb += self.job.ready.eq(1)
