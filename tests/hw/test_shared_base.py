@@ -5,6 +5,7 @@ import pickle
 import re
 import shutil
 import subprocess
+import typing
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -183,8 +184,35 @@ def test_icarus_reserves_the_words_that_we_refuse(tmp_path):
 @both
 def test_a_pickled_core_keeps_its_options_and_simulator(p):
     core = bind(p, simulator="amaranth").core
+    assert core._simulation.simulator == "amaranth"
     copy = pickle.loads(pickle.dumps(core))
     assert (repr(copy), copy._simulation.simulator) == (repr(core), "amaranth")
+
+
+def test_a_core_with_other_parts_does_not_get_the_design_that_was_built():
+    stock = hw.Accelerator(MAYO)
+    design, own = stock.design, stock.with_parts(alu=mock.Mock(side_effect=NotImplementedError))
+    assert stock.design is design
+    with pytest.raises(NotImplementedError):
+        own.verilog()
+
+
+@both
+def test_the_public_methods_name_their_results_types(p):
+    cls = core_class(p)
+    (device,) = typing.get_args(typing.get_type_hints(cls.session)["return"])
+    for method in (cls.sign, cls.verify, device.sign, device.verify):
+        assert issubclass(typing.get_origin(typing.get_type_hints(method)["return"]), hw.Run)
+    assert typing.get_type_hints(cls.synthesize)["return"] == hw.Synthesis | hw.AsicSynthesis
+
+
+def test_the_options_of_an_asic_are_refused_for_an_fpga():
+    core = hw.Accelerator(MAYO)
+    for options in ({"liberty": "cells.lib"}, {"exclude_cells": ["*_lpflow_*"]}):
+        with pytest.raises(InvalidValue, match="for the target asic, not for ecp5"):
+            core.synthesize(target="ecp5", **options)
+    with pytest.raises(InvalidValue, match=r"the target must be one of .*asic, not 'ice40'"):
+        core.synthesize(target="ice40")
 
 
 def test_synth_reports_the_target_s_result_beside_the_paper_s():

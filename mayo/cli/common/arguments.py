@@ -13,10 +13,12 @@ from mayo.registry import AnyParams, named
 Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 DEFAULT_SET = "mayo1-r3"
+_DEFAULT_REVISION, _DEFAULT_LEVEL = "r3", 1  # of a set that is given by its dimensions
+_DIMENSIONS = {"n": "variables", "m": "equations", "o": "oil variables", "k": "whipping factor"}
 
 
 def any_parameter_set(name: str, look_up: Callable[[str], AnyParams] = named) -> AnyParams:
-    """An argparse ``type`` for a set, which keeps the cause of a refusal in the message."""
+    """Return the set of this name, or raise the error with which argparse shows the cause."""
     try:
         return look_up(name)
     except InvalidParameters as error:
@@ -27,7 +29,12 @@ def add_set_option(
     parser: argparse.ArgumentParser, default: str | None = None, *, any_scheme: bool = False
 ) -> None:
     """Add ``--set NAME``, which gives ``args.params``. It is MAYO's, unless ``any_scheme``."""
-    hint = f"default: {default}" if default else "such as mayo1-r2" + " or meds13220" * any_scheme
+    if default:
+        hint = f"default: {default}"
+    elif any_scheme:
+        hint = f"such as {DEFAULT_SET} or meds13220"
+    else:
+        hint = f"such as {DEFAULT_SET}"
     parser.add_argument(
         "--set",
         dest="params",
@@ -41,27 +48,31 @@ def add_set_option(
 def add_custom_set_options(
     parser: argparse.ArgumentParser, *, short: bool = True, any_scheme: bool = False
 ) -> None:
-    """Add ``--set`` and the options that describe a set instead. ``chosen_set`` reads them."""
+    """Add ``--set`` and the options that describe a set instead. ``chosen_set`` reads them.
+
+    With ``short``, ``-n`` may stand for ``--n``, and so on.
+    """
     add_set_option(parser, any_scheme=any_scheme)
     group = parser.add_argument_group("a set of your own, instead of --set")
-    meanings = {"n": "variables", "m": "equations", "o": "oil variables", "k": "whipping factor"}
-    for name, meaning in meanings.items():
-        group.add_argument(f"--{name}", *[f"-{name}"] * short, type=int, help=meaning)
-    group.add_argument("--revision", choices=list(REVISIONS), help="default: r3")
-    group.add_argument("--level", type=int, choices=[1, 3, 5], help="default: 1")
+    for name, meaning in _DIMENSIONS.items():
+        flags = [f"--{name}", f"-{name}"] if short else [f"--{name}"]
+        group.add_argument(*flags, type=int, help=meaning)
+    group.add_argument("--revision", choices=list(REVISIONS), help=f"default: {_DEFAULT_REVISION}")
+    group.add_argument("--level", type=int, choices=[1, 3, 5], help=f"default: {_DEFAULT_LEVEL}")
     group.add_argument("--nonstrict", action="store_true", help="admit odd m and k(k+1)/2 > m")
 
 
 def chosen_set(args: argparse.Namespace) -> Params | None:
-    dimensions = {name: getattr(args, name) for name in "nmok"}
+    """Return the set that the options name or describe, or None if they do neither."""
+    dimensions = {name: getattr(args, name) for name in _DIMENSIONS}
     missing = [f"--{name}" for name, value in dimensions.items() if value is None]
-    if len(missing) == 4 and not (args.revision or args.level or args.nonstrict):
+    if len(missing) == len(_DIMENSIONS) and not (args.revision or args.level or args.nonstrict):
         return args.params
     if args.params is not None:
         raise InvalidValue("give either --set or the options that describe a set, not both")
     if missing:
         raise InvalidValue(f"a set of your own also needs {', '.join(missing)}")
-    revision, level = args.revision or "r3", args.level or 1
+    revision, level = args.revision or _DEFAULT_REVISION, args.level or _DEFAULT_LEVEL
     return Params(**dimensions, revision=revision, level=level, strict=not args.nonstrict)
 
 
@@ -82,6 +93,7 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_pricing_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that choose how attacks are priced."""
     parser.add_argument(
         "--model",
         choices=["2026", "round2", "arm"],

@@ -37,9 +37,15 @@ def register(commands: Subparsers) -> None:
 
 
 def _build(view: BoundCore, args: argparse.Namespace) -> int:
+    """Write the bitstream."""
     prepare_output(args.output, force=args.force)
-    choices = {"device": args.device, "clock_mhz": args.clock, "seed": args.seed}
-    routed = soc.board_bitstream(view.core, **choices, progress=show_progress())
+    routed = soc.board_bitstream(
+        view.core,
+        device=args.device,
+        clock_mhz=args.clock,
+        seed=args.seed,
+        progress=show_progress(),
+    )
     write_output(args.output, [routed.bitstream], force=args.force)
     if args.json:
         facts = {"method": "routed", "clock_mhz": args.clock, **routed.to_dict()}
@@ -51,6 +57,7 @@ def _build(view: BoundCore, args: argparse.Namespace) -> int:
 
 
 def _check(view: BoundCore, args: argparse.Namespace) -> int:
+    """Run the known answers on a board that has the bitstream."""
     from mayo.kat.board import outcomes, records
 
     view.core.blueprint.warn()
@@ -58,13 +65,13 @@ def _check(view: BoundCore, args: argparse.Namespace) -> int:
     with soc.Board(args.port) as board:
         machine = soc.CoreOnBoard(board, view.core, view.params)
         found = [outcome for record in due for outcome in outcomes(machine, record)]
-    failed = [x for x in found if not x.passed]
+    failed = [outcome for outcome in found if not outcome.passed]
     if args.json:
-        checks = [x._asdict() for x in found]
+        checks = [outcome._asdict() for outcome in found]
         print_json("hw-board-check", view.describe() | {"checks": checks})
     else:
-        for x in failed:
-            print(f"record {x.record}: {x.check} FAILED")
+        for outcome in failed:
+            print(f"record {outcome.record}: {outcome.check} FAILED")
         print(f"{len(found) - len(failed)} of {len(found)} checks passed for {view.params.name}")
     return 1 if failed else 0
 

@@ -20,8 +20,10 @@ DEFAULT_MEDS_SET = "meds13220"
 
 def add_option(parser: argparse._ActionsContainer, option: Option, **more: Any) -> None:
     """Add an option's flag, whose value is None unless it is given."""
-    if option.kind is bool:
-        more["action"] = "store_true" if option.default is False else argparse.BooleanOptionalAction
+    if option.kind is bool and option.default is False:
+        more["action"] = "store_true"
+    elif option.kind is bool:
+        more["action"] = argparse.BooleanOptionalAction  # which adds --no-NAME
     elif option.kind is int:
         more |= {"type": int, "metavar": "N"}
     else:
@@ -31,9 +33,10 @@ def add_option(parser: argparse._ActionsContainer, option: Option, **more: Any) 
 
 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of a set and of every core's options. ``chosen_core`` reads them."""
     add_custom_set_options(parser, short=False, any_scheme=True)  # -o names an output file
     parser.epilog = f"The default set is {arguments.DEFAULT_SET}."
-    group = cache(parser.add_argument_group)
+    group = cache(parser.add_argument_group)  # one for each title
     for by_scheme in declarations().values():
         add_option(group(f"the design, for a {' or '.join(by_scheme)} set"), merged(by_scheme))
 
@@ -76,6 +79,7 @@ def add_liberty_option(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_operations(args: argparse.Namespace) -> list[str] | None:
+    """Return the operation that was named, or None for all that the core has."""
     return None if args.operation == "all" else [args.operation]
 
 

@@ -1,35 +1,38 @@
 """What the commands print of a core."""
 
-import json
-from typing import Any
-
+from mayo._support.formats import Document
 from mayo._support.tables import Table
+from mayo.cli.common.printing import json_text
 from mayo.hw.host import BoundCore
 
 
-def print_document(document: dict[str, Any]) -> None:
-    print(json.dumps(document, indent=2))
+def print_document(document: Document) -> None:
+    """Print a report that has its format's header already."""
+    print(json_text(document))
 
 
 def print_core(view: BoundCore) -> None:
+    """Print the set and the options that have a value."""
     options = view.describe()["options"]
-    settings = ", ".join(f"{name}={x}" for name, x in options.items() if x is not None)
-    print(f"{view.params.name}: {settings}\n")
+    settings = [f"{name}={value}" for name, value in options.items() if value is not None]
+    print(f"{view.params.name}: {', '.join(settings)}\n")
 
 
-def print_cycles(view: BoundCore, report: dict[str, Any]) -> None:
+def print_cycles(view: BoundCore, report: Document) -> None:
     """Print each operation's cycles by phase, and the paper's total where it has one."""
     from mayo.analysis.papers.counterparts import quoted_cycles
 
     results = report["operations"]
-    rows = [
-        [name, *(x["phases"].get(name) for x in results.values())]
-        for name in view.core.blueprint.phases
-    ]
-    rows = [row for row in rows if any(row[1:])]
-    rows.append([f"total, {report['method']}", *(x["cycles"] for x in results.values())])
+    totals = {operation: result["cycles"] for operation, result in results.items()}
+    rows = []
+    for phase in view.core.blueprint.phases:
+        cycles = [result["phases"].get(phase) for result in results.values()]
+        if any(cycles):
+            rows.append([phase, *cycles])
+    rows.append([f"total, {report['method']}", *totals.values()])
     if paper := quoted_cycles(view):
-        rows.append(["the paper, quoted", *(paper[name] for name in results)])
-        rows.append(["ratio", *(f"{x['cycles'] / paper[name]:.2f}" for name, x in results.items())])
+        rows.append(["the paper, quoted", *(paper[operation] for operation in totals)])
+        ratios = [total / paper[operation] for operation, total in totals.items()]
+        rows.append(["ratio", *(f"{ratio:.2f}" for ratio in ratios)])
     print_core(view)
-    print(Table("", ["cycles", *results], rows))
+    print(Table("", ["cycles", *totals], rows))

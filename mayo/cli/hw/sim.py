@@ -7,6 +7,7 @@ from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_opt
 from mayo.cli.common.streams import open_input, prepare_output
 from mayo.cli.hw import options, printing
 from mayo.hw.host import reports
+from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.protocol import MAX_MESSAGE_BYTES
 
 
@@ -16,7 +17,7 @@ def register(commands: Subparsers) -> None:
     parser.add_argument(
         "--message",
         metavar="FILE",
-        help=f"at most {MAX_MESSAGE_BYTES >> 20} MiB (default: 32 zero bytes)",
+        help=f"at most {MAX_MESSAGE_BYTES >> 20} MiB (default: {MESSAGE_BYTES} zero bytes)",
     )
     parser.add_argument("--seed", metavar="HEX", help="the keys' seed (default: 00 01 02 ...)")
     parser.add_argument("--randomizer", metavar="HEX", help="default: zeros")
@@ -28,19 +29,31 @@ def register(commands: Subparsers) -> None:
     parser.set_defaults(run=run)
 
 
+def _hex(digits: str | None, flag: str) -> bytes | None:
+    return None if digits is None else parse_hex(digits, flag)
+
+
+def _message(path: str | None) -> bytes:
+    if path is None:
+        return bytes(MESSAGE_BYTES)
+    with open_input(path) as file:
+        return file.read(MAX_MESSAGE_BYTES + 1)  # enough to be refused
+
+
 def run(args: argparse.Namespace) -> int:
     view = options.chosen_core(args)
     view.core.blueprint.warn()
     prepare_output(args.vcd, args.message, force=args.force)
-    inputs = {"vcd": args.vcd, "force": args.force}
-    for name in ("seed", "randomizer"):
-        if (digits := getattr(args, name)) is not None:
-            inputs[name] = parse_hex(digits, f"--{name}")
-    if args.message is not None:
-        with open_input(args.message) as file:
-            inputs["message"] = file.read(MAX_MESSAGE_BYTES + 1)  # enough to be refused
-
-    report = reports.simulation(view, options.chosen_operations(args), **inputs)
+    seed, randomizer = _hex(args.seed, "--seed"), _hex(args.randomizer, "--randomizer")
+    report = reports.simulation(
+        view,
+        options.chosen_operations(args),
+        message=_message(args.message),
+        seed=seed,
+        randomizer=randomizer,
+        vcd=args.vcd,
+        force=args.force,
+    )
     if args.json:
         printing.print_document(report)
         return 0

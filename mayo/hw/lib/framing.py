@@ -1,6 +1,6 @@
-"""The circuit that reads requests for both cores, and the layout of a packet's first beat."""
+"""The circuit that reads the requests of every core, and the layout of a packet's first beat."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from amaranth import Cat, Module, Mux, ResetSignal, Signal
 from amaranth.lib import data, stream, wiring
@@ -9,13 +9,16 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.axis import AXI_STREAM
 from mayo.hw.lib.commands import LENGTH_BITS, Command, Status
 from mayo.hw.lib.expressions import record, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES
+
+_BYTE_INDEX_BITS = 3  # of a byte's place in its beat
 
 # The first beats of a request and of a response.
 REQUEST_HEADER = data.StructLayout({"command": 8, "set": 8, "message_bytes": LENGTH_BITS})
 RESPONSE_HEADER = data.StructLayout({"status": 8, "command": 8, "restarts": 16})
 # A later beat. Where it is `short` of 8 bytes, `bytes` says how many are left, whatever `valid` is.
-REQUEST_WORD = data.StructLayout({"data": 64, "bytes": 3, "short": 1})
+REQUEST_WORD = data.StructLayout({"data": 64, "bytes": _BYTE_INDEX_BITS, "short": 1})
 
 
 class Form(NamedTuple):
@@ -29,16 +32,21 @@ class Form(NamedTuple):
 
 
 class RequestReader(wiring.Component):
-    """Check the requests on ``i`` against their headers, and pass on what follows a header.
+    """Check each request against its header, and pass on what follows the header.
 
-    - ``listening``: a header may be taken. ``accepted`` pulses with a good one, and ``command``
-      and ``set`` have its fields from the next cycle on, good or not.
-    - ``occupied``: a bit for each key slot. A form that needs a key is refused without it.
-    - ``o``: the beats after the header, unchecked; see ``refused``.
-    - ``refused`` pulses with the first beat that is wrong, and from the next cycle on ``status``
-      says why. The rest of the packet is dropped.
-    - ``busy``: the packet's ``tlast`` is still to come, so it must not be answered yet. Beats with
-      no bytes may follow the last byte.
+    - ``i`` (in, AXI4-Stream): the requests.
+    - ``o`` (out, a stream of ``REQUEST_WORD``): the beats after the header, even one that is
+      refused.
+    - ``listening`` (in, 1): a header may be taken.
+    - ``occupied`` (in, a bit for each key slot): a form that needs a key is refused without it.
+    - ``accepted`` (out, 1): pulses with a good header.
+    - ``refused`` (out, 1): pulses with the first beat that is wrong. The rest of the packet is
+      dropped.
+    - ``busy`` (out, 1): the packet's ``tlast`` is still to come, so it must not be answered yet.
+      Beats with no bytes may follow the last byte.
+    - ``command``, ``set`` (out, 8 each): the fields of the last header, good or not, from the cycle
+      after it.
+    - ``status`` (out, 8): from the cycle after ``refused``, why. It is 0 after ``accepted``.
 
     Latency: 0. Throughput: 1 beat per cycle. ``i.tready`` is low in reset, and otherwise depends
     combinationally on ``listening`` and ``o.ready`` only.
@@ -47,16 +55,24 @@ class RequestReader(wiring.Component):
     def __init__(self, forms: list[Form]) -> None:
         self._forms = forms
         super().__init__(
-            {"i": In(AXI_STREAM), "o": Out(stream.Signature(REQUEST_WORD)), "listening": In(1)}
-            | {"occupied": In(max(x.set for x in forms) + 1)}
-            | dict.fromkeys(("accepted", "refused", "busy"), Out(1))
-            | dict.fromkeys(("command", "set", "status"), Out(8))
+            {
+                "i": In(AXI_STREAM),
+                "o": Out(stream.Signature(REQUEST_WORD)),
+                "listening": In(1),
+                "occupied": In(max(form.set for form in forms) + 1),
+                "accepted": Out(1),
+                "refused": Out(1),
+                "busy": Out(1),
+                "command": Out(8),
+                "set": Out(8),
+                "status": Out(8),
+            }
         )
 
     def _look_up(self, m: Module, header: data.View) -> tuple[Signal, Signal, Signal]:
         """Return whether the core knows this header, its fields' length, and if it lacks a key."""
         known, keyless = Signal(name="known"), Signal(name="keyless")
-        field_bytes = Signal(range(max(x.field_bytes for x in self._forms) + 1))
+        field_bytes = Signal(range(max(form.field_bytes for form in self._forms) + 1))
         with m.Switch(Cat(header.command, header.set)):
             for form in self._forms:
                 with m.Case(form.command | form.set << len(header.command)):
@@ -66,16 +82,19 @@ class RequestReader(wiring.Component):
                         m.d.comb += keyless.eq(~self.occupied[form.set])
         return known, field_bytes, keyless
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         i, header = self.i, REQUEST_HEADER(self.i.tdata)
         known, field_bytes, keyless = self._look_up(m, header)
         remaining = Signal(LENGTH_BITS + 1)  # bytes
-        short = wire(m, ~remaining[3:].any(), "short")
+        whole_beats, odd_bytes = remaining[_BYTE_INDEX_BITS:], remaining[:_BYTE_INDEX_BITS]
+        short = wire(m, ~whole_beats.any(), "short")
         final = wire(m, short | (remaining == BEAT_BYTES), "final")
-        due = wire(m, Cat(~short | (remaining[:3] > b) for b in range(BEAT_BYTES)), "due")
-        ready, bare = Signal(name="ready"), Signal(name="bare")  # a header is the whole request
-        if any(x.field_bytes == 0 for x in self._forms):
+        keep = Cat(~short | (odd_bytes > byte) for byte in range(BEAT_BYTES))
+        due = wire(m, keep, "due")  # what tkeep must be
+        ready = Signal(name="ready")
+        bare = Signal(name="bare")  # the header is the whole request
+        if any(form.field_bytes == 0 for form in self._forms):
             m.d.comb += bare.eq((field_bytes == 0) & (header.message_bytes == 0))
         m.d.comb += [
             self.o.payload.eq(record(REQUEST_WORD, data=i.tdata, bytes=remaining, short=short)),
@@ -83,6 +102,7 @@ class RequestReader(wiring.Component):
         ]
 
         def unless_last(state: str) -> None:
+            """Go to a state, unless this beat ends the packet."""
             with m.If(i.tlast):
                 m.next = "HEADER"
             with m.Else():

@@ -5,10 +5,14 @@ from typing import Literal, NamedTuple
 
 ADDRESS_BITS = 8
 WORD_BYTES = 4
+WORD_BITS = 8 * WORD_BYTES
+PHASE_BITS = 8  # enough for the phase port of any core
 BUSES = ("axil", "wishbone")
 
 
 class Field(NamedTuple):
+    """Some bits of a register."""
+
     name: str
     width: int
     meaning: str
@@ -49,7 +53,7 @@ STATUS = Register(
         Field("pending", 1, "a request has been begun, and its response not read to the end"),
         Field("last", 1, "the word in RESPONSE is the response's last"),
         Field("bytes", 3, "how many of that word's bytes count, 1 to 4"),
-        Field("phase", 8, "the core's phase port"),
+        Field("phase", PHASE_BITS, "the core's phase port"),
     ),
 )
 CONTROL = Register(

@@ -1,31 +1,58 @@
 """AXI4-Lite and Wishbone slaves around a core's Verilog module."""
 
-from typing import Any
-
 from amaranth import ClockSignal, Instance, Module, Mux, ResetSignal, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.soc.bridge import Bridge
-from mayo.hw.soc.registers import ADDRESS_BITS
+from mayo.hw.soc.registers import ADDRESS_BITS, WORD_BITS, WORD_BYTES
 
+# Each bus as its master sees it, with the names of its specification.
 AXI4_LITE = wiring.Signature(
-    {"awaddr": Out(ADDRESS_BITS), "awvalid": Out(1), "awready": In(1)}
-    | {"wdata": Out(32), "wstrb": Out(4), "wvalid": Out(1), "wready": In(1)}
-    | {"bresp": In(2), "bvalid": In(1), "bready": Out(1)}
-    | {"araddr": Out(ADDRESS_BITS), "arvalid": Out(1), "arready": In(1)}
-    | {"rdata": In(32), "rresp": In(2), "rvalid": In(1), "rready": Out(1)}
+    {
+        "awaddr": Out(ADDRESS_BITS),
+        "awvalid": Out(1),
+        "awready": In(1),
+        "wdata": Out(WORD_BITS),
+        "wstrb": Out(WORD_BYTES),
+        "wvalid": Out(1),
+        "wready": In(1),
+        "bresp": In(2),
+        "bvalid": In(1),
+        "bready": Out(1),
+        "araddr": Out(ADDRESS_BITS),
+        "arvalid": Out(1),
+        "arready": In(1),
+        "rdata": In(WORD_BITS),
+        "rresp": In(2),
+        "rvalid": In(1),
+        "rready": Out(1),
+    }
 )
 WISHBONE = wiring.Signature(
-    {"cyc": Out(1), "stb": Out(1), "we": Out(1), "adr": Out(ADDRESS_BITS), "sel": Out(4)}
-    | {"dat_w": Out(32), "dat_r": In(32), "ack": In(1), "err": In(1)}
+    {
+        "cyc": Out(1),
+        "stb": Out(1),
+        "we": Out(1),
+        "adr": Out(ADDRESS_BITS),
+        "sel": Out(WORD_BYTES),
+        "dat_w": Out(WORD_BITS),
+        "dat_r": In(WORD_BITS),
+        "ack": In(1),
+        "err": In(1),
+    }
 )
-_OKAY, _SLVERR = 0, 2
+_OKAY, _SLVERR = 0, 2  # AXI's responses
 
 
 class _Wrapper(wiring.Component):
-    """The module named ``core``, whose ``phase`` port has ``phase_bits``, behind a ``Bridge``."""
+    """The Verilog module named ``core``, behind a ``Bridge``. A subclass adds the bus.
+
+    ``phase_bits`` is the width of the core's ``phase`` port, and ``identity`` the value of the ID
+    register.
+    """
 
     irq: Out(1)  # type: ignore[valid-type]
 
@@ -33,29 +60,33 @@ class _Wrapper(wiring.Component):
         self._core, self._phase_bits, self._identity = core, phase_bits, identity
         super().__init__()
 
-    def _add_core(self, m: Module) -> Any:
-        """Return the port of the registers."""
+    def _add_core(self, m: Module) -> wiring.PureInterface:
+        """Add the core and its bridge, and return the bridge's ``access``."""
         m.submodules.registers = bridge = Bridge(self._identity)
         pins = {"i_clk": ClockSignal(), "i_rst": bridge.core_reset}
         pins["o_phase"] = bridge.phase[: self._phase_bits]
         for prefix, stream in ("s_axis", bridge.requests), ("m_axis", bridge.responses):
             for (name,), member, signal in stream.signature.flatten(stream):
-                pins[f"{'i' if member.flow is Out else 'o'}_{prefix}_{name}"] = signal
+                direction = "i" if member.flow is Out else "o"  # as the core sees it
+                pins[f"{direction}_{prefix}_{name}"] = signal
         m.submodules.accelerator = Instance(self._core, **pins)
         m.d.comb += self.irq.eq(bridge.irq)
         return bridge.access
 
 
 class AxiLite(_Wrapper):
-    """A slave on ``s_axi``. A refused access gets SLVERR. Reads and writes take turns.
+    """A core as an AXI4-Lite slave. Reads and writes take turns.
 
-    Latency: 2 cycles from the address to the response. Throughput: 1 access per 3 cycles. No
-    output depends combinationally on an input other than the reset.
+    - ``s_axi`` (in): the bus. A refused access gets SLVERR.
+    - ``irq`` (out, 1): the interrupt, as a level.
+
+    Latency: 2 cycles from the address to the response. Throughput: 1 access per 3 cycles. No output
+    depends combinationally on an input other than the reset.
     """
 
     s_axi: In(AXI4_LITE)  # type: ignore[valid-type]
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         bus, access, awake = self.s_axi, self._add_core(m), ~ResetSignal()
         writing, response = Signal(name="writing"), Signal(2, name="response")
@@ -88,14 +119,17 @@ class AxiLite(_Wrapper):
 
 
 class Wishbone(_Wrapper):
-    """A classic slave on ``wb``, with byte addresses. A refused access ends with ``err``.
+    """A core as a classic Wishbone slave.
+
+    - ``wb`` (in): the bus, with byte addresses. A refused access ends with ``err``.
+    - ``irq`` (out, 1): the interrupt, as a level.
 
     Latency: 1 cycle. Throughput: 1 access per 2 cycles.
     """
 
     wb: In(WISHBONE)  # type: ignore[valid-type]
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         bus, access = self.wb, self._add_core(m)
         asked = wire(m, bus.cyc & bus.stb & ~ResetSignal(), "asked")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import serial
@@ -17,6 +18,7 @@ from mayo.hw import soc, tools
 from mayo.hw.sim import verilator
 from mayo.hw.soc.board import building, ulx3s
 from mayo.hw.verilog.emission import convert
+from mayo.kat.board import outcomes, records
 
 pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="it has no pseudo-terminals"),
@@ -110,6 +112,25 @@ def test_a_bitstream_of_another_set_or_revision_does_not_pass(toy_board):
     assert (same_sizes.status, other.status) == (1, 2)
     assert "record 0: sign FAILED" in same_sizes.out
     assert "the set and the options that its bitstream was built with" in other.err
+
+
+def test_the_core_on_a_board_finds_a_signature_of_any_length_invalid(toy_board):
+    public_key, _ = reference.compact_key_gen(TOY, SEED)
+    with plugged_in(toy_board) as port, soc.Board(port) as board:
+        machine = soc.CoreOnBoard(board, CORE, TOY)
+        signature = machine.sign(SEED, b"m", SEED).output
+        candidates = signature, signature[:-1], signature + b"\0", b""
+        verdicts = [machine.verify(public_key, x, b"m").output for x in candidates]
+    assert verdicts == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("status", "payload"), [(hw.Status.FAULT_DETECTED, b""), (hw.Status.OK, b"stray")]
+)
+def test_an_answer_that_no_working_core_gives_fails_every_check(status, payload):
+    board = mock.Mock(**{"exchange.return_value": hw.Response(status, 0, 0, payload)})
+    found = outcomes(soc.CoreOnBoard(board, CORE, TOY), next(records(TOY, 1)))
+    assert [x.passed for x in found] == [False] * 4
 
 
 def test_a_silent_or_missing_port_is_an_error(tmp_path):

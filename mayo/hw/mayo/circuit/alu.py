@@ -1,13 +1,13 @@
 """Arithmetic in GF(16) = GF(2)[x] / (x^4 + x + 1), on whole vectors at once."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import lookup, repeated, select, wire, xor_all
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.isa import Addend
 
 
@@ -66,7 +66,7 @@ class Alu(wiring.Component):
         controls = {"scalar": In(4), "own": In(1), "addend": In(Addend), "times_z": In(1)}
         super().__init__(vectors | controls | {"result": Out(4 * elements)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         vector = wire(m, Mux(self.own, self.word, self.bus), "vector")
         product = xor_all(Mux(self.scalar[b], x, 0) for b, x in enumerate(_multiples(m, vector)))

@@ -1,7 +1,5 @@
 """The m-vectors of P1, P2, P3 and lambda, as streams."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -9,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.aes import CounterMode
 from mayo.hw.lib.gearbox import Gearbox
 from mayo.hw.lib.memories import Queue, simple_ram, write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, ceil_div
 from mayo.hw.mayo.config import Config
 from mayo.params import Params
@@ -33,7 +32,7 @@ KEYS = {
 }
 
 
-def add_aes(m: Module, config: Config, ports: Any) -> Any:
+def add_aes(m: Module, config: Config, ports: wiring.Component) -> wiring.Component:
     """Add the AES cores to a component that has the ports ``KEYS``."""
     p = config.params
     m.submodules.aes = aes = (config.parts.aes or CounterMode)(
@@ -67,7 +66,7 @@ class Keystream(wiring.Component):
             KEYS | {"o": Out(stream.Signature(4 * config.params.m)), "starting": Out(1)}
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, p = self._config, self._config.params
         aes = add_aes(m, config, self)
@@ -132,7 +131,7 @@ class P3Buffer(wiring.Component):
         ports = {"i": In(stream.Signature(64)), "o": Out(stream.Signature(4 * p.m))}
         super().__init__(ports | ({"word": In(4 * p.m), "push": In(1)} if opened else {}))
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         p = self._params
         m.submodules.gearbox = gearbox = Gearbox(BEAT_BYTES, p.m_bytes)

@@ -1,7 +1,6 @@
 """The ALUs and what feeds them."""
 
 from functools import partial
-from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
@@ -9,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
 from mayo.hw.lib.memories import ram, write
-from mayo.hw.lib.sharing import shared
+from mayo.hw.lib.sharing import Platform, shared
 from mayo.hw.mayo.circuit.alu import Alu, element
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action, Scalar, Vector
@@ -62,7 +61,7 @@ class Datapath(wiring.Component):
             for a in range(self._config.alus)
         ]
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config = self._config
         words = [Signal.like(word, name=f"word{b}") for b, word in enumerate(self.words)]
@@ -110,7 +109,9 @@ class Datapath(wiring.Component):
                         m.d.sync += scalar.eq(0)
         return m
 
-    def _execute(self, m: Module, platform: Any, a: int, word: Signal, scalar: Signal) -> Signal:
+    def _execute(
+        self, m: Module, platform: Platform | None, a: int, word: Signal, scalar: Signal
+    ) -> Signal:
         """Build ALU ``a`` with its accumulators, and return its result."""
         config, step = self._config, self.executing
         p, control = config.params, step.control

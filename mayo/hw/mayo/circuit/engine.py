@@ -1,11 +1,10 @@
 """The wide engine, whose ALUs each take a whole m-vector in a cycle."""
 
-from typing import Any
-
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 
 from mayo.hw.lib.expressions import times_constant, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.coefficients import Keystream, P3Buffer
 from mayo.hw.mayo.circuit.control import Engine
 from mayo.hw.mayo.circuit.datapath import Datapath
@@ -27,7 +26,7 @@ class WideEngine(Engine):
     Throughput: 1 step per cycle.
     """
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, p, program = self._config, self._config.params, self._program
         m.submodules.issue = issue = Issue(config, self._format)

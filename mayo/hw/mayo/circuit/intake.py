@@ -12,6 +12,7 @@ from mayo.hw.lib.framing import REQUEST_WORD
 from mayo.hw.lib.keccak import Shake256
 from mayo.hw.lib.memories import rom
 from mayo.hw.lib.serial_keccak import SerialShake256
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.mayo.circuit.memories import word_write
 from mayo.hw.mayo.config import Config
@@ -79,10 +80,10 @@ class Intake(wiring.Component):
             | ports
         )
 
-    def _hash(self) -> Any:
+    def _hash(self) -> wiring.Component:
         return SerialShake256() if self._config.keccak_width == 64 else Shake256()
 
-    def _extend(self, m: Module, shake: Any, transfer: Transfer) -> None:
+    def _extend(self, m: Module, shake: wiring.Component, transfer: Transfer) -> None:
         """A subclass adds its sources and sinks here."""
 
     def _control(
@@ -110,7 +111,7 @@ class Intake(wiring.Component):
             m.d.sync += running.eq(self.start | ~move.ends_routine)
         return move, number, last
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         p, request, serial = self._config.params, self.request, self._config.keccak_width == 64
         m.submodules.keccak = shake = self._hash()

@@ -1,12 +1,11 @@
 """Spreading an operation's columns over the ALUs and banks."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import lookup, select, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.sequencer import Format
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action, Addend, Vector
@@ -51,7 +50,7 @@ class Issue(wiring.Component):
         folds, lanes = zip(*(divmod(c, alus) for c in columns), strict=True)
         return wire(m, lookup(folds, column), f"{name}_fold"), wire(m, lookup(lanes, column), name)
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, format = self._config, self._format
         alus, operation, step = config.alus, self.i.payload, self.step

@@ -1,12 +1,11 @@
 """The seeds of the keys that a core keeps."""
 
-from typing import Any
-
 from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select
+from mayo.hw.lib.sharing import Platform
 
 
 class KeySlots(wiring.Component):
@@ -22,7 +21,7 @@ class KeySlots(wiring.Component):
         controls = {"slot": In(range(max(2, slots))), "store": In(1), "erasing": In(1)}
         super().__init__(controls | {"seed": In(bits), "key": Out(bits), "occupied": Out(slots)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         seeds = [Signal.like(self.seed, name=f"seed{j}") for j in range(len(self.occupied))]
         for j, seed in enumerate(seeds):

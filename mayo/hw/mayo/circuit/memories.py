@@ -1,13 +1,12 @@
 """The banks of vectors and the memory of scalars."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire
 from mayo.hw.lib.memories import ram, write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.alu import element
 
 
@@ -34,7 +33,7 @@ class Banks(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         was_read = Signal.like(self.read)
         with m.If(self.advance):
@@ -82,7 +81,7 @@ class Scalars(wiring.Component):
             | ({"refreshing": In(1)} if refreshed else {})
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         words = ram(m, "words", 64, self._words, distributed=True)
         for address, value in zip(self.addresses, self.elements, strict=True):

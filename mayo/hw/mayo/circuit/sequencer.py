@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import lookup, select, times_constant, wire
 from mayo.hw.lib.memories import rom
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.assembler import Program
 from mayo.hw.mayo.isa import (
     LOOP_DEPTH,
@@ -120,7 +121,7 @@ class Sequencer(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         format = self._format
         words = [format.encode(x) for x in self._program.instructions]

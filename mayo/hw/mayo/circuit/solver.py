@@ -1,12 +1,11 @@
 """The pivot logic of the elimination. The ALUs do its arithmetic."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import lowest_set, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.alu import element, inverse
 from mayo.hw.mayo.circuit.memories import element_addition
 from mayo.hw.mayo.config import Config
@@ -53,7 +52,7 @@ class Solver(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         p, by_rows = self._config.params, self._config.by_rows
         unknowns = p.k * p.o

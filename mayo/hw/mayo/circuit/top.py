@@ -1,7 +1,5 @@
 """The top level: packets in, packets out."""
 
-from typing import Any
-
 from amaranth import Module, Mux, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
@@ -9,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.axis import AXI_STREAM, BeatWriter, PacketWriter
 from mayo.hw.lib.commands import WITH_MESSAGE, WITH_SLOT, Command, Status
 from mayo.hw.lib.framing import Form, RequestReader
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.mayo.circuit.engine import WideEngine
 from mayo.hw.mayo.circuit.keys import KeySlots
@@ -47,7 +46,7 @@ class Core(wiring.Component):
         self._config = config
         super().__init__({"s_axis": In(AXI_STREAM), "m_axis": Out(AXI_STREAM), "phase": Out(Phase)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, p, stopped = self._config, self._config.params, Signal(name="stopped")
         m.submodules.reader = reader = RequestReader(_forms(config))
@@ -114,7 +113,9 @@ class Core(wiring.Component):
             self._answer_alarm(m, engine, reader, wiping)
         return m
 
-    def _answer_alarm(self, m: Module, engine: Any, reader: RequestReader, wiping: Signal) -> None:
+    def _answer_alarm(
+        self, m: Module, engine: MaskedEngine, reader: RequestReader, wiping: Signal
+    ) -> None:
         """Drop the request and refuse it, or only wipe if its response has gone."""
         faulted, response = Signal(name="faulted"), engine.response
         answered = Signal(name="answered")

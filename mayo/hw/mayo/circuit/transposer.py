@@ -1,12 +1,11 @@
 """Two ways from the columns of (A | y) to its rows."""
 
-from typing import Any
-
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.alu import element
 
 
@@ -40,7 +39,7 @@ class ShiftTransposer(_Transposer):
         self._tau = tau
         super().__init__(rows, columns)
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         width = 4 * self._tau
         groups = [self.column[start:][:width] for start in range(0, 4 * self._rows, width)]
@@ -64,7 +63,7 @@ class ElementTransposer(_Transposer):
     Latency: 0. Throughput: 1 element per cycle.
     """
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         column, row = self._count(m, self.take, self._rows)
         value = wire(m, element(self.column, row), "value")

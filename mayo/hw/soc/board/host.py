@@ -13,7 +13,11 @@ from mayo.hw.lib.commands import Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.soc.board.protocol import BAUD, LAST, MOST_BYTES, RESET, TAKEN
 
-_LONGEST_RESPONSE = 16 << 20
+_LONGEST_RESPONSE = 16 << 20  # bytes, after which a board that goes on sending is given up
+
+
+def _last_chunk(content: bytes) -> bytes:
+    return bytes([LAST | len(content)]) + content
 
 
 class Board:
@@ -47,10 +51,8 @@ class Board:
     def reset(self) -> None:
         """End whatever was begun, and skip old output up to the refusal of a random command."""
         command = secrets.choice(range(max(Command) + 1, 256))
-        request, refusal = (
-            bytes([LAST | BEAT_BYTES]) + bytes(x).ljust(BEAT_BYTES, b"\0")
-            for x in ([command], [Status.BAD_COMMAND, command])
-        )
+        request = _last_chunk(bytes([command]).ljust(BEAT_BYTES, b"\0"))
+        refusal = _last_chunk(Response(Status.BAD_COMMAND, command, 0, b"").to_bytes())
         self._line.write(bytes([RESET]) * LAST + request)  # more than any chunk can lack
         if not self._line.read_until(refusal).endswith(refusal):
             raise self._failure("does not answer")
@@ -68,16 +70,27 @@ class Board:
         if not self._in_step:
             raise InvalidValue("the last request did not finish: call reset() first")
         self._in_step = False
-        for start in range(0, len(packet), MOST_BYTES):
-            chunk, is_last = packet[start : start + MOST_BYTES], start + MOST_BYTES >= len(packet)
-            self._line.write(bytes([len(chunk) | LAST * is_last]) + chunk)
-            if not is_last and self._read(1)[0] != TAKEN:
-                raise self._failure("is out of step")
-        received, header = bytearray(), 0
-        while not header & LAST:
-            (header,) = self._read(1)
-            if not 0 < header & ~LAST <= BEAT_BYTES or len(received) > _LONGEST_RESPONSE:
-                raise self._failure("is out of step")
-            received += self._read(header & ~LAST)
+        self._send(packet)
+        answer = self._receive()
         self._in_step = True
-        return response(bytes(received))
+        return response(answer)
+
+    def _send(self, packet: bytes) -> None:
+        """Send a packet in chunks, each when the board has taken the one before."""
+        starts = range(0, len(packet), MOST_BYTES)
+        for start in starts[:-1]:
+            self._line.write(bytes([MOST_BYTES]) + packet[start : start + MOST_BYTES])
+            if self._read(1)[0] != TAKEN:
+                raise self._failure("is out of step")
+        self._line.write(_last_chunk(packet[starts[-1] :]))
+
+    def _receive(self) -> bytes:
+        """Return the next packet. The board sends each of its beats as a chunk."""
+        received, is_last = bytearray(), False
+        while not is_last:
+            (header,) = self._read(1)
+            length, is_last = header & ~LAST, bool(header & LAST)
+            if not 0 < length <= BEAT_BYTES or len(received) > _LONGEST_RESPONSE:
+                raise self._failure("is out of step")
+            received += self._read(length)
+        return bytes(received)

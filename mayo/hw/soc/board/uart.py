@@ -1,17 +1,21 @@
 """A UART: 8 data bits, no parity and 1 stop bit, each of ``divisor`` cycles."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 
-_FRAME_BITS = 10
+from mayo.hw.lib.sharing import Platform
+
+_FRAME_BITS = 1 + 8 + 1  # the start bit, the data and the stop bit
 
 
 class Receiver(wiring.Component):
-    """``valid`` is high for a cycle with each ``byte`` from ``rx`` that has its stop bit.
+    """Receive bytes. One whose stop bit is missing is dropped.
+
+    - ``rx`` (in, 1): the line, which need not be in step with the clock.
+    - ``byte`` (out, 8): the byte received, while ``valid`` is high.
+    - ``valid`` (out, 1): high for one cycle with each byte.
 
     Latency: to the middle of the stop bit. Throughput: the line's.
     """
@@ -20,7 +24,7 @@ class Receiver(wiring.Component):
         self._divisor = divisor
         super().__init__({"rx": In(1), "byte": Out(8), "valid": Out(1)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         line = Signal(init=1)
         m.submodules.synchroniser = FFSynchronizer(self.rx, line, init=1)
@@ -42,7 +46,10 @@ class Receiver(wiring.Component):
 
 
 class Transmitter(wiring.Component):
-    """Send the bytes of stream ``i`` on ``tx``.
+    """Send bytes.
+
+    - ``i`` (in, a stream of bytes): ready whenever the line is idle.
+    - ``tx`` (out, 1): the line.
 
     Latency: 1 cycle to the start bit. Throughput: a byte in 10 bits and 1 cycle.
     """
@@ -51,7 +58,7 @@ class Transmitter(wiring.Component):
         self._divisor = divisor
         super().__init__({"i": In(stream.Signature(8)), "tx": Out(1)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         frame = Signal(_FRAME_BITS - 1, init=1)
         timer, bits_left = Signal(range(self._divisor)), Signal(range(_FRAME_BITS + 1))

@@ -1,29 +1,38 @@
 """A core on the ULX3S: its PLL, its serial link and its pins."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from amaranth import ClockDomain, ClockSignal, DomainRenamer, Instance, Module, ResetSignal, Signal
+from amaranth.build import Platform as BoardFile
 from amaranth.lib import wiring
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 
 from mayo._support.extras import require
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.soc.board.link import Link
 from mayo.hw.soc.board.protocol import BAUD
 
-_OSCILLATOR_MHZ, _VCO_MHZ = 25, 600
+_OSCILLATOR_MHZ = 25
+_VCO_MHZ = 600  # within the PLL's 400 to 800, and a multiple of every clock that we offer
+_LEDS = 8
 
 
 class Top(wiring.Component):
-    """``clk`` is the board's oscillator, and ``rst`` a button. The LEDs show lock and ``phase``."""
+    """The whole FPGA, around the core that ``build`` makes.
 
-    def __init__(self, build: Callable[[], Any], clock_mhz: int) -> None:
+    - ``clk`` (in, 1): the board's oscillator, from which the PLL makes ``clock_mhz``.
+    - ``rst`` (in, 1): a button.
+    - ``rx`` (in, 1), ``tx`` (out, 1): the serial line.
+    - ``leds`` (out, 8): the PLL's lock, and then the core's ``phase``.
+    """
+
+    def __init__(self, build: Callable[[], wiring.Component], clock_mhz: int) -> None:
         self._build, self._mhz = build, clock_mhz
-        super().__init__({"rx": In(1), "tx": Out(1), "leds": Out(8)})
+        super().__init__({"rx": In(1), "tx": Out(1), "leds": Out(_LEDS)})
 
     def _pll(self, clock: Signal, locked: Signal) -> Instance:
-        """The output is the feedback, so it is ``CLKFB_DIV`` times the input."""
+        """Return the PLL. Its output is its feedback, and so ``CLKFB_DIV`` times its input."""
         divider = _VCO_MHZ // self._mhz
         return Instance(
             "EHXPLLL",
@@ -45,7 +54,7 @@ class Top(wiring.Component):
             o_LOCK=locked,
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         m.domains.link = outer = ClockDomain("link")
         m.domains.engine = inner = ClockDomain("engine")
@@ -64,12 +73,13 @@ class Top(wiring.Component):
         return m
 
 
-def _board() -> Any:
-    """All sizes of the board have the same pins and speed grade."""
+def _board() -> BoardFile:
+    """Return the board's description. All its sizes have the same pins and speed grade."""
     return require("board", "amaranth_boards.ulx3s").ULX3S_85F_Platform()
 
 
 def speed_grade() -> int:
+    """Return the speed grade of the board's FPGA."""
     return int(_board().speed)
 
 
@@ -78,10 +88,11 @@ def constraints() -> Iterator[str]:
     board = _board()
     uart = board.lookup("uart")
     places = {"clk": board.lookup(board.default_clk), "rst": board.lookup("button_fire")}
-    places |= {x.name: x for x in uart.ios if x.name in ("rx", "tx")}
-    places |= {f"leds[{i}]": board.lookup("led", i) for i in range(8)}
+    places |= {line.name: line for line in uart.ios if line.name in ("rx", "tx")}
+    places |= {f"leds[{i}]": board.lookup("led", i) for i in range(_LEDS)}
     for port, place in places.items():
-        attributes = " ".join(f"{x}={y}" for x, y in (place.attrs or uart.attrs).items())
+        settings = place.attrs or uart.attrs  # the UART's two lines share theirs
+        attributes = " ".join(f"{name}={value}" for name, value in settings.items())
         yield f'LOCATE COMP "{port}" SITE "{place.ios[0].names[0]}";\n'
         yield f'IOBUF PORT "{port}" {attributes};\n'
     yield f'FREQUENCY PORT "clk" {_OSCILLATOR_MHZ} MHz;\n'

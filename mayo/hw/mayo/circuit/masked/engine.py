@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire
 from mayo.hw.lib.masking import SHARES, Crossing, Opener, assign
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.trivium import MaskGenerator
 from mayo.hw.mayo.circuit.alu import element
 from mayo.hw.mayo.circuit.coefficients import Keystream, P3Buffer
@@ -38,7 +39,7 @@ class _ShareDatapath(Datapath):
         return [{Scalar.CROSSED: x} for x in self.elements]
 
 
-def _pair(m: Module, name: str, blocks: list[Any]) -> list[Any]:
+def _pair(m: Module, name: str, blocks: list[wiring.Component]) -> list[wiring.Component]:
     m.submodules[name] = holder = Module()
     for d, block in enumerate(blocks):
         holder.submodules[f"share{d}"] = block
@@ -62,7 +63,7 @@ class MaskedEngine(Engine):
     def __init__(self, config: Config, field: data.StructLayout) -> None:
         super().__init__(config, field, alarm=Out(1))
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, p = self._config, self._config.params
         advance = Signal(name="advance")
@@ -190,7 +191,7 @@ class MaskedEngine(Engine):
         return scalars, alus
 
     def _add_opener(
-        self, m: Module, action: Value, address: Value, bus: list[Any], P3: Any, scalars: Scalars
+        self, m: Module, action: Value, address: Value, bus: list[Value], P3: Any, scalars: Scalars
     ) -> None:
         """Open a word of P3 into its buffer, or a piece of s into domain 0's scalars."""
         m.submodules.opener = opener = Opener(len(bus[0]))

@@ -1,13 +1,12 @@
 """Masked arithmetic in GF(16). A vector is four planes here: every element's bit 0, and so on."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire, xor_all
 from mayo.hw.lib.masking import And, Masks, Product, Shares, assign, complement, registers
+from mayo.hw.lib.sharing import Platform
 
 
 def _planes(vector: Value) -> list[Value]:
@@ -51,7 +50,7 @@ class Inverse(wiring.Component):
     def __init__(self) -> None:
         super().__init__({"x": In(4).array(2), "mask": In(12), "o": Out(4).array(2)})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         masks, square = Masks(m, self.mask), registers(4, "square")
         refresh = masks.take(4)  # x^2 is linear in x, and so its sharing is not independent
@@ -84,7 +83,7 @@ class PivotSearch(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         masks, rows = Masks(m, self.mask), len(self.free[0])
 

@@ -1,8 +1,7 @@
 """The intake, with a second share of the seed, of SHAKE256 and of the scalars."""
 
-from typing import Any
-
 from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select
@@ -28,10 +27,10 @@ class MaskedIntake(Intake):
         shares = {"key1": In(bits), "seed1": Out(bits), "word1": Out(64), "refreshing": Out(1)}
         super().__init__(config, **shares, mask=In(1600), load=Out(2), take=Out(1))
 
-    def _hash(self) -> Any:
+    def _hash(self) -> wiring.Component:
         return MaskedShake256()
 
-    def _extend(self, m: Module, shake: Any, transfer: Transfer) -> None:
+    def _extend(self, m: Module, shake: wiring.Component, transfer: Transfer) -> None:
         move, number, word, moved, wanted = transfer
         mask, incoming = self.mask[:64], self.request.payload.data
         randomizer = Signal.like(self.salt, name="randomizer")

@@ -1,13 +1,12 @@
 """Gauss-Jordan elimination on shares, in which not even a pivot's row is known."""
 
-from typing import Any
-
 from amaranth import Cat, EnableInserter, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.masking import SHARES, Masks, Opener, Shares, assign, registers
 from mayo.hw.lib.memories import ram, write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.masked.gadgets import Inverse, PivotSearch, Scale, Select
 from mayo.hw.mayo.isa import Action
 from mayo.params import Params
@@ -32,7 +31,7 @@ class MaskedSolver(wiring.Component):
 
     def __init__(self, p: Params) -> None:
         self._rows, self._columns = p.m, p.k * p.o + 1
-        self._gadgets: dict[str, Any] = {
+        self._gadgets: dict[str, wiring.Component] = {
             "search": PivotSearch(p.m),
             "select": Select(p.m),
             "inverse": Inverse(),
@@ -62,7 +61,7 @@ class MaskedSolver(wiring.Component):
         m.d.sync += assign(stages[1:], stages[:-1])
         return stages
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         rows, action, masks = self._rows, self.action, Masks(m, self.mask)
         reducing = self._delayed(m, Action.REDUCE, _STORED)

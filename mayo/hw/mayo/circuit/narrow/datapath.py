@@ -1,12 +1,11 @@
 """The bus, the one ALU, and the registers between them and the memories."""
 
-from typing import Any
-
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.alu import Alu, element, inverse, reduction
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action, Addend, Scalar, Vector
@@ -82,7 +81,7 @@ class Datapath(wiring.Component):
         with m.Elif((control.scalar == Scalar.ELEMENT) & ~solving):
             m.d.sync += self.scalar.eq(self.element)
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, control = self._config, self.selecting.control
         self._turn(m)

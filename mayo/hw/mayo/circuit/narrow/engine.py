@@ -1,10 +1,9 @@
 """The narrow engine, joined up."""
 
-from typing import Any
-
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.control import Engine
 from mayo.hw.mayo.circuit.narrow.datapath import Datapath
 from mayo.hw.mayo.circuit.narrow.feeder import Feeder
@@ -25,7 +24,7 @@ class NarrowEngine(Engine):
     a cycle each. Throughput: see ``Pacer``.
     """
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config, p, program = self._config, self._config.params, self._program
         m.submodules.pacer = pacer = Pacer(config, self._format)

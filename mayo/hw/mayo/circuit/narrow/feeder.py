@@ -1,13 +1,13 @@
 """Collecting m-vectors from 64-bit words: those of P3, and then those of the keystream."""
 
 from math import gcd
-from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.mayo.circuit.coefficients import KEYS, add_aes, decode
 from mayo.hw.mayo.config import Config
@@ -27,7 +27,7 @@ class Feeder(wiring.Component):
         streams = {"P3": In(stream.Signature(64)), "o": Out(stream.Signature(4 * config.params.m))}
         super().__init__(KEYS | streams)
 
-    def _words(self, m: Module, aes: Any) -> Any:
+    def _words(self, m: Module, aes: wiring.Component) -> stream.Interface:
         words = stream.Signature(64).create(path=("words",))
         parts = [aes.o.payload.word_select(j, 64) for j in range(2 * self._config.aes_cores)]
         part, streaming = Signal(range(len(parts))), Signal(name="streaming")
@@ -43,7 +43,7 @@ class Feeder(wiring.Component):
                 m.d.comb += self.P3.ready.eq(words.ready)
         return words
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         p = self._config.params
         aes, pieces = add_aes(m, self._config, self), beats(p.m_bytes)

@@ -1,13 +1,12 @@
 """The narrow engine's memories, all of which can be block RAM."""
 
-from typing import Any
-
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import times_constant
 from mayo.hw.lib.memories import simple_ram, write
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.alu import element
 from mayo.hw.mayo.circuit.memories import word_write
 from mayo.hw.mayo.circuit.narrow.pacer import slice_number
@@ -29,7 +28,7 @@ class Vectors(wiring.Component):
             | {"result": In(width), "word": Out(width)}
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         writer, reader = simple_ram(m, "slices", len(self.word), self._depth * self._slices)
         read, written = (
@@ -60,7 +59,7 @@ class Scalars(wiring.Component):
             | {"add": In(1), "value": In(4)}
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         writer, reader = simple_ram(m, "words", 64, self._words)
         shown = Signal.like(self.address)

@@ -1,12 +1,11 @@
 """Cutting an operation into steps, and spacing them so that no step ever has to wait."""
 
-from typing import Any
-
 from amaranth import Const, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import select, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.sequencer import Format
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action, Scalar, Vector
@@ -51,7 +50,7 @@ class Pacer(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         format, slices, step = self._format, self._config.slices, self.step
         operation, control = self.i.payload, self.i.payload.control

@@ -1,12 +1,11 @@
 """The pivot logic of the elimination by columns, a slice at a time."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import lowest_set, wire
+from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.narrow.pacer import slice_number
 from mayo.hw.mayo.circuit.solver import pivot_log
 from mayo.hw.mayo.config import Config
@@ -31,7 +30,7 @@ class Solver(wiring.Component):
             | {"operand": In(width), "correction": Out(width), "solved": Out(1)}
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         p, lanes, pivot = self._config.params, self._config.elements, self.pivot
         early, late, action = self.selecting, self.executing, self.executing.control.action
