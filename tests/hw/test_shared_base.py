@@ -191,10 +191,10 @@ def test_a_pickled_core_keeps_its_options_and_simulator(p):
 
 def test_a_core_with_other_parts_does_not_get_the_design_that_was_built():
     stock = hw.Accelerator(MAYO)
-    design, own = stock.design, stock.with_parts(alu=mock.Mock(side_effect=NotImplementedError))
+    design, own = stock.design, stock.with_parts(alu=mock.Mock())
     assert stock.design is design
-    with pytest.raises(NotImplementedError):
-        own.verilog()
+    assert own.design is not design
+    assert own.design.build.__self__.own_parts == ("alu",)
 
 
 @both

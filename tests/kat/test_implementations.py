@@ -8,7 +8,7 @@ from mayo.kat.implementations import answer, implementation, note
 from mayo.kat.records import standard_request
 from mayo.keys.implementation import OPERATIONS
 
-TOY = Params(n=9, m=6, o=2, k=3, revision="r2")
+TOY = Params.named("custom-12-6-2-3-r3")
 MEDS = meds.Params(q=13, n=3, s=2, t=3, w=1, digest_bytes=16)
 SEED, RANDOMIZER = bytes(range(24)), bytes(range(24, 48))
 MAKERS = {
