@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import xor
-from typing import Any
 
 from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
+from amaranth.hdl import ValueLike
 from amaranth.lib import data
 
 
@@ -16,15 +16,16 @@ def wire(m: Module, value: Value, name: str) -> Signal:
     return signal
 
 
-def record(layout: data.StructLayout, /, **fields: Any) -> data.View:
+def record(layout: data.StructLayout, /, **fields: ValueLike) -> data.View:
     """Join unsigned values, one for each field of ``layout``, cut or extended to its width."""
     if fields.keys() != layout.members.keys():
         raise TypeError(f"the fields are {list(layout.members)}, not {list(fields)}")
     parts = [(Value.cast(fields[name]), field.width) for name, field in layout]
-    return layout(Cat(Cat(x, Const(0, width))[:width] for x, width in parts))
+    return layout(Cat(Cat(value, Const(0, width))[:width] for value, width in parts))
 
 
 def xor_all(values: Iterable[Value]) -> Value:
+    """Return the XOR of one value or more."""
     return reduce(xor, values)
 
 
@@ -35,16 +36,17 @@ def repeated(pattern: int, width: int, count: int) -> Const:
 
 def lookup(table: Sequence[int], index: Value) -> Value:
     """Return ``table[index]`` as logic."""
+    if len(set(table)) == 1:
+        return Const(table[0])
     width = max(table).bit_length()
-    return Array(Const(x, width) for x in table)[index] if len(set(table)) > 1 else Const(table[0])
+    return Array(Const(entry, width) for entry in table)[index]
 
 
 def times_constant(value: Value, factor: int) -> Value:
     """Multiply by shifts and additions, so that no tool spends a DSP on it."""
     size = abs(factor)
-    product = sum(
-        (value.shift_left(b) for b in range(size.bit_length()) if size >> b & 1), Const(0)
-    )
+    terms = [value.shift_left(bit) for bit in range(size.bit_length()) if size >> bit & 1]
+    product = sum(terms, Const(0))
     return -product if factor < 0 else product
 
 
@@ -60,6 +62,7 @@ def lowest_set(m: Module, bits: Sequence[Value]) -> tuple[Value, Value]:
     """Return whether any bit is set and the index of the lowest, in logarithmic depth."""
     if len(bits) == 1:
         return bits[0], Const(0, 0)
-    half = 1 << (len(bits) - 1).bit_length() - 1
-    (low, low_index), (high, high_index) = lowest_set(m, bits[:half]), lowest_set(m, bits[half:])
+    half = 1 << ((len(bits) - 1).bit_length() - 1)
+    low, low_index = lowest_set(m, bits[:half])
+    high, high_index = lowest_set(m, bits[half:])
     return wire(m, low | high, "any_set"), Cat(Mux(low, low_index, high_index), ~low)

@@ -1,7 +1,6 @@
 """A byte stream, cut into words of another length."""
 
 from math import gcd
-from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
@@ -11,12 +10,15 @@ from mayo.hw.lib.expressions import wire
 
 
 class Gearbox(wiring.Component):
-    """Regroup the words of ``in_bytes`` on stream ``i`` as words of ``out_bytes`` on ``o``.
-
-    Low bytes come first. ``flush`` drops the bytes that are left over.
+    """Regroup words of ``in_bytes`` as words of ``out_bytes``. Low bytes come first.
 
     Latency: 0; an output word is valid together with the input word that completes it, and the two
     are taken in one cycle. Throughput: 1 word per cycle on the narrower side.
+
+    Ports:
+        i: In, a stream of words of ``in_bytes``.
+        o: Out, a stream of words of ``out_bytes``.
+        flush: In(1), which drops the bytes that are left over.
     """
 
     def __init__(self, in_bytes: int, out_bytes: int) -> None:
@@ -29,18 +31,20 @@ class Gearbox(wiring.Component):
             }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: object) -> Module:
         m = Module()
         if self._in_bytes == self._out_bytes:
             wiring.connect(m, wiring.flipped(self.i), wiring.flipped(self.o))
             return m
 
+        # Sizes are counted in the largest unit that divides both words.
         unit = gcd(self._in_bytes, self._out_bytes)
         size_in, size_out, bits = self._in_bytes // unit, self._out_bytes // unit, 8 * unit
         capacity = max(size_in, size_out) - 1
-        history = Signal(capacity * bits)
+        history = Signal(capacity * bits)  # the latest units that have come in
         spent = Signal(range(capacity + 1), init=capacity)  # units of it that have been sent
 
+        # A shifter drops the spent units. Each stage keeps only what later stages can need.
         window = wire(m, Cat(history, self.i.payload), "window")
         shifted = window
         for b in reversed(range(len(spent))):
@@ -48,8 +52,8 @@ class Gearbox(wiring.Component):
             moved = Mux(spent[b], shifted.shift_right(bits << b), shifted)
             shifted = wire(m, moved[:needed], f"shifted{b}")
 
-        enough = wire(m, spent + size_out <= capacity, "enough")
-        completes = wire(m, spent + size_out <= capacity + size_in, "completes")
+        enough = wire(m, spent + size_out <= capacity, "enough")  # without the input word
+        completes = wire(m, spent + size_out <= capacity + size_in, "completes")  # with it
         m.d.comb += [
             self.o.payload.eq(shifted),
             self.o.valid.eq(enough | completes & self.i.valid),

@@ -1,14 +1,13 @@
 """SHAKE256 on two shares, a round of Keccak-f[1600] in two cycles."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import lookup, select, wire
-from mayo.hw.lib.keccak import INPUT_WORD, pad, round_constants, theta_rho_pi
+from mayo.hw.lib.keccak import INPUT_WORD, LANES, pad, round_constants, theta_rho_pi
 from mayo.hw.lib.masking import SHARES, Opener, assign
 from mayo.hw.lib.timing import KECCAK_ROUNDS, SHAKE256_RATE_WORDS
 
@@ -17,42 +16,63 @@ Lanes = Sequence[Value]
 
 def chi_terms(B: Sequence[Lanes], mask: Lanes, d: int) -> tuple[Lanes, Lanes]:
     """Return two terms whose sum is share d of chi. Each needs a register before they meet."""
-    second, third = ([i - i % 5 + (i + j) % 5 for i in range(len(mask))] for j in (1, 2))
-    places = list(enumerate(zip(second, third, strict=True)))
-    own = [B[d][i] ^ ~B[d][j] & B[d][l] for i, (j, l) in places]
-    return own, [B[d][j] & B[1 - d][l] ^ mask[i] for i, (j, l) in places]
+    own, crossed = [], []
+    for i in range(len(mask)):
+        row = i - i % 5
+        second, third = row + (i + 1) % 5, row + (i + 2) % 5
+        own.append(B[d][i] ^ ~B[d][second] & B[d][third])
+        crossed.append(B[d][second] & B[1 - d][third] ^ mask[i])
+    return own, crossed
 
 
 class MaskedShake256(wiring.Component):
-    """``Shake256``, whose ``i`` and ``o`` carry share 0. ``i1`` and ``o1`` carry share 1.
-
-    With ``opening``, ``o`` gives the word itself, and must be ready. ``take`` uses up ``mask``.
+    """``Shake256`` on a state in two shares.
 
     Latency: 49 cycles from the last word in to the first out. Throughput: 1 word per cycle, or per
     3 if it is opened, with a pause of 48 after every 17.
+
+    Ports:
+        i: In, a stream of ``INPUT_WORD`` that carries share 0.
+        o: Out, a stream of 64-bit words that carries share 0, or with ``opening`` the word itself.
+        stop: In(1). With a word that is taken from ``o``, it ends the output and zeroes the state.
+        i1: In(64), share 1 of the word on ``i``.
+        o1: Out(64), share 1 of the word on ``o``.
+        opening: In(1), which unmasks the output. ``o`` must then be ready.
+        mask: In(1600), fresh random bits.
+        take: Out(1), high in a cycle that uses up ``mask``.
     """
 
     def __init__(self) -> None:
         super().__init__(
-            {"i": In(stream.Signature(INPUT_WORD)), "o": Out(stream.Signature(64)), "stop": In(1)}
-            | {"i1": In(64), "o1": Out(64), "opening": In(1), "mask": In(1600), "take": Out(1)}
+            {
+                "i": In(stream.Signature(INPUT_WORD)),
+                "o": Out(stream.Signature(64)),
+                "stop": In(1),
+                "i1": In(64),
+                "o1": Out(64),
+                "opening": In(1),
+                "mask": In(64 * LANES),
+                "take": Out(1),
+            }
         )
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: object) -> Module:
         m = Module()
         rate = SHAKE256_RATE_WORDS
         # A share of the state is own + crossed. B has a register too, or a glitch in theta would
         # bring both shares of a bit to one product.
         own, crossed, B = (
-            [[Signal(64, name=f"{name}{d}_{i}") for i in range(25)] for d in SHARES]
+            [[Signal(64, name=f"{name}{d}_{i}") for i in range(LANES)] for d in SHARES]
             for name in ("own", "crossed", "B")
         )
         position = Signal(range(rate))
-        step = Signal(range(2 * KECCAK_ROUNDS))
-        permuting, squeezing, begun = (Signal(name=x) for x in ("permuting", "squeezing", "begun"))
+        step = Signal(range(2 * KECCAK_ROUNDS))  # an even step fills B, and an odd one does chi
+        permuting = Signal()
+        squeezing = Signal()
+        begun = Signal()  # a word of this input has been absorbed
 
         state = [
-            [wire(m, x ^ y, f"lane{d}") for x, y in zip(own[d], crossed[d], strict=True)]
+            [wire(m, a ^ b, f"lane{d}") for a, b in zip(own[d], crossed[d], strict=True)]
             for d in SHARES
         ]
         words = [wire(m, select(lanes[:rate], position), "word") for lanes in state]
@@ -73,19 +93,21 @@ class MaskedShake256(wiring.Component):
         # B is zero at first, so the first word finds a fresh sharing of zero.
         m.d.comb += self.take.eq(step[0] | absorb & ~begun)
 
-        mask = [self.mask.word_select(i, 64) for i in range(25)]
+        mask = [self.mask.word_select(i, 64) for i in range(LANES)]
         iota = wire(m, lookup(round_constants(), step[1:]), "round_constant")
         for d, word in enumerate((pad(m, self.i.payload), self.i1)):
-            mixed, terms = theta_rho_pi(m, state[d]), chi_terms(B, mask, d)
+            mixed = theta_rho_pi(m, state[d])
+            own_terms, crossed_terms = chi_terms(B, mask, d)
             with m.If(clearing):
-                m.d.sync += [x.eq(0) for x in (*own[d], *crossed[d], *B[d])]
+                m.d.sync += [lane.eq(0) for lane in (*own[d], *crossed[d], *B[d])]
             with m.Else():
                 with m.If(self.take):
-                    m.d.sync += assign(crossed[d], terms[1])
+                    m.d.sync += assign(crossed[d], crossed_terms)
                 with m.If(step[0]):
-                    m.d.sync += assign(own[d], [terms[0][0] ^ (0 if d else iota), *terms[0][1:]])
+                    constant = iota if d == 0 else 0  # what is public goes into one share
+                    m.d.sync += assign(own[d], [own_terms[0] ^ constant, *own_terms[1:]])
                 with m.Elif(permuting):
-                    m.d.sync += assign(B[d], [mixed[i % 5, i // 5] for i in range(25)])
+                    m.d.sync += assign(B[d], [mixed[i % 5, i // 5] for i in range(LANES)])
                 with m.Elif(absorb):
                     for i, lane in enumerate(own[d][:rate]):
                         end = Cat(Const(0, 63), closing) if (d, i) == (0, rate - 1) else 0

@@ -4,9 +4,9 @@ See ``sharing.Platform`` for how.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from amaranth import Module, Mux, Signal
+from amaranth.hdl import ShapeLike, ValueLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.memory import Memory, ReadPort, WritePort
 from amaranth.lib.wiring import In, Out
@@ -15,12 +15,14 @@ from amaranth.lib.wiring import In, Out
 UNINITIALISED = "uninitialised"
 
 
-def ram(m: Module, name: str, shape: Any, depth: int, *, distributed: bool = False) -> Memory:
+def ram(m: Module, name: str, shape: ShapeLike, depth: int, *, distributed: bool = False) -> Memory:
     """Add a RAM to ``m``. No result may depend on a word that has not been written.
 
     A ``distributed`` one is made of LUTs on an FPGA, as reading without latency needs.
     """
-    attrs = {UNINITIALISED: 1} | ({"ram_style": "distributed"} if distributed else {})
+    attrs: dict[str, int | str] = {UNINITIALISED: 1}
+    if distributed:
+        attrs["ram_style"] = "distributed"
     m.submodules[name] = memory = Memory(shape=shape, depth=depth, init=[], attrs=attrs)
     return memory
 
@@ -32,7 +34,7 @@ def simple_ram(m: Module, name: str, width: int, depth: int) -> tuple[WritePort,
 
 
 def rom(
-    m: Module, name: str, shape: Any, words: Sequence[Any], *, style: str | None = None
+    m: Module, name: str, shape: ShapeLike, words: Sequence[object], *, style: str | None = None
 ) -> Memory:
     """Add a table to ``m``. ``style`` may ask an FPGA's tools for "logic" or for "block" RAM."""
     attrs = {"rom_style": style} if style else {}
@@ -40,22 +42,29 @@ def rom(
     return memory
 
 
-def write(m: Module, port: WritePort, enable: Any, address: Any, word: Any) -> None:
+def write(
+    m: Module, port: WritePort, enable: ValueLike, address: ValueLike, word: ValueLike
+) -> None:
+    """Drive a write port."""
     m.d.comb += [port.en.eq(enable), port.addr.eq(address), port.data.eq(word)]
 
 
 class Queue(wiring.Component):
-    """Up to ``depth`` words on their way from stream ``i`` to stream ``o``, in order.
+    """A first-in, first-out queue of up to ``depth`` words.
 
     Latency: 1 cycle. Throughput: 1 word per cycle, from a depth of 2.
     Neither side's handshake depends combinationally on the other's.
+
+    Ports:
+        i: In, a stream of ``shape``, which is ready unless the queue is full.
+        o: Out, a stream of ``shape``, which is valid unless it is empty.
     """
 
-    def __init__(self, shape: Any, depth: int) -> None:
+    def __init__(self, shape: ShapeLike, depth: int) -> None:
         self._shape, self._depth = shape, depth
         super().__init__({"i": In(stream.Signature(shape)), "o": Out(stream.Signature(shape))})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: object) -> Module:
         m = Module()
         words = ram(m, "words", self._shape, max(self._depth, 2))
         writer, reader = words.write_port(), words.read_port(domain="comb")

@@ -5,16 +5,15 @@ one. Sharing the repeated blocks makes both several times faster.
 """
 
 from collections.abc import Callable
-from typing import Any
 
-from amaranth import ClockSignal, Instance, Module, ResetInserter, ResetSignal, Value
+from amaranth import ClockSignal, Elaboratable, Instance, Module, ResetInserter, ResetSignal, Value
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 
 from mayo.hw.lib.memories import UNINITIALISED
 
-# Given a RAM, it returns a circuit that serves the RAM's ports, or None to leave the RAM as it is.
-Macro = Callable[[Memory], Any]
+Macro = Callable[[Memory], Elaboratable | None]
+"""Given a RAM, it returns a circuit that serves the RAM's ports, or None to leave it as it is."""
 
 
 class Platform:
@@ -24,21 +23,23 @@ class Platform:
         self.prefix, self._macro = prefix, macro
         self.blocks: dict[str, wiring.Component] = {}
 
-    def get_memory(self, memory: Memory) -> Any:
-        """Amaranth asks this for every memory."""
-        stand_in = self._macro(memory) if self._macro and UNINITIALISED in memory.attrs else None
-        return memory.elaborate(None) if stand_in is None else stand_in
+    def get_memory(self, memory: Memory) -> Elaboratable:
+        """Return what a memory is built from. Amaranth asks its platform this for every memory."""
+        is_ram = UNINITIALISED in memory.attrs
+        if self._macro and is_ram and (stand_in := self._macro(memory)) is not None:
+            return stand_in
+        return memory.elaborate(None)
 
 
 def shared(
     m: Module,
-    platform: Any,
+    platform: object,
     name: str,
     build: Callable[[], wiring.Component],
     *,
     clocked: bool = False,
     clear: Value | None = None,
-) -> Any:
+) -> wiring.PureInterface:
     """Add the block that ``build`` makes to ``m``, and return its ports.
 
     Blocks of one name must be equal. One with registers is ``clocked``, and ``clear`` resets them.

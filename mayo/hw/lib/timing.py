@@ -4,22 +4,26 @@ BEAT_BYTES = 8
 KECCAK_ROUNDS = 24
 SHAKE256_RATE_WORDS = 17
 AES_ROUNDS = 10
-TRIVIUM_WARM_UP = 1152 // 64 + 1  # its set-up, and filling the register behind it
+TRIVIUM_WARM_UP = 4 * 288 // 64 + 1  # 4 turns of its state at 64 steps a cycle, and a register
 SERIAL_ROUND_CYCLES = 25 + 25 + 35  # a lane a cycle: parities, then theta to pi, then chi
-SERIAL_CLEAR_CYCLES = 50
+SERIAL_CLEAR_CYCLES = 2 * 25  # a lane a cycle, of the state and of its copy after pi
 
 
 def ceil_div(a: int, b: int) -> int:
+    """Return a / b, rounded up."""
     return -(-a // b)
 
 
 def beats(length: int) -> int:
-    """The 64-bit words that hold ``length`` bytes."""
+    """Return the 64-bit words that hold ``length`` bytes."""
     return ceil_div(length, BEAT_BYTES)
 
 
 def shake256_cycles(absorbed_bytes: int, squeezed_bytes: int, *, serial: bool = False) -> int:
-    """A cycle for each word in or out, and a permutation for each block after the first."""
+    """Return the cycles of one hash, from its first word in to its last word out.
+
+    Each word takes a cycle, and each block after the first takes a permutation.
+    """
     absorbed, squeezed = absorbed_bytes // BEAT_BYTES + 1, beats(squeezed_bytes)
     blocks = ceil_div(absorbed, SHAKE256_RATE_WORDS) + ceil_div(squeezed, SHAKE256_RATE_WORDS)
     if serial:  # a word out takes 2 cycles, and the padding's last bit 3
@@ -29,10 +33,10 @@ def shake256_cycles(absorbed_bytes: int, squeezed_bytes: int, *, serial: bool = 
 
 
 def aes_start_cycles(*, pipelined: bool) -> int:
-    """The cycles between ``start`` and the one in which the first blocks are valid."""
-    return AES_ROUNDS + pipelined
+    """Return the cycles between ``start`` and the one in which the first blocks are valid."""
+    return AES_ROUNDS + 1 if pipelined else AES_ROUNDS
 
 
 def search_levels(rows: int) -> int:
-    """The ANDs in a row that find a vector's first free element that is not zero."""
+    """Return the depth, in masked ANDs, of the search for a pivot among so many rows."""
     return 3 + (rows - 1).bit_length()

@@ -1,7 +1,5 @@
 """A generator of masks: copies of the stream cipher Trivium, each unrolled 64 times."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
@@ -9,36 +7,48 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import wire
 from mayo.hw.lib.timing import ceil_div
 
+_STEPS = 64  # of the cipher in one cycle, and so the bits that one copy gives
+_REGISTER_BITS = {"a": 93, "b": 84, "c": 111}  # the newest bit of each is its highest
+
 
 def _s(register: Signal, i: int) -> Value:
-    """Return a register's bit i, counted from 1, in each of the next 64 steps."""
-    return register[len(register) - i :][:64]
+    """Return a register's bit i, counted from 1, in each of the next cycle's steps."""
+    return register[len(register) - i :][:_STEPS]
 
 
 class MaskGenerator(wiring.Component):
-    """``o`` has ``width`` fresh bits or more, and ``take`` replaces them.
+    """Expand a seed of 16 bytes into ``width`` fresh bits a cycle, or more.
 
-    The two bits of ``load`` take the halves of 16 bytes from ``seed``. The first 10 bytes are every
-    copy's key, and the others begin its IV, which its number ends. The first ``TRIVIUM_WARM_UP``
-    values of ``o`` are to be thrown away.
+    The seed's first 10 bytes are every copy's key. The other 6 begin its IV, which the copy's
+    number ends.
 
     Latency: 1 cycle. Throughput: all of ``o`` in each cycle.
+
+    Ports:
+        seed: In(64), half of the seed.
+        load: In(2). Bit 0 takes the first half, and then bit 1 the second.
+        take: In(1), which replaces ``o``.
+        o: Out, ``width`` bits rounded up to a multiple of 64. After a seed, its first
+            ``TRIVIUM_WARM_UP`` values are to be thrown away.
     """
 
     def __init__(self, width: int) -> None:
         ports = {"seed": In(64), "load": In(2), "take": In(1)}
-        super().__init__(ports | {"o": Out(64 * ceil_div(width, 64))})
+        super().__init__(ports | {"o": Out(_STEPS * ceil_div(width, _STEPS))})
 
-    def elaborate(self, platform: Any) -> Module:
+    def elaborate(self, platform: object) -> Module:
         m = Module()
-        for number in range(len(self.o) // 64):
+        for number in range(len(self.o) // _STEPS):
             a, b, c = (
-                Signal(bits, name=f"{name}{number}")
-                for name, bits in {"a": 93, "b": 84, "c": 111}.items()
+                Signal(bits, name=f"{name}{number}") for name, bits in _REGISTER_BITS.items()
             )
-            t1, t2, t3 = (wire(m, _s(x, i) ^ x[:64], "t") for x, i in ((a, 66), (b, 69), (c, 66)))
-            z = Signal(64, name=f"z{number}")
-            m.d.comb += self.o.word_select(number, 64).eq(z)
+            # The specification's taps, each counted from the start of its own register.
+            t1 = wire(m, _s(a, 66) ^ a[:_STEPS], "t")
+            t2 = wire(m, _s(b, 69) ^ b[:_STEPS], "t")
+            t3 = wire(m, _s(c, 66) ^ c[:_STEPS], "t")
+            z = Signal(_STEPS, name=f"z{number}")
+            m.d.comb += self.o.word_select(number, _STEPS).eq(z)
+            # The key fills the top 80 bits of a, and the IV those of b.
             with m.If(self.load[0]):
                 m.d.sync += a.eq(Cat(Const(0, 13), self.seed))
             with m.Elif(self.load[1]):
@@ -50,8 +60,8 @@ class MaskGenerator(wiring.Component):
             with m.Elif(self.take):
                 m.d.sync += [
                     z.eq(t1 ^ t2 ^ t3),
-                    a.eq(Cat(a[64:], t3 ^ _s(c, 109) & _s(c, 110) ^ _s(a, 69))),
-                    b.eq(Cat(b[64:], t1 ^ _s(a, 91) & _s(a, 92) ^ _s(b, 78))),
-                    c.eq(Cat(c[64:], t2 ^ _s(b, 82) & _s(b, 83) ^ _s(c, 87))),
+                    a.eq(Cat(a[_STEPS:], t3 ^ _s(c, 109) & _s(c, 110) ^ _s(a, 69))),
+                    b.eq(Cat(b[_STEPS:], t1 ^ _s(a, 91) & _s(a, 92) ^ _s(b, 78))),
+                    c.eq(Cat(c[_STEPS:], t2 ^ _s(b, 82) & _s(b, 83) ^ _s(c, 87))),
                 ]
         return m
