@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from mayo.errors import InvalidValue
 from mayo.hw.asic import area, mapping
+from mayo.hw.asic.cells import Figure
 from mayo.hw.asic.reading import Liberty, Patterns, load_library, paths, patterns
 from mayo.hw.asic.results import AsicSynthesis, Energy
 from mayo.hw.verilog.design import Design
@@ -45,10 +46,14 @@ def energy_meter(
     if not files:
         raise InvalidValue("energy needs Liberty files: the generic library has no figures for it")
     library = load_library(files, exclude_cells)
-    if not library.volts or not any(gate.energies for gate in library.gates):
-        raise InvalidValue(f"{library.name} has no nom_voltage or no tables of internal power")
-    circuit = mapping.mapped(design, blocks, library)
+    if not library.volts:
+        raise InvalidValue(
+            f"energy needs the supply voltage, and {library.name} has no nom_voltage"
+        )
+    if all(Figure.OUTPUT_ENERGY in gate.lacks for gate in library.gates):
+        raise InvalidValue(f"energy needs tables of internal power, and {library.name} has none")
+    netlist = mapping.mapped(design, blocks, library).netlist
 
     from mayo.hw.asic.power import Meter  # which loads numba
 
-    return Meter(circuit, library)
+    return Meter(netlist, library)

@@ -4,108 +4,157 @@ Whatever a file's units, ours are ns, pF, pJ, nW and square micrometres.
 """
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
+from mayo.hw.asic.lookup import ZERO, Lookup
 
-NOMINAL_SLEW_NS = 0.1  # of the clock, and wherever an edge's own is not known
-EDGES = ("cell_rise", "cell_fall", "rise_transition", "fall_transition")
-_NAND2 = 0b0111
+MOST_INPUTS = 6  # of a gate, so that its truth table fits 64 bits
+FANOUT = 4  # the usual load on a gate, counted in inputs
+SLOWEST_SRAM = 1.1  # the access time of a macro that is used, over that of the fastest
+RISE, FALL = 0, 1  # the places of the two edges in a pair of tables
+
+# Functions of gates, as their numbers of inputs and their truth tables.
+INVERTER, BUFFER, NAND2 = (1, 0b01), (1, 0b10), (2, 0b0111)
 
 
-class Lookup(NamedTuple):
-    """``values`` has a row for each slew, and in it an entry for each load."""
+class Figure(StrEnum):
+    """What a file may lack for a cell that can still be used. A result then names the cell."""
 
-    slews: tuple[float, ...]
-    loads: tuple[float, ...]
-    values: tuple[tuple[float, ...], ...]
-
-    @classmethod
-    def constant(cls, value: float) -> "Lookup":
-        return cls((0.0, 1.0), (0.0, 1.0), ((value, value), (value, value)))
-
-    def at(self, load: float | np.ndarray) -> np.ndarray:
-        """Return the value at the nominal slew."""
-        row = [np.interp(NOMINAL_SLEW_NS, self.slews, x) for x in zip(*self.values, strict=True)]
-        return np.asarray(np.interp(load, self.loads, row))
+    SETUP = "setup time"
+    CAPACITANCE = "capacitance of some inputs"
+    CAPACITANCE_UNIT = "capacitive_load_unit (1 pF is assumed)"
+    LEAKAGE = "leakage"
+    LEAKAGE_UNIT = "leakage_power_unit (1 nW is assumed)"
+    OUTPUT_ENERGY = "internal energy at the output"
+    DATA_ENERGY = "internal energy at the data input"
+    CLOCK_ENERGY = "internal energy at the clock"
 
 
 class Arc(NamedTuple):
-    """From an input to the output: a table for each of ``EDGES``."""
+    """The way from an input to the output. Each pair of tables is by the output's edge."""
 
-    sense: str
-    tables: tuple[Lookup, ...]
+    sense: str  # positive_unate, negative_unate or non_unate
+    delays: tuple[Lookup, Lookup]
+    slews: tuple[Lookup, Lookup]
 
 
 class Pin(NamedTuple):
+    """An input. ``energy`` is what a change of it costs in the cell, whatever the output does."""
+
     capacitance: float
-    setup: float = 0.0
-
-
-NO_PIN = Pin(0.0)
+    energy: Lookup = ZERO
+    setups: tuple[Lookup, Lookup] = (ZERO, ZERO)  # by the edge of the data
 
 
 @dataclass(frozen=True)
 class Cell:
-    """``energies`` are tables of what a change of an output costs within the cell."""
+    """``energy`` is what a change of an output costs within the cell, as the mean of both edges.
+
+    A figure that the cell ``lacks`` counts for nothing, and whoever adds it up must say so.
+    """
 
     name: str
     area: float
     leakage: float
-    energies: tuple[Lookup, ...]
+    energy: Lookup
+    lacks: tuple[Figure, ...]
 
 
 @dataclass(frozen=True)
 class Gate(Cell):
+    """Logic with one output. There is an arc for each input."""
+
     truth: int
     inputs: tuple[Pin, ...]
     arcs: tuple[Arc, ...]
 
+    @property
+    def function(self) -> tuple[int, int]:
+        return len(self.inputs), self.truth
+
 
 @dataclass(frozen=True)
 class Clocked(Cell):
-    """A flip-flop, or an SRAM of ``depth`` words with a port to write and one to read.
+    """A cell that stores bits, and takes its ``inputs`` at the clock's rising edge."""
 
-    ``clocking`` is the energy of a clock cycle: of every one, or in an SRAM of each access.
-    """
-
-    launch: Arc
-    clocking: float
-    data: Pin
-    address: Pin = NO_PIN
-    depth: int = 1
-    width: int = 1
-
-    @property
-    def access_ns(self) -> float:
-        return max(float(x.at(0.0)) for x in self.launch.tables[:2])
+    inputs: dict[str, Pin]  # by the names that ``netlist.Register`` uses
+    launch: Arc  # from the clock to the output
+    clock_capacitance: float
+    cycle_energy: Lookup  # within the cell, of a clock cycle in which nothing happens
+    min_period: float
 
 
-class Library(NamedTuple):
-    """``volts`` is None in the generic library, which has areas alone."""
+@dataclass(frozen=True)
+class FlipFlop(Clocked):
+    inverts: bool = False  # whether the output is the opposite of the bit that was stored
+
+
+@dataclass(frozen=True)
+class Sram(Clocked):
+    """A macro of ``depth`` words of ``width`` bits, with a port to write and another to read."""
+
+    depth: int
+    width: int
+    access_energy: Lookup  # what a read or a write adds to ``cycle_energy``
+    reads_late: bool  # whether the word follows the clock's falling edge, as in OpenRAM's macros
+
+    def access_ns(self, slew: float) -> float:
+        """Return the shortest period in which an unloaded output delivers its word."""
+        delay = max(float(table.at(slew, 0.0)) for table in self.launch.delays)
+        return max(2 * delay if self.reads_late else delay, self.min_period)
+
+
+@dataclass(frozen=True)
+class Library:
+    """The cells that a design may be mapped to, and the names of the others, by reason."""
 
     name: str
     volts: float | None
     gates: tuple[Gate, ...]
-    flip_flop: Clocked
-    srams: tuple[Clocked, ...]
+    flip_flop: FlipFlop
+    srams: tuple[Sram, ...] = ()
+    passed_over: dict[str, list[str]] = field(default_factory=dict)
+    is_generic: bool = False  # our own, whose areas count transistors and whose delays mean nothing
 
     @property
     def digest(self) -> str:
+        """The SHA-256 of every figure in use, however the files were named or packed."""
         return hashlib.sha256(repr(self).encode()).hexdigest()
 
-    @property
-    def buffers(self) -> list[Gate]:
-        return [x for x in self.gates if (x.truth, len(x.inputs)) == (0b10, 1)]
+    def gates_for(self, function: tuple[int, int]) -> list[Gate]:
+        """Return the gates that have a function, the smallest first."""
+        gates = [gate for gate in self.gates if gate.function == function]
+        return sorted(gates, key=lambda gate: gate.area)
 
-    @property
+    @cached_property
     def nand2_area(self) -> float:
-        return min(
-            (x.area for x in self.gates if (x.truth, len(x.inputs)) == (_NAND2, 2)), default=0
-        )
+        return self.gates_for(NAND2)[0].area
+
+    @cached_property
+    def slew_ns(self) -> float:
+        """The slew of the clock and the ports: that of inverters that each drive four more."""
+        inverter = self.gates_for(INVERTER)[0]
+        load, slew = FANOUT * inverter.inputs[0].capacitance, 0.0
+        for _ in range(4):  # stages, after which it has settled
+            slew = max(float(table.at(slew, load)) for table in inverter.arcs[0].slews)
+        return slew
+
+    @cached_property
+    def fast_srams(self) -> list[Sram]:
+        """The macros that RAMs may be tiled with: a slower one would set the core's clock."""
+        times = {macro.name: macro.access_ns(self.slew_ns) for macro in self.srams}
+        limit = SLOWEST_SRAM * min(times.values(), default=0.0)
+        return [macro for macro in self.srams if times[macro.name] <= limit]
 
 
-def constant_arc(delay: float) -> Arc:
-    delays = delay, delay, NOMINAL_SLEW_NS, NOMINAL_SLEW_NS
-    return Arc("non_unate", tuple(map(Lookup.constant, delays)))
+def missing_figures(cells: Iterable[Cell], needed: Collection[Figure]) -> dict[str, list[str]]:
+    """Return the names of the cells that lack each of the needed figures."""
+    lacks = {cell.name: cell.lacks for cell in cells}
+    missing = {
+        figure.value: sorted(name for name in lacks if figure in lacks[name]) for figure in needed
+    }
+    return {figure: names for figure, names in missing.items() if names}

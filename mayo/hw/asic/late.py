@@ -5,27 +5,27 @@ follows it small where it has to be fast.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import count
 
 from mayo.hw import tools
 from mayo.hw.asic import abc
-from mayo.hw.asic.cells import Library
-from mayo.hw.asic.netlist import Netlist, PlacedGate
+from mayo.hw.asic.cells import BUFFER, Gate, Library
+from mayo.hw.asic.netlist import Netlist, PlacedGate, readers_by_net
+from mayo.hw.verilog.blocks import OTHER_BLOCK
 
-_COMMANDS = (
+_FOR_LEAST_DEPTH = (
     "strash; if -g -K 6; strash; if -g -K 6; strash; dch; map -G 250; "
-    "topo; buffer -p -N 10; upsize; dnsize; write_blif result.blif"
+    "topo; buffer -p -N 10; upsize; dnsize"
 )
 
 
 def _cone(netlist: Netlist) -> list[PlacedGate]:
-    readers = defaultdict(list)
-    for gate in netlist.gates:
-        for net in gate.inputs:
-            readers[net].append(gate)
-    nets = [net for x in netlist.registers if x.cell and x.depth > 1 for net in x.pins["q"]]
+    """Return the gates that depend on a macro's word within the cycle."""
+    readers = readers_by_net(netlist.gates)
+    nets = [net for sram in netlist.srams if sram.cell for net in sram.pins["q"]]
     cone = {}
-    for net in nets:
+    for net in nets:  # which grows as the search goes on
         for gate in readers[net]:
             if gate.output not in cone:
                 cone[gate.output] = gate
@@ -33,34 +33,46 @@ def _cone(netlist: Netlist) -> list[PlacedGate]:
     return list(cone.values())
 
 
-def speed_up(netlist: Netlist, library: Library, yosys: tools.Tool) -> None:
-    """A new gate counts for the block of an output that it feeds."""
-    if not (cone := _cone(netlist)):
-        return
-    blocks = {x.output: x.block for x in cone}
-    netlist.gates = [x for x in netlist.gates if x.output not in blocks]
-    used = {nets[i] for nets, i, _ in netlist.loads()}.union(*netlist.ports.values())
-    used |= {net for x in netlist.registers for nets in x.pins.values() for net in nets}
-    inputs = sorted({net for x in cone for net in x.inputs} - blocks.keys())
-    outputs = sorted(used & blocks.keys())
-    blif = abc.blif(library, cone, [f"n{x}" for x in inputs], [f"n{x}" for x in outputs])
-    result = abc.run(yosys, abc.library_text(library.gates), blif, _COMMANDS) / "result.blif"
+def _gates_backwards(blif: str, library: Library) -> Iterator[tuple[Gate, list[str], str]]:
+    """Yield each gate of ABC's netlist with its inputs and its output, readers before drivers.
 
-    fresh = count(netlist.nets)
-    numbers = defaultdict(fresh.__next__, {f"n{x}": x for x in inputs + outputs})
-    buffer = library.gates.index(library.buffers[0])
-    for line in reversed(result.read_text().replace("\\\n", "").splitlines()):
+    A plain connection or a constant becomes a buffer.
+    """
+    buffer = library.gates_for(BUFFER)[0]
+    for line in reversed(blif.replace("\\\n", "").splitlines()):
         match line.split():
             case [".barbuf", source, copy]:
-                line = f".gate g{buffer} a0={source} y={copy}"
+                yield buffer, [source], copy
             case [".gate", "zero" | "one" as constant, pin]:
-                numbers[constant] = int(constant == "one")
-                line = f".gate g{buffer} a0={constant} {pin}"
-        if line.startswith(".gate"):
-            _, kind, *pins = line.split()
-            *nets, net = (numbers[x.partition("=")[2]] for x in sorted(pins))
-            gate = PlacedGate(blocks.get(net, "control"), library.gates[int(kind[1:])], nets, net)
-            for x in nets:
-                blocks.setdefault(x, gate.block)
-            netlist.gates.append(gate)
-    netlist.nets = next(fresh)
+                yield buffer, [constant], pin.partition("=")[2]
+            case [".gate", cell, *pins]:
+                *inputs, output = (pin.partition("=")[2] for pin in sorted(pins))
+                yield library.gates[int(cell[1:])], inputs, output
+
+
+def speed_up(netlist: Netlist, library: Library, yosys: tools.Tool) -> None:
+    """Replace the gates behind the macros. A new gate counts for a block that it feeds."""
+    cone = _cone(netlist)
+    if not cone:
+        return
+    blocks = {gate.output: gate.block for gate in cone}
+    netlist.gates = [gate for gate in netlist.gates if gate.output not in blocks]
+    used = {net for gate in netlist.gates for net in gate.inputs}
+    used.update(*netlist.ports.values())
+    for register in netlist.registers:
+        used.update(*register.pins.values())
+    inputs = sorted({net for gate in cone for net in gate.inputs} - blocks.keys())
+    outputs = sorted(used & blocks.keys())
+    circuit = abc.blif(library, cone, inputs, outputs)
+    result = abc.transformed(yosys, library, circuit, _FOR_LEAST_DEPTH)
+
+    unused_numbers = count(netlist.net_count)
+    known = {"zero": 0, "one": 1} | {f"n{net}": net for net in inputs + outputs}
+    numbers = defaultdict(unused_numbers.__next__, known)
+    for cell, input_names, output_name in _gates_backwards(result, library):
+        nets, output = [numbers[name] for name in input_names], numbers[output_name]
+        block = blocks.get(output, OTHER_BLOCK)
+        for net in nets:
+            blocks.setdefault(net, block)
+        netlist.gates.append(PlacedGate(block, cell, nets, output))
+    netlist.net_count = next(unused_numbers)

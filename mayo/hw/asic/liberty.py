@@ -1,102 +1,150 @@
-"""The syntax of Liberty files: groups, attributes and Boolean functions."""
+"""The syntax of Liberty files: nested groups that hold attributes."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from mayo._support.inputs import brief
 from mayo.errors import InvalidValue
 
-_SKIPPED = r"\s+|\\\s|/\*.*?\*/|//[^\n]*"
-_TOKEN = re.compile(rf'(?s)(?:{_SKIPPED})*+("[^"]*"|[(){{}}:;,]|[^\s(){{}}:;,"]+|.|$)')
-_DEEPEST = 16
+_COMMENT = r"/\*.*?\*/|//[^\n]*"
+_GAP = rf"(?:\s++|\\(?=\s)|{_COMMENT})*+"
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+# A value runs to its semicolon or, since people leave that out, to the end of its line.
+_VALUE = rf'(?:{_STRING}|\[[\d: ]*\]|\\[ \t]*\n|/(?![*/])|[^;:{{}}"\n/])++'
+_ARGUMENTS = rf'(?:{_STRING}|{_COMMENT}|/(?!\*)|[^(){{}}"/]++)*+'
+_STATEMENT = re.compile(
+    rf"""{_GAP} (?:
+        (?P<name>[\w.]++) {_GAP} (?:
+            : {_GAP} (?P<value>{_VALUE})
+            | \( (?P<arguments>{_ARGUMENTS}) \) {_GAP} (?P<opens>\{{)?
+        ) ;?
+        | (?P<closes>\}}) | ; | (?P<end>\Z)
+    )""",
+    re.VERBOSE | re.DOTALL,
+)
+_START = re.compile(rf"{_GAP}library{_GAP}\(", re.IGNORECASE | re.DOTALL)
+_STRING_OR_COMMENT = re.compile(rf"({_STRING})|{_COMMENT}", re.DOTALL)
+_WORD = re.compile(r'[^\s,"\\]+')
+_DEEPEST = 16  # groups within groups; real files have six
 
 
-@dataclass
+@dataclass(slots=True)
 class Group:
-    """``kind (name) { ... }``. An attribute has one value after a colon, or any in brackets."""
+    """A group, ``kind (names) { ... }``. Kinds and the names of attributes are in lower case.
+
+    ``attributes`` has the text of every ``name : value`` and ``name (values)``, by name.
+    """
 
     kind: str
-    name: str
+    names: list[str]
     attributes: dict[str, list[str]] = field(default_factory=dict)
     groups: list["Group"] = field(default_factory=list)
 
-    def get(self, attribute: str, default: str = "") -> str:
-        return "".join(self.attributes.get(attribute, [default]))
+    @property
+    def name(self) -> str:
+        return self.names[0] if self.names else ""
 
     def each(self, *kinds: str) -> list["Group"]:
-        return [x for x in self.groups if x.kind in kinds]
+        """Return the groups of these kinds that lie directly in this one."""
+        return [group for group in self.groups if group.kind in kinds]
 
+    def text(self, attribute: str) -> str:
+        """Return an attribute's last value without its quotes, or "" if it has none."""
+        value = self.attributes.get(attribute, [""])[-1]
+        return value.replace('"', "").replace("\\", "").strip()
 
-def parse(text: str) -> Group:
-    """Return the library of a file."""
-    tokens, stack = _TOKEN.findall(text)[::-1], [Group("", "")]
+    def words(self, attribute: str) -> list[str]:
+        """Return an attribute's last value as a list, split at commas and spaces."""
+        return _WORD.findall(self.attributes.get(attribute, [""])[-1])
 
-    def take() -> str:
-        if not tokens or not tokens[-1]:
-            raise InvalidValue("this Liberty file is cut short")
-        return tokens.pop()
+    def words_of_each(self, attribute: str) -> list[list[str]]:
+        """Return such a list for each time that an attribute occurs."""
+        return [_WORD.findall(value) for value in self.attributes.get(attribute, [])]
 
-    if [x.lower() for x in tokens[-2:]] != ["(", "library"]:
-        raise InvalidValue("not a Liberty file, which begins with `library (`")
-    while len(stack) > 1 or not stack[0].groups:
-        if (name := take().lower()) == "}":
-            stack.pop()
-        elif name != ";" and (mark := take()) == ":":
-            stack[-1].attributes[name] = [take().strip('"')]
-            while tokens[-1] in ("+", "-", "*", "/"):  # arithmetic, which no figure of ours has
-                del tokens[-2:]
-        elif name != ";":
-            if mark != "(" or len(stack) > _DEEPEST:
-                raise InvalidValue(f"this Liberty file is malformed at {name[:40]!r}")
-            values = [x.strip('"') for x in iter(take, ")") if x != ","]
-            if tokens[-1] == "{":
-                take()
-                stack[-1].groups.append(group := Group(name, "".join(values)))
-                stack.append(group)
-            elif len(stack) == 1:
-                raise InvalidValue("this Liberty file has no body")
-            else:
-                stack[-1].attributes[name] = values
-    return stack[0].groups[0]
+    def is_true(self, attribute: str) -> bool:
+        return self.text(attribute).lower() == "true"
 
+    def number(self, attribute: str) -> float | None:
+        """Return an attribute that is a number, or None if the group does not have it."""
+        if attribute not in self.attributes:
+            return None
+        return finite_number(self.text(attribute), attribute)
 
-def truth_table(function: str, inputs: Sequence[str]) -> int:
-    """Bit j of the result is the function's value where input i is bit i of j."""
-    rows = range(1 << len(inputs))
-    true = (1 << len(rows)) - 1
-    values = {x: sum((j >> i & 1) << j for j in rows) for i, x in enumerate(inputs)}
-    values |= {"0": 0, "1": true}
-    tokens = ["", *re.findall(r"[\w\[\]]+|\S", function)[::-1]]
-
-    def skip(*marks: str) -> bool:
-        return tokens[-1] in marks and bool(tokens.pop())
-
-    def factor() -> int:
-        if skip("!"):
-            return factor() ^ true
-        if skip("("):
-            value = total()
-            skip(")")
-        elif tokens[-1] in values:
-            value = values[tokens.pop()]
-        else:
-            raise InvalidValue(f"the function {function[:80]!r} is not one of its cell's inputs")
-        while skip("'"):
-            value ^= true
-        return value ^ factor() if skip("^") else value
-
-    def products() -> Iterator[int]:
-        value = factor()
-        while skip("*", "&") or tokens[-1] not in ("+", "|", ")", ""):
-            value &= factor()
-        yield value
-        if skip("+", "|"):
-            yield from products()
-
-    def total() -> int:
-        value = 0
-        for product in products():
-            value |= product
+    def amount(self, attribute: str) -> float | None:
+        """Return an attribute that is a number and cannot be negative, or None."""
+        value = self.number(attribute)
+        if value is not None and value < 0:
+            raise InvalidValue(f"its {attribute} is {value:g}, which is negative")
         return value
 
-    return total()
+
+def finite_number(text: str, what: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InvalidValue(f"its {what} is {brief(text)}, which is not a plain number")
+    return value
+
+
+def check_start(text: str) -> None:
+    """Refuse a file whose first characters are not those of a library."""
+    if not _START.match(text):
+        raise InvalidValue("not a Liberty file, which begins with `library (`")
+
+
+def parse(text: str) -> list[Group]:
+    """Return the libraries in a file. There is one, unless several files have been joined."""
+    check_start(text)
+    file = Group("", [])
+    open_groups, position = [file], 0
+    while statement := _STATEMENT.match(text, position):
+        parent = open_groups[-1]
+        if statement["end"] is not None:
+            if parent is not file:
+                raise InvalidValue("this Liberty file is cut short")
+            return file.groups
+        if statement["closes"]:
+            if parent is file:
+                break
+            open_groups.pop()
+        elif statement["opens"]:
+            group = Group(statement["name"].lower(), _WORD.findall(_arguments(statement)))
+            if not _may_hold(parent, group) or len(open_groups) > _DEEPEST:
+                break
+            parent.groups.append(group)
+            open_groups.append(group)
+        elif statement["name"]:
+            if parent is file:
+                break
+            value = statement["value"] or _arguments(statement)
+            parent.attributes.setdefault(statement["name"].lower(), []).append(value)
+        position = statement.end()
+    raise _syntax_error(text, position)
+
+
+def _arguments(statement: re.Match[str]) -> str:
+    arguments = statement["arguments"]
+    return _STRING_OR_COMMENT.sub(r" \1", arguments) if "/" in arguments else arguments
+
+
+def _may_hold(parent: Group, group: Group) -> bool:
+    """A brace too many or too few would otherwise hide the cells that follow it."""
+    if not parent.kind or group.kind == "library":
+        return not parent.kind and group.kind == "library"
+    return group.kind != "cell" or parent.kind == "library"
+
+
+def _syntax_error(text: str, position: int) -> InvalidValue:
+    if text.find("}", position) < 0:
+        return InvalidValue("this Liberty file is cut short")
+    gap = re.compile(_GAP, re.DOTALL).match(text, position)
+    start = gap.end() if gap else position
+    line = text.count("\n", 0, start) + 1
+    found = text[start : start + 40].partition("\n")[0]
+    return InvalidValue(
+        f"line {line}: this Liberty file is malformed at {found!r}; check the braces, quotes and "
+        "semicolons up to there"
+    )

@@ -9,11 +9,11 @@ from mayo._support.extras import require
 from mayo._support.notices import notice
 from mayo.hw import tools
 from mayo.hw.asic import abc, buffering, late, netlist
-from mayo.hw.asic.cells import Library
+from mayo.hw.asic.cells import BUFFER, FANOUT, Library
 from mayo.hw.verilog.design import Design
 
 _SCRIPT = """
-read_verilog -sv srams.v core.v
+read_verilog -sv black_boxes.v core.v
 hierarchy -top core
 # Each block is mapped on its own, so that it has an area, and a shared one only once.
 setattr -mod -set keep_hierarchy 1 core_[a-z]* {blocks}
@@ -22,6 +22,7 @@ setattr -unset init
 synth -top core -flatten -noabc -nofsm -nordff
 dfflegalize -cell $_DFF_P_ x
 opt_clean
+techmap -map flip_flop.v t:$_DFF_P_
 abc -liberty gates.lib -constr drive.txt -script mapping.abc
 techmap -map constants.v
 opt_clean -purge
@@ -33,43 +34,63 @@ delete t:$scopeinfo
 opt_clean -purge
 write_blif -icells -conn -cname -impltf -noalias core.blif
 """
-_CONSTANTS = "".join(
-    f"module {name} (output y); assign y = {value}; endmodule\n"
-    for value, name in enumerate(("zero", "one"))
-)
+_CONSTANTS = """
+module zero (output y); assign y = 0; endmodule
+module one (output y); assign y = 1; endmodule
+"""
+_FLIP_FLOP_BOX = f"""
+(* blackbox *) module {netlist.FLIP_FLOP_MODULE} (input clk, d, output q); endmodule
+"""
+_PLAIN_FLIP_FLOP = rf"""
+module \$_DFF_P_ (input C, D, output Q);
+  {netlist.FLIP_FLOP_MODULE} _TECHMAP_REPLACE_ (.clk(C), .d(D), .q(Q));
+endmodule
+"""
+# The inverter comes before mapping, so that ABC can merge it with the logic that follows.
+_INVERTING_FLIP_FLOP = rf"""
+module \$_DFF_P_ (input C, D, output Q);
+  wire inverted;
+  {netlist.FLIP_FLOP_MODULE} _TECHMAP_REPLACE_ (.clk(C), .d(D), .q(inverted));
+  \$_NOT_ restore (.A(inverted), .Y(Q));
+endmodule
+"""
 _FOR_AREA = "strash; dc2; dch; amap -m"
 _FOR_SPEED = "strash; &get -n; &st; &syn2; &dch; &nf; &put; topo; buffer -p -N 10; upsize; dnsize"
-_FANOUT = 4  # that a block's output is sized for
 
 
 class Mapped(NamedTuple):
     netlist: netlist.Netlist
-    period_ns: float | None
     tool: str
 
 
 def _files(library: Library, blocks: Iterable[str]) -> dict[str, str]:
-    driver = library.gates.index(min(library.buffers, key=lambda x: x.area))
-    load = 1000 * _FANOUT * library.flip_flop.data.capacitance
+    """Return what Yosys reads besides the circuit. A block's outputs have the usual fanout."""
+    driver = library.gates.index(library.gates_for(BUFFER)[0])
+    load_fF = 1000 * FANOUT * library.flip_flop.inputs["d"].capacitance
     return {
         "core.ys": _SCRIPT.format(blocks=" ".join(f"*__{name}" for name in blocks)),
-        "gates.lib": abc.library_text(library.gates),
-        "drive.txt": f"set_driving_cell g{driver}\nset_load {load:.3f}\n",
-        "mapping.abc": (_FOR_AREA if library.volts is None else _FOR_SPEED) + "\n",
+        "gates.lib": abc.library_text(library),
+        "drive.txt": f"set_driving_cell g{driver}\nset_load {load_fF:.3f}\n",
+        "mapping.abc": (_FOR_AREA if library.is_generic else _FOR_SPEED) + "\n",
+        "flip_flop.v": _INVERTING_FLIP_FLOP if library.flip_flop.inverts else _PLAIN_FLIP_FLOP,
         "constants.v": _CONSTANTS,
     }
 
 
 def mapped(design: Design, blocks: Mapping[str, str], library: Library) -> Mapped:
+    """Return a design as a library's cells. What the tools do is cached by all that they read."""
     require("hw", "amaranth")
     from mayo.hw.asic import memories
     from mayo.hw.verilog.emission import convert
 
     yosys, tiler = tools.find("yosys"), memories.Tiler(library)
     verilog = convert(design.build(), "core", macro=tiler)
-    files = _files(library, [x for x in blocks if f"__{x} " in verilog]) | {"core.v": verilog}
-    files["srams.v"] = "".join(memories.black_box(*shape) for shape in sorted(tiler.used))
-    srams = {memories.module_name(*x): (x[0], macro) for x, macro in tiler.used.items()}
+    files = _files(library, [name for name in blocks if f"__{name} " in verilog])
+    files["core.v"] = verilog
+    files["black_boxes.v"] = _FLIP_FLOP_BOX + "".join(
+        shape.black_box() for shape in sorted(tiler.used)
+    )
+    srams = {shape.module: (shape.depth, macro) for shape, macro in tiler.used.items()}
 
     def map_cells(folder: Path) -> None:
         notice(f"mapping {design.label} to {library.name}, which takes minutes; it will be cached")
@@ -79,10 +100,7 @@ def mapped(design: Design, blocks: Mapping[str, str], library: Library) -> Mappe
 
     blif = (cached("asic", (yosys, files), map_cells) / "core.blif").read_text()
     circuit = netlist.read(blif, library, srams, blocks)
-    if library.volts is None:
-        return Mapped(circuit, None, f"Yosys {yosys.version}")
-    late.speed_up(circuit, library, yosys)
-    buffering.add_buffers(circuit, library)
-
-    period = abc.period(circuit, library, yosys)
-    return Mapped(circuit, period, f"Yosys {yosys.version}")
+    if not library.is_generic:
+        late.speed_up(circuit, library, yosys)
+        buffering.add_buffers(circuit, library)
+    return Mapped(circuit, f"Yosys {yosys.version}")

@@ -6,60 +6,19 @@ from amaranth import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from commandline import run_mayo
-from hypothesis import given
-from hypothesis import strategies as st
+from round_cells import CELLS, HEAD, LATE_SRAM, SETUP, SRAM, energy
 from tiny_designs import TALLY
 
 from mayo import InvalidValue, Params, analysis, hw
-from mayo.hw import tools
-from mayo.hw.asic import activity, liberty, mapping, power, reading
-from mayo.hw.fpga.synthesis import synthesize
+from mayo.hw import asic, tools
+from mayo.hw.asic import activity, mapping, power, reading, timing
+from mayo.hw.asic.netlist import Netlist, PlacedGate, Register
+from mayo.hw.fpga import synthesis
 from mayo.hw.lib.axis import AXI_STREAM
 from mayo.hw.lib.memories import ram
 from mayo.hw.verilog.design import Design
 
 TOY = Params(n=15, m=6, o=2, k=3, revision="r3")
-
-
-def timing(pin, ns, kind="timing_sense : non_unate"):
-    edges = {"cell_rise": ns, "cell_fall": ns, "rise_transition": 0.1, "fall_transition": 0.1}
-    tables = " ".join(f'{x} (scalar) {{ values ("{y}"); }}' for x, y in edges.items())
-    return f'timing () {{ related_pin : "{pin}"; {kind}; {tables} }}\n'
-
-
-def energy(rise, fall):
-    tables = f'rise_power (scalar) {{ values ("{rise}"); }} fall_power (s) {{ values ("{fall}"); }}'
-    return f"internal_power () {{ {tables} }}\n"
-
-
-def gate(name, area, function, ns):
-    inputs = [x for x in "AB" if x in function]
-    pins = "".join(f"pin ({x}) {{ direction : input; capacitance : 0.002; }}\n" for x in inputs)
-    arcs = "".join(timing(x, ns) for x in inputs)
-    output = f'pin (Y) {{ direction : output; function : "{function}";\n{arcs}{energy(1, 3)}}}'
-    return f"cell ({name}) {{ area : {area};\n{pins}{output} }}\n"
-
-
-SETUP = 'timing () { timing_type : setup_rising; rise_constraint (scalar) { values ("0.25"); } }'
-EDGE = "timing_type : rising_edge"
-HEAD = 'library (round) {\ntime_unit : "1ns";\ncapacitive_load_unit (1, pf);\nnom_voltage : 2;\n'
-CELLS = f"""{HEAD}{gate("inv", 2, "!A", 0.1)}{gate("buf", 3, "A", 0.1)}
-{gate("nand", 4, "!(A*B)", 0.2)}{gate("nor", 5, "!(A+B)", 0.2)}{gate("xor", 10, "A^B", 0.3)}
-cell (dff) {{ area : 20; cell_leakage_power : 1000;
-ff (IQ, IQN) {{ clocked_on : "CK"; next_state : "D"; }}
-pin (CK) {{ direction : input; capacitance : 0.25; {energy(2, 4)} }}
-pin (D) {{ direction : input; capacitance : 0.005; {SETUP} }}
-pin (Q) {{ direction : output; function : "IQ"; {timing("CK", 0.5, EDGE)}{energy(5, 7)} }} }}
-}}
-"""
-SRAM = f"""{HEAD}cell (sram) {{ area : 900;
-memory () {{ type : ram; address_width : 4; word_width : 32; }}
-pin (CLK) {{ direction : input; {energy(40, 0)} }}
-bus (WA) {{ direction : input; }} bus (RA) {{ direction : input; {SETUP} }}
-bus (D) {{ direction : input; memory_write () {{ address : WA; clocked_on : CLK; }} }}
-bus (Q) {{ direction : output; memory_read () {{ address : RA; }} {timing("CLK", 3, EDGE)} }} }}
-}}
-"""
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +27,15 @@ def files(tmp_path_factory):
     (folder / "cells.lib").write_text(CELLS)
     (folder / "sram.lib").write_text(SRAM)
     return folder / "cells.lib", folder / "sram.lib"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(text):
+        (tmp_path / "saved.lib").write_text(text)
+        return tmp_path / "saved.lib"
+
+    return save
 
 
 class Parity(wiring.Component):
@@ -107,7 +75,7 @@ PARITY, STORE = Design("parity", Parity), Design("store", Store)
 
 
 def test_area_and_period_are_the_sums_of_the_library_s_figures(files):
-    result = synthesize(PARITY, {}, "asic", files)
+    result = asic.synthesize(PARITY, {}, files)
     buffers = (result.area_um2 - 5 * 20 - 3 * 10) / 3  # ABC is free to put one after the last XOR
     assert (buffers, result.flip_flops) in [(0, 5), (1, 5)]
     assert result.gate_equivalents == round(result.area_um2 / 4)
@@ -115,7 +83,7 @@ def test_area_and_period_are_the_sums_of_the_library_s_figures(files):
 
 
 def test_without_a_library_transistors_are_counted_and_it_says_so():
-    result = synthesize(PARITY, {}, "asic")
+    result = asic.synthesize(PARITY, {})
     assert (result.gate_equivalents, result.area_um2, result.period_ns) == (
         round((5 * 24 + 3 * 10) / 4),
         None,
@@ -125,14 +93,14 @@ def test_without_a_library_transistors_are_counted_and_it_says_so():
 
 
 def test_a_ram_is_tiled_with_macros_and_the_path_through_them_is_timed(files):
-    result = synthesize(STORE, {"store": "the store"}, "asic", files[0].parent)
+    result = asic.synthesize(STORE, {"store": "the store"}, files[0].parent)
     assert [(x.block, x.macro, x.count) for x in result.memories] == [("the store", "sram", 3 * 2)]
     assert result.sram_um2 == result.blocks["the store"].sram_um2 == 6 * 900
     assert 3 + 0.25 < result.period_ns < 5
 
 
 def test_without_macros_a_ram_is_left_out_and_it_says_so(files):
-    result = synthesize(STORE, {}, "asic", files[0])
+    result = asic.synthesize(STORE, {}, files[0])
     assert "1,920 bits are left out" in result.caption
     assert result.period_ns < 3
 
@@ -150,27 +118,117 @@ def test_the_tiles_behave_as_the_ram_did(files):
 def test_energy_is_the_library_s_figure_for_each_event(files):
     library = reading.read(files)
     netlist = mapping.mapped(PARITY, {}, library).netlist
-    toggles = np.zeros(netlist.nets)
+    toggles = np.zeros(netlist.net_count)
     *first, last = sorted(netlist.registers, key=lambda x: x.pins["q"] == netlist.ports["o"])
     toggles[last.pins["d"]], toggles[first[0].pins["q"]] = 10, 100
     run = activity.Activity(b"", 1000, toggles, toggles[:0])
     # A toggle costs C V^2 / 2 and the mean of two edges; a clock cycle C V^2 and both edges.
-    assert power.Model(netlist, library, period_ns=2).nanojoules(run) == pytest.approx(
+    model = power.Model(netlist, library)
+    assert model.nanojoules(run) == pytest.approx(
         {
             "logic": (10 * (0.005 * 2 + 2) + 100 * (0.002 * 2 + 6)) / 1000,
             "flip-flop clocks": 5 * (0.25 * 4 + 6),
             "SRAM": 0,
-            "leakage": 5e-6 * 2000,
+            "leakage": 5e-6 * 1000 * model.period_ns,
         }
     )
 
 
-def test_the_gates_compute_what_the_circuit_does_and_their_toggles_are_counted(files):
-    netlist = mapping.mapped(TALLY, {}, reading.read(files)).netlist
+@pytest.mark.parametrize("next_state", ["D", "!D"])
+def test_the_gates_compute_what_the_circuit_does_and_their_toggles_are_counted(save, next_state):
+    library = asic.load_library(save(CELLS.replace('"D"', f'"{next_state}"')))
+    netlist = mapping.mapped(TALLY, {}, library).netlist
     packet = b"".join(x.to_bytes(8, "little") for x in (1, 1, 1, 1, 1, 2**63))
     run = activity.Simulator(netlist).exchange(packet, expected=1, limit=99, progress=False)
     assert (run.packet, run.cycles) == ((2**63 + 5).to_bytes(8, "little"), 7)
     assert run.toggles[netlist.ports["m_axis_tdata"]].tolist() == [5, 2, 1, *[0] * 60, 1]
+
+
+def loop(library, gate_name, stages):
+    """Return a flip-flop whose output goes through gates of one input, and back to its input."""
+    cell = next(gate for gate in library.gates if gate.name == gate_name)
+    gates = [PlacedGate("", cell, [net], net + 1) for net in range(2, 2 + stages)]
+    flip_flop = Register("", library.flip_flop, {"d": [2 + stages], "q": [2]}, 1)
+    return Netlist(3 + stages, gates[::-1], [flip_flop], {}, [0, 1])
+
+
+def test_timing_follows_each_edge_with_its_slew_and_its_load(save):
+    head = """lu_table_template (t) { variable_1 : input_net_transition; index_1 ("0, 1");
+        variable_2 : total_output_net_capacitance; index_2 ("0, 0.001"); }"""
+    sloped = """cell (sloped) { area : 9; pin (A) { direction : input; capacitance : 0.002; }
+        pin (Y) { direction : output; function : "!A";
+        timing () { related_pin : A; timing_sense : negative_unate;
+            cell_rise (t) { values ("1, 2", "3, 4"); }
+            rise_transition (t) { values ("0, 1", "0, 1"); }
+            cell_fall (t) { values ("0, 0", "1, 1"); } fall_transition (scalar) { values ("0.5"); }
+        } } }"""
+    fall = 'fall_constraint (scalar) { values ("7"); } rise_constraint'
+    text = CELLS.replace(HEAD, HEAD + head + sloped)
+    periods = [
+        timing.analyse(loop(library, "sloped", 2), library).period_ns
+        for library in (
+            asic.load_library(save(each)) for each in (text, text.replace("rise_constraint", fall))
+        )
+    ]
+    # A rise takes 1 + 2 slew + 1000 load and leaves a slew of 1000 load. A fall takes its slew.
+    fall_then_rise, rise_then_fall = 0.1 + (1 + 2 * 0.5 + 5), (1 + 2 * 0.1 + 2) + 2
+    assert periods == pytest.approx([0.5 + fall_then_rise + 0.25, 0.5 + rise_then_fall + 7])
+
+
+def test_no_period_is_shorter_than_a_cell_allows(save):
+    library = asic.load_library(save(CELLS.replace("pin (CK) {", "pin (CK) { min_period : 4;")))
+    assert timing.analyse(loop(library, "inv", 1), library).period_ns == 4
+
+
+def test_a_toggle_costs_the_energy_of_the_inputs_that_it_reaches(save):
+    text = CELLS.replace("capacitance : 0.002;", "capacitance : 0.002;" + energy(6, 8))
+    library = asic.load_library(save(text.replace(SETUP, SETUP + energy(10, 30))))
+    model = power.Model(loop(library, "inv", 1), library)
+    costs = [
+        model.nanojoules(activity.Activity(b"", 0, toggles, np.zeros(0)))["logic"]
+        for toggles in 1000 * np.eye(4)[2:]
+    ]
+    assert costs == pytest.approx([6 + 0.002 * 2 + 7, 2 + 0.005 * 2 + 20])
+
+
+def test_a_word_that_follows_the_falling_edge_has_half_a_period(files, save):
+    liberty = [files[0], save(LATE_SRAM)]
+    result = asic.synthesize(STORE, {}, liberty)
+    assert [(kind.macro, kind.count) for kind in result.memories] == [("late_sram", 6)]
+    assert 2 * (3 + 0.25) < result.period_ns < 2 * 5
+
+    meter = asic.energy_meter(STORE, {}, liberty)
+    meter.run("one word", bytes(8), expected=1, limit=9, progress=False)
+    measured = meter.energy()
+    idle = 6 * (3 + 2 + 2 * 0.5 * 4) * measured.cycles["one word"]
+    assert measured.nanojoules["one word"]["SRAM"] == pytest.approx((idle + 4 * 17) / 1000)
+
+
+def test_figures_that_the_files_lack_are_named_and_never_shown_as_zero(save):
+    liberty = save(CELLS.replace("cell_leakage_power : 1000;", "").replace(SETUP, ""))
+    result = asic.synthesize(STORE, {}, liberty)
+    assert result.to_dict()["missing"] == {"setup time": ["dff"]}
+    assert "The files give no setup time for dff." in str(result.tables()[0])
+
+    meter = asic.energy_meter(STORE, {}, liberty)
+    meter.run("one word", bytes(8), expected=1, limit=9, progress=False)
+    measured = meter.energy()
+    assert list(measured.nanojoules["one word"]) == ["logic", "flip-flop clocks"]
+    assert {"dff", "nand"} <= set(measured.missing["leakage"])
+    assert measured.missing["macro"] == ["the RAMs of control"]
+    assert dict(measured.tables()[0].rows)["leakage"] == "unknown"
+
+
+def test_the_result_names_what_was_excluded_or_found_no_use(files, save):
+    slow = save(SRAM.replace("(sram)", "(slow)").replace('"3"', '"4"'))
+    result = asic.synthesize(PARITY, {}, [*files, slow], exclude_cells="x*")
+    assert result.to_dict()["passed_over"] == {
+        "excluded": ["xor"],
+        "over 10% slower than the fastest macro": ["slow"],
+        "no RAM is smallest in this macro": ["sram"],
+    }
+    assert "Passed over (excluded): xor." in result._repr_html_()
+    assert result.area_um2 > 5 * 20 + 3 * 10 + 3
 
 
 @pytest.mark.xdist_group("asic core")
@@ -198,47 +256,6 @@ def test_a_sweep_takes_the_method_and_its_file_opens_again(files, tmp_path):
     assert analysis.Sweep.load(tmp_path / "sweep.csv") == sweep
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        CELLS.replace("\n", "\r\n").encode("utf-8-sig"),
-        CELLS.encode("utf-16"),
-        f"/* \xa9 a foundry */\n\n// of ours\n{CELLS}".encode("latin-1"),
-        CELLS.replace("area :", "AREA\t:").replace(";\n", " ; \\\n").encode(),
-        CELLS.replace("(inv)", '("inv")').replace("!A", "A'").replace("*", " & ").encode(),
-    ],
-    ids=["windows", "utf-16", "comments", "spacing", "operators"],
-)
-def test_a_library_reads_the_same_however_it_was_saved(files, tmp_path, saved):
-    (tmp_path / "saved.lib").write_bytes(saved)
-    assert reading.read([tmp_path / "saved.lib"]) == reading.read(files[:1])
-
-
-def test_units_are_converted(tmp_path):
-    (tmp_path / "ps.lib").write_text(CELLS.replace("1ns", "1ps").replace("1, pf", "1, ff"))
-    flip_flop = reading.read([tmp_path / "ps.lib"]).flip_flop
-    assert (flip_flop.access_ns, *flip_flop.data) == pytest.approx((5e-4, 5e-6, 25e-5))
-
-
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("", "not a Liberty file"),
-        ("module library;", "not a Liberty file"),
-        (CELLS[:900], "cut short"),
-        (SRAM, "at least an inverter"),
-        (CELLS.replace("A^B", "A^C"), "not one of its cell's inputs"),
-        (CELLS.replace("area : 20", "area : big"), "'dff' is malformed"),
-        (CELLS.replace("1ns", "1 year"), "not a unit"),
-    ],
-    ids=lambda text: text[-20:].strip(),
-)
-def test_a_bad_library_is_named_with_the_cause(tmp_path, text, complaint):
-    (tmp_path / "bad.lib").write_text(text)
-    done = run_mayo("hw", "synth", "--target", "asic", "--liberty", tmp_path / "bad.lib")
-    assert (done.status, complaint in done.err) == (2, True)
-
-
 def test_what_makes_no_sense_is_refused_before_any_work(files, tmp_path):
     core = hw.Accelerator(TOY)
     (tmp_path / "slow.txt").write_text(CELLS.replace('"0.3"', '"0.6"'))
@@ -247,35 +264,18 @@ def test_what_makes_no_sense_is_refused_before_any_work(files, tmp_path):
         (lambda: core.synthesize(target="asic", liberty=tmp_path), "no file that ends in .lib"),
         (lambda: core.energy(liberty=[*files, tmp_path / "slow.txt"]), "a single corner"),
         (lambda: core.energy(liberty=None), "needs Liberty files"),
+        (lambda: core.energy(liberty=files, exclude_cells="nand"), "lack a NAND2"),
         (lambda: analysis.sweep(TOY, liberty=files), "for the method asic"),
     ]:
         with pytest.raises(InvalidValue, match=complaint):
             call()
-
-
-FUNCTIONS = st.recursive(
-    st.sampled_from("ABC"),
-    lambda x: (
-        st.builds("(!{})".format, x) | st.builds("({}{}{})".format, x, st.sampled_from("&|^"), x)
-    ),
-)
-
-
-@given(FUNCTIONS)
-def test_a_function_has_the_values_that_python_gives_it(function):
-    values = [
-        eval(function.replace("!", "~"), {"A": j, "B": j >> 1, "C": j >> 2}) for j in range(8)
-    ]
-    assert liberty.truth_table(function, "ABC") == sum((x & 1) << j for j, x in enumerate(values))
-
-
-def test_sg13g2_has_the_figures_of_its_data_sheet(shared):
-    library = reading.read(sorted((shared / "cells" / "sg13g2").glob("*.lib")))
-    assert (round(library.nand2_area, 2), library.volts, len(library.srams)) == (7.26, 1.2, 10)
+    for output in ([], ["--json"]):
+        flags = "--target", "asic", "--liberty", *files, "--exclude-cells", "n*", *output
+        assert "lack a NAND2" in run_mayo("hw", "synth", *flags).err
 
 
 @pytest.mark.full
 def test_yowasp_s_yosys_serves_every_target(files, monkeypatch):
     monkeypatch.setattr(tools, "find", tools._web_assembly)
-    assert 3 + 0.25 < synthesize(STORE, {}, "asic", files).period_ns < 5
-    assert [synthesize(PARITY, {}, x).ffs for x in ("xc7", "ecp5")] == [5, 5]
+    assert 3 + 0.25 < asic.synthesize(STORE, {}, files).period_ns < 5
+    assert [synthesis.synthesize(PARITY, {}, fpga).ffs for fpga in ("xc7", "ecp5")] == [5, 5]
