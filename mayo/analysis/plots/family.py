@@ -1,10 +1,12 @@
 """Our routed cores beside published designs, in time against area."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from mayo._support.formats import Document
 from mayo._support.tables import Table
 from mayo.analysis.papers import published
+from mayo.analysis.papers.published import Row
 from mayo.analysis.plots import style
 
 __all__ = ["standard_cells", "time_against_area"]
@@ -20,8 +22,8 @@ class _Design(NamedTuple):
 
 
 def _quoted() -> Iterator[_Design]:
-    def design(name: str, row: Mapping[str, Any], device: str) -> _Design:
-        times = {x: 1000 * row[x] for x in _TITLES if x in row}
+    def design(name: str, row: Row, device: str) -> _Design:
+        times = {operation: 1000 * row[operation] for operation in _TITLES if operation in row}
         return _Design(name, row["LUT"], times, f"quoted: Vivado, {device}, six-input LUTs")
 
     for row in published.table("hardware", "table5_fpga").where(set="mayo1-r1", device="Artix-7"):
@@ -32,23 +34,25 @@ def _quoted() -> Iterator[_Design]:
         yield design("HaMAYO, older parameters", row, row["device"])
 
 
-def _ours(name: str, x: Mapping[str, Any]) -> _Design:
-    times = {operation: y["microseconds"] for operation, y in x["operations"].items()}
-    flow = f"routed: nextpnr, ECP5 {x['device']}-{x['grade']}, four-input LUTs"
-    return _Design(f"{name}, {x['set']}", x["luts"], times, flow)
+def _ours(name: str, route: Document) -> _Design:
+    times = {operation: run["microseconds"] for operation, run in route["operations"].items()}
+    flow = f"routed: nextpnr, ECP5 {route['device']}-{route['grade']}, four-input LUTs"
+    return _Design(f"{name}, {route['set']}", route["luts"], times, flow)
 
 
-def time_against_area(routes: Mapping[str, Mapping[str, Any]]) -> style.Figure:
-    """``routes`` has what ``mayo hw route`` gives as JSON, by a name for each core."""
+def time_against_area(routes: Mapping[str, Document]) -> style.Figure:
+    """Draw our cores and published ones, given the JSON of ``mayo hw route`` by a core's name."""
     canvas, axes = style.figure(2, height=5.4, sharex=True, sharey=True)
-    designs = [*(_ours(*x) for x in routes.items()), *_quoted()]
+    designs = [*(_ours(name, route) for name, route in routes.items()), *_quoted()]
+    markers = {}
     for ax, (operation, title) in zip(axes, _TITLES.items(), strict=True):
         labels = []
         for number, (name, luts, times, flow) in enumerate(designs, 1):
             if operation in times:
-                look = {"color": style.COLOURS[0]} if number <= len(routes) else style.QUOTED_MARKER
+                look = style.QUOTED_MARKER if number > len(routes) else {"color": style.COLOURS[0]}
                 place = luts, times[operation]
-                ax.scatter(*place, label=f"{number}  {name} ({flow})", zorder=3, **look)
+                label = f"{number}  {name} ({flow})"
+                markers[number] = ax.scatter(*place, label=label, zorder=3, **look)
                 labels.append((place, str(number)))
         canvas.label(ax, labels, ())
         ax.set(xscale="log", yscale="log", xlabel="LUTs of each design's own fabric", title=title)
@@ -58,26 +62,25 @@ def time_against_area(routes: Mapping[str, Mapping[str, Any]]) -> style.Figure:
         style.thousands(ax.xaxis)
         style.thousands(ax.yaxis)
     axes[0].set_ylabel("microseconds")
-    points = {x.get_label(): x for ax in axes for x in ax.collections}
-    in_order = sorted(points.values(), key=lambda x: int(x.get_label().split()[0]))
+    in_order = [markers[number] for number in sorted(markers)]
     canvas.legend(handles=in_order, loc="outside lower center", frameon=False, fontsize=8.5)
     return canvas
 
 
-def standard_cells(syntheses: Mapping[str, Mapping[str, Any]]) -> Table:
-    """``syntheses`` has the JSON of ``mayo hw synth --target asic --energy``, by name."""
+def standard_cells(syntheses: Mapping[str, Document]) -> Table:
+    """Return a table of chips, given the JSON of ``mayo hw synth --energy`` by a core's name."""
     rows = [
         (
-            f"{name}, {x['set']}",
-            x["library"],
-            x["gate_equivalents"],
-            f"{x['area_um2'] / 1e6:.2f}",
-            f"{x['sram_um2'] / x['area_um2']:.0%}",
-            f"{x['period_ns']:.2f}",
-            round(x["energy"]["cycles"]["sign"] * x["period_ns"] / 1000),
-            f"{sum(x['energy']['nanojoules']['sign'].values()) / 1000:.1f}",
+            f"{name}, {chip['set']}",
+            chip["library"],
+            chip["gate_equivalents"],
+            f"{chip['area_um2'] / 1e6:.2f}",
+            f"{chip['sram_um2'] / chip['area_um2']:.0%}",
+            f"{chip['period_ns']:.2f}",
+            round(chip["energy"]["cycles"]["sign"] * chip["period_ns"] / 1000),
+            f"{sum(chip['energy']['nanojoules']['sign'].values()) / 1000:.1f}",
         )
-        for name, x in syntheses.items()
+        for name, chip in syntheses.items()
     ]
     columns = (
         "core",

@@ -1,16 +1,18 @@
 """MEDS: its codes, its accelerator's pipeline, and MAYO beside it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mayo import bench, meds
 from mayo.analysis.papers.meds_paper import Study
+from mayo.analysis.papers.published import Row
 from mayo.analysis.plots.style import (
     COLOURS,
     MARKERS,
     Figure,
+    Look,
     figure,
     grouped_bars,
     legend_below,
@@ -22,8 +24,8 @@ from mayo.params import Params
 __all__ = ["beside_mayo", "codes", "joint_blocks", "speed", "stages"]
 
 
-def codes(p: meds.Params, matrices: Mapping[str, Any]) -> Figure:
-    """Generator matrices, one above the other."""
+def codes(p: meds.Params, matrices: Mapping[str, ArrayLike]) -> Figure:
+    """Draw generator matrices one above the other, given each by its title."""
     canvas, axes = stacked(
         len(matrices), title=p.name, height=0.9 + 1.25 * len(matrices), sharex=True
     )
@@ -39,43 +41,46 @@ def codes(p: meds.Params, matrices: Mapping[str, Any]) -> Figure:
 
 
 def stages(study: Study) -> Figure:
-    """``meds_paper.stages``: the paper's Table 7."""
+    """Draw each stage's cycles against its width, from ``meds_paper.stages``: Table 7."""
     canvas, (ax,) = figure(title=study.caption, width=8, height=4.6)
     widths = [row["width"] for row in study.rows]
-    names = [x for x in study.columns[1:] if not x.startswith("paper")]
+    names = [name for name in study.columns[1:] if not name.startswith("paper")]
     for name, colour, marker in zip(names, COLOURS, MARKERS, strict=False):
-        look = {"color": colour, "marker": marker}
-        ax.plot(widths, [x[name] for x in study.rows], label=f"{name}, modelled", **look)
-        if all(quoted := [x[f"paper {name}"] for x in study.rows]):
+        look: Look = {"color": colour, "marker": marker}
+        ax.plot(widths, [row[name] for row in study.rows], label=f"{name}, modelled", **look)
+        quoted = [row[f"paper {name}"] for row in study.rows]
+        if all(quoted):
             ax.plot(widths, quoted, ":", markerfacecolor="none", label=f"{name}, quoted", **look)
     ax.set(xlabel="the stage's width", ylabel="cycles for a round", yscale="log")
     return legend_below(canvas)
 
 
-def speed(study: Study, quoted: Sequence[Mapping[str, Any]]) -> Figure:
-    """``meds_paper.speed_against_resources``, and rows of Table 9 for the same set."""
+def speed(study: Study, quoted: Sequence[Row]) -> Figure:
+    """Draw ``meds_paper.speed_against_resources``, with rows of Table 9 for the same set."""
     canvas, (ax,) = figure(title=study.caption, width=7, height=4.2)
-    dsps, cycles = [x["DSP"] for x in study.rows], [x["sign"] for x in study.rows]
+    dsps, cycles = [row["DSP"] for row in study.rows], [row["sign"] for row in study.rows]
     ax.plot(dsps, cycles, "o-", label="ours, balanced by formula, modelled")
-    for x in quoted:
-        label = f"the MEDS paper, {x.get('set', 'its set')}, quoted"
-        ax.plot(x["DSP"], 1000 * x["sign"], "ks", markerfacecolor="none", label=label)
+    for row in quoted:
+        label = f"the MEDS paper, {row.get('set', 'its set')}, quoted"
+        ax.plot(row["DSP"], 1000 * row["sign"], "ks", markerfacecolor="none", label=label)
     ax.set(xlabel="DSPs", ylabel="cycles to sign", xscale="log", yscale="log")
     return legend_below(canvas)
 
 
-def joint_blocks(rows: Sequence[Mapping[str, Any]]) -> Figure:
-    """``meds_paper.joint_blocks``: each block's joint build over its largest specific one."""
-    specific_rows = [x for x in rows if x["build"] != "joint"]
-    blocks = list(dict.fromkeys(x["block"] for x in specific_rows if x["LUT"]))  # not pure tables
-    series: dict[str, list[float]] = {}
-    for name, column in {
-        "ours, by Yosys, synthesised": "LUT",
-        "by Vivado, quoted": "paper LUT",
-    }.items():
-        for block in blocks:
-            *specific, joint = (x[column] or 0 for x in rows if x["block"] == block)
-            series.setdefault(name, []).append(joint / max(specific) if max(specific) else 0)
+def joint_blocks(rows: Sequence[Row]) -> Figure:
+    """Draw each block's joint LUTs over its largest specific build's, from a study's rows."""
+    # A block that is only a table has no LUTs to divide by.
+    with_logic = [row for row in rows if row["build"] != "joint" and row["LUT"]]
+    blocks = list(dict.fromkeys(row["block"] for row in with_logic))
+
+    def growth(block: str, column: str) -> float:
+        *specific, joint = (row[column] or 0 for row in rows if row["block"] == block)
+        return joint / max(specific) if max(specific) else 0
+
+    series = {
+        "ours, by Yosys, synthesised": [growth(block, "LUT") for block in blocks],
+        "by Vivado, quoted": [growth(block, "paper LUT") for block in blocks],
+    }
     canvas, (ax,) = figure(
         title="All six official MEDS sets", width=7.5, height=1.5 + 0.45 * len(blocks)
     )
@@ -86,18 +91,17 @@ def joint_blocks(rows: Sequence[Mapping[str, Any]]) -> Figure:
 
 
 def beside_mayo(sets: Sequence[Params | meds.Params]) -> Figure:
-    """Sizes, time on this CPU, and cycles on each scheme's default core."""
+    """Draw each set's sizes, its time on this CPU, and its cycles on its scheme's default core."""
+    timings = bench.timings(sets, seconds=0.3)
     panels: dict[str, Sequence[float]] = {
         "public key, bytes": [p.public_key_bytes for p in sets],
         "signature, bytes": [p.signature_bytes for p in sets],
-        "signing, µs, measured": [x.microseconds["sign"] for x in bench.timings(sets, seconds=0.3)],
+        "signing, µs, measured": [timing.microseconds["sign"] for timing in timings],
         "signing, cycles, modelled": [bind(p).predict("sign") for p in sets],
     }
     canvas, axes = figure(len(panels), sharey=True, height=1 + 0.45 * len(sets))
     for ax, (unit, values) in zip(axes, panels.items(), strict=True):
         grouped_bars(ax, [p.name for p in sets], {unit: values}, unit=unit)
-        ax.set(
-            xscale="log",
-            xlim=(min(values) / 4, max(values) * (max(values) / min(values)) ** 0.6 * 3),
-        )
+        room_for_labels = 3 * (max(values) / min(values)) ** 0.6
+        ax.set(xscale="log", xlim=(min(values) / 4, max(values) * room_for_labels))
     return canvas

@@ -2,25 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
 
 import numpy as np
 
 from mayo import physical
-from mayo.analysis.plots.style import COLOURS, Figure, figure, grouped_bars, legend_below, stacked
+from mayo._support.formats import Document
+from mayo.analysis.plots.style import (
+    HIGHLIGHT,
+    Axes,
+    Figure,
+    figure,
+    grouped_bars,
+    legend_below,
+    stacked,
+)
 from mayo.physical.verdicts import OUTCOMES
 
 __all__ = ["outcomes", "signal_to_noise", "t_tests", "trace"]
 
-_LETTER = 0.006  # of a trace's length: a phase is named only where its name has room
+_LETTER_WIDTH = 0.006  # as a share of the trace
 
 
-def _mark_phases(ax: Any, phases: np.ndarray) -> None:
+def _mark_phases(ax: Axes, phases: np.ndarray) -> None:
+    """Shade every other phase, and name those that have room, given each sample's phase."""
     start = 0
     for number, (name, samples) in enumerate(groupby(phases.tolist())):
         stop = start + len(list(samples))
         ax.axvspan(start, stop, color="#f0f0f0" if number % 2 else "none", linewidth=0, zorder=0)
-        if stop - start > _LETTER * len(name) * len(phases):
+        if stop - start > _LETTER_WIDTH * len(name) * len(phases):
             above = ax.get_xaxis_transform()
             ax.text((start + stop) / 2, 0.98, name, transform=above, size=7, ha="center", va="top")
         start = stop
@@ -30,7 +39,7 @@ def _mark_phases(ax: Any, phases: np.ndarray) -> None:
 
 
 def trace(traces: physical.Traces, blocks: Sequence[str] = ()) -> Figure:
-    """The first trace, in total and for some blocks."""
+    """Draw the first trace, in total and for some blocks."""
     canvas, (ax,) = figure(title=f"A simulated trace of {traces.label}", height=3.4)
     ax.plot(traces.total[0], linewidth=0.8, color="black", label="total")
     for name in blocks:
@@ -41,44 +50,43 @@ def trace(traces: physical.Traces, blocks: Sequence[str] = ()) -> Figure:
 
 
 def t_tests(results: Sequence[physical.Leakage]) -> Figure:
-    """Each sample's largest |t|, among the total and the blocks. An infinite one is cut off."""
+    """Draw each sample's largest |t| in the total or in a block. An infinite one is cut off."""
     canvas, axes = stacked(len(results), height=0.5 + 1.75 * len(results))
-    for ax, x in zip(axes, results, strict=True):
-        sizes = np.abs(x.t).max(axis=0)
-        top = 1.3 * max(x.threshold, sizes[np.isfinite(sizes)].max())
+    for ax, test in zip(axes, results, strict=True):
+        sizes = np.abs(test.t).max(axis=0)
+        top = 1.3 * sizes[np.isfinite(sizes)].max(initial=test.threshold)
         ax.plot(np.minimum(sizes, top), linewidth=0.7, label="largest |t|, simulated")
-        ax.axhline(x.threshold, color=COLOURS[5], linestyle="--", linewidth=1, label="threshold")
-        _mark_phases(ax, x.phases)
+        ax.axhline(test.threshold, color=HIGHLIGHT, linestyle="--", linewidth=1, label="threshold")
+        _mark_phases(ax, test.phases)
         ax.set(ylabel="|t|", ylim=(0, top))
-        ax.set_title(f"Order {x.order}, {x.traces:,} traces of {x.label}", size=9)
+        ax.set_title(f"Order {test.order}, {test.traces:,} traces of {test.label}", size=9)
     axes[-1].set_xlabel("sample")
     return legend_below(canvas)
 
 
 def signal_to_noise(
-    results: Mapping[str, Mapping[str, Any]],
+    results: Mapping[str, Document],
     phases: Sequence[str] = ("P1", "emulsify y"),
     *,
     title: str = "",
 ) -> Figure:
-    """The peak in each of some phases, given each design's ``SignalToNoise.to_dict()`` by name."""
+    """Draw the peak in each of some phases, given ``SignalToNoise.to_dict()`` by design."""
     canvas, axes = figure(len(phases), title=title, sharey=True, height=1.3 + 0.33 * len(results))
     for ax, phase in zip(axes, phases, strict=True):
-        peaks = [x["peaks"][phase] for x in results.values()]
-        ratios = {"": [x["signal"] / x["noise"] if x["noise"] else np.nan for x in peaks]}
+        peaks = [result["peaks"][phase] for result in results.values()]
+        ratios = [peak["signal"] / peak["noise"] if peak["noise"] else np.nan for peak in peaks]
         unit = f"signal over noise in {phase}, simulated"
-        grouped_bars(ax, list(results), ratios, unit=unit, number=".2f")
+        grouped_bars(ax, list(results), {"": ratios}, unit=unit, number=".2f")
     return canvas
 
 
 def outcomes(campaigns: Sequence[physical.Campaign]) -> Figure:
-    """The share of each outcome."""
+    """Draw the share of each outcome in each campaign."""
     canvas, (ax,) = figure(height=2.2 + 0.7 * len(campaigns))
-    series = {
-        f"{len(x.injections):,} faults in {x.label}": [
-            100 * number / len(x.injections) for number in x.counts.values()
-        ]
-        for x in campaigns
-    }
+    series = {}
+    for campaign in campaigns:
+        faults = len(campaign.injections)
+        shares = [100 * count / faults for count in campaign.counts.values()]
+        series[f"{faults:,} faults in {campaign.label}"] = shares
     grouped_bars(ax, OUTCOMES, series, unit="per cent of the faults, simulated", number=".1f")
     return legend_below(canvas, 2)

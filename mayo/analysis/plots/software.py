@@ -13,48 +13,53 @@ __all__ = ["batches", "gpu", "profile", "timings"]
 
 
 def timings(results: Sequence[bench.Timing]) -> Table:
-    """The table of MAYO's "params and times" page."""
+    """Lay out ``bench.timings`` as MAYO's "params and times" page does."""
     machine, rows = bench.machine(), []
-    for x in results:
-        rows.append([x.set, *(f"{x.microseconds[name]:,.1f}" for name in HEADINGS)])
-        if x.ratios:
-            ratios = (f"{x.ratios[name]:.2f}" if name in x.ratios else "" for name in HEADINGS)
-            rows.append([f"over liboqs {x.liboqs_version}", *ratios])
+    for result in results:
+        rows.append([result.set, *(f"{result.microseconds[name]:,.1f}" for name in HEADINGS)])
+        if ratios := result.ratios:
+            cells = (f"{ratios[name]:.2f}" if name in ratios else "" for name in HEADINGS)
+            rows.append([f"over liboqs {result.liboqs_version}", *cells])
     note = f"{machine.cpu} at {machine.clock_ghz} GHz, path {machine.path}, load {machine.load}."
     return Table("Median microseconds, measured", ["set", *HEADINGS.values()], rows, [note])
 
 
 def profile(results: Sequence[bench.Profile]) -> Figure:
-    """``bench.profile``: each operation's time by stage."""
-    stages = sorted({name for x in results for name in x.stages}, key=str.casefold)
+    """Draw each operation's time by stage, from ``bench.profile``."""
+    stages = sorted({name for result in results for name in result.stages}, key=str.casefold)
     canvas, axes = figure(len(results), title=results[0].set, sharey=True, sharex=True)
-    for ax, x in zip(axes, results, strict=True):
-        series = {"measured": [x.stages.get(name, 0) for name in stages]}
-        unit = f"microseconds, of {x.microseconds:.1f} for {x.operation}"
+    for ax, result in zip(axes, results, strict=True):
+        series = {"measured": [result.stages.get(name, 0) for name in stages]}
+        unit = f"microseconds, of {result.microseconds:.1f} for {result.operation}"
         grouped_bars(ax, stages, series, unit=unit, number=".1f")
-        ax.axvline(x.aes_floor, color="black", linestyle=":", label="the keystream alone, measured")
+        label = "the keystream alone, measured"
+        ax.axvline(result.aes_floor, color="black", linestyle=":", label=label)
     return legend_below(canvas)
 
 
 def batches(results: Sequence[bench.BatchTiming]) -> Figure:
-    """``bench.batch_timings``: items a second, on one thread and on all."""
+    """Draw the items a second on one thread and on all, from ``bench.batch_timings``."""
     first = results[0]
     canvas, (ax,) = figure(title=f"{first.set}, batches of {first.items:,}", width=7.5, height=3.4)
     series = {
-        "one thread": [x.rate_on_one_thread for x in results],
-        f"{first.threads} threads": [x.rate for x in results],
+        "one thread": [result.rate_on_one_thread for result in results],
+        f"{first.threads} threads": [result.rate for result in results],
     }
-    grouped_bars(ax, [x.operation for x in results], series, unit="items a second, measured")
+    operations = [result.operation for result in results]
+    grouped_bars(ax, operations, series, unit="items a second, measured")
     return legend_below(canvas)
 
 
 def gpu(p: Params) -> Table:
-    """The GPU paper's Table 2 on this machine's GPU, or what is missing for that."""
+    """Measure the GPU paper's Table 2 on this machine's GPU, or say what is missing for that."""
     columns = "back end", "device", "rounds a second", "gain over a core"
     caption = f"Key generation, signing and verification of {p.name}, measured"
     try:
         results = bench.gpu_timings(p)
     except BackendUnavailable as error:
         return Table(caption, columns, [], [f"Nothing was measured: {error}."])
-    rows = [(x.backend, x.device, round(x.rate), f"{x.gain_over_cpu:.1f}") for x in results]
+    rows = [
+        (result.backend, result.device, round(result.rate), f"{result.gain_over_cpu:.1f}")
+        for result in results
+    ]
     return Table(caption, columns, rows)

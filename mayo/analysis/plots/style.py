@@ -5,7 +5,7 @@ from copy import deepcopy
 from io import BytesIO
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from mayo._support.extras import require
 from mayo._support.files import Output, PathLike, write_files
@@ -14,17 +14,29 @@ from mayo._support.inputs import one_of
 require("notebooks", "matplotlib")
 
 from matplotlib import rc_context  # noqa: E402
+from matplotlib.artist import Artist  # noqa: E402
+from matplotlib.axes import Axes  # noqa: E402
+from matplotlib.axis import Axis  # noqa: E402
+from matplotlib.backend_bases import RendererBase  # noqa: E402
 from matplotlib.figure import Figure as _Figure  # noqa: E402
 from matplotlib.lines import Line2D  # noqa: E402
 from matplotlib.ticker import FuncFormatter  # noqa: E402
 
 from mayo.analysis.plots.labels import Labels, Place  # noqa: E402
 
+Look: TypeAlias = dict[str, Any]
+"""Keywords of a matplotlib call, such as a colour and a marker."""
+
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555")
+HIGHLIGHT = COLOURS[5]  # for a threshold, a cut or the chosen point
 MARKERS = "os^DvPX*"
-QUOTED_BAR: dict[str, Any] = {"facecolor": "white", "edgecolor": "black", "hatch": "////"}
-QUOTED_MARKER: dict[str, Any] = {"facecolors": "none", "edgecolors": "black"}
+QUOTED_BAR: Look = {"facecolor": "white", "edgecolor": "black", "hatch": "////"}
+QUOTED_MARKER: Look = {"facecolors": "none", "edgecolors": "black"}
+_LEGEND_LETTERS_AN_INCH = 15.5
+_LEGEND_HANDLE_LETTERS = 7  # the room that an entry's marker and padding take
+_LEGEND_LINE_INCHES = 0.19
+_GROUP_HEIGHT = 0.8  # of a category's bars together, where categories are 1 apart
 _FORMATS = ("pdf", "svg", "eps", "png")
 _TRUE_TYPE: Any = {"pdf.fonttype": 42, "ps.fonttype": 42}  # publishers refuse Type 3
 
@@ -34,11 +46,11 @@ class Figure(_Figure):
 
     _labels: tuple[Labels, ...] = ()
 
-    def label(self, ax: Any, texts: Iterable[tuple[Place, str]], others: Sequence[Place]) -> None:
+    def label(self, ax: Axes, texts: Iterable[tuple[Place, str]], others: Sequence[Place]) -> None:
         """Label points of an axes, clear of them and of the ``others``."""
         self._labels += (Labels(ax, texts, others),)
 
-    def draw(self, renderer: Any) -> None:
+    def draw(self, renderer: RendererBase) -> None:
         if self._labels and (engine := self.get_layout_engine()):
             engine.execute(self)
         for labels in self._labels:
@@ -78,21 +90,21 @@ class Figure(_Figure):
 
 def figure(
     columns: int = 1, *, title: str = "", width: float = 9.5, height: float = 3.8, **options: Any
-) -> tuple[Figure, list[Any]]:
+) -> tuple[Figure, list[Axes]]:
     """Return a figure and its axes, side by side."""
     return _grid(1, columns, title, (width, height), options)
 
 
 def stacked(
     rows: int, *, title: str = "", width: float = 9.5, height: float, **options: Any
-) -> tuple[Figure, list[Any]]:
+) -> tuple[Figure, list[Axes]]:
     """Return a figure and its axes, one above the other."""
     return _grid(rows, 1, title, (width, height), options)
 
 
 def _grid(
-    rows: int, columns: int, title: str, size: tuple[float, float], options: Any
-) -> tuple[Figure, list[Any]]:
+    rows: int, columns: int, title: str, size: tuple[float, float], options: Look
+) -> tuple[Figure, list[Axes]]:
     canvas = Figure(figsize=size, layout="constrained")
     axes = list(canvas.subplots(rows, columns, squeeze=False, **options).flat)
     if title:
@@ -107,29 +119,30 @@ def _grid(
     return canvas, axes
 
 
-def thousands(axis: Any) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:,.0f}"))
+def thousands(axis: Axis) -> None:
+    """Write an axis's ticks as whole numbers with their thousands grouped."""
+    axis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:,.0f}"))
 
 
 def legend_below(canvas: Figure, columns: int = 4, key: Sequence[str] = ()) -> Figure:
     """Give the figure one legend for all axes, with each label once, and then ``key``'s lines."""
-    entries: dict[str, Any] = {}
+    entries: dict[str, Artist] = {}
     for ax in canvas.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
-    look: dict[str, Any] = {"loc": "outside lower center", "frameon": False, "fontsize": 9}
+    look: Look = {"loc": "outside lower center", "frameon": False, "fontsize": 9}
     entries |= dict.fromkeys(key, Line2D([], [], linestyle=""))
     if key:
-        columns = max(
-            1, min(columns + 1, int(15.5 * canvas.get_figwidth()) // (max(map(len, entries)) + 7))
-        )
-        canvas.set_figheight(canvas.get_figheight() + 0.19 * len(key) / columns)
+        room = int(_LEGEND_LETTERS_AN_INCH * canvas.get_figwidth())
+        widest = max(map(len, entries)) + _LEGEND_HANDLE_LETTERS
+        columns = max(1, min(columns + 1, room // widest))
+        canvas.set_figheight(canvas.get_figheight() + _LEGEND_LINE_INCHES * len(key) / columns)
     canvas.legend(handles=list(entries.values()), labels=list(entries), ncols=columns, **look)
     return canvas
 
 
 def grouped_bars(
-    ax: Any,
+    ax: Axes,
     categories: Sequence[str],
     series: Mapping[str, Sequence[float]],
     *,
@@ -137,14 +150,16 @@ def grouped_bars(
     number: str = ",.0f",
 ) -> None:
     """Draw labelled horizontal bars. A series whose name ends in "quoted" is hatched."""
-    height, hatches = 0.8 / len(series), iter(["////", "....", "xxxx"])
-    colours = cycle(COLOURS)
-    for i, (name, values) in enumerate(series.items()):
+    height = _GROUP_HEIGHT / len(series)
+    colours, hatches = cycle(COLOURS), cycle(["////", "....", "xxxx"])
+    for index, (name, values) in enumerate(series.items()):
         quoted = name.endswith("quoted")
-        look = QUOTED_BAR | {"hatch": next(hatches)} if quoted else {"color": next(colours)}
-        places = [c + (i + 0.5) * height - 0.4 for c in range(len(categories))]
+        look: Look = QUOTED_BAR | {"hatch": next(hatches)} if quoted else {"color": next(colours)}
+        offset = (index + 0.5) * height - _GROUP_HEIGHT / 2
+        places = [category + offset for category in range(len(categories))]
         bars = ax.barh(places, values, height, label=name, linewidth=0.6, **look)
-        ax.bar_label(bars, [format(x, number) if x else "" for x in values], padding=2, fontsize=8)
+        texts = [format(value, number) if value else "" for value in values]
+        ax.bar_label(bars, texts, padding=2, fontsize=8)
     ax.set_yticks(range(len(categories)), categories)
     ax.set_ylim(len(categories) - 0.5, -0.5)
     ax.set_xlabel(unit)

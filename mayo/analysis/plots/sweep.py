@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count, cycle, groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mayo.analysis.papers import published
 from mayo.analysis.plots import style
@@ -15,19 +15,22 @@ _AREA_METHODS = {
     "routed": "routed by nextpnr for an {}",
     "asic": "synthesised by Yosys for {}, no wires",
 }
+_WIDEST_LINEAR_RANGE = 4  # the longest design over the shortest
 _AES_MARKERS = {None: "o", "pipelined": "o", "iterative": "^", "tables": "s"}
 
 
 class Axes(NamedTuple):
-    method: str
+    """What the plot's two axes show."""
+
+    method: str  # the sweep's
     operation: str
-    unit: str
-    area: str
+    unit: str  # of the operation's length: cycles or microseconds
+    area: str  # the field of a point
     area_name: str
 
 
 class Point(NamedTuple):
-    """``label`` names what tells it from the rest of its front."""
+    """A design. ``label`` names the options in which it differs from the rest of its front."""
 
     place: Place
     aes: str | None
@@ -35,12 +38,17 @@ class Point(NamedTuple):
 
 
 class Series(NamedTuple):
+    """The designs for one parameter set."""
+
     name: str
     front: Sequence[Point]
     dominated: Sequence[Point]
 
 
-def _draw_paper(ax: Any, sets: list[str], operation: str, area: str) -> list[tuple[Place, str]]:
+def _draw_paper(
+    ax: style.Axes, sets: list[str], operation: str, area: str
+) -> list[tuple[Place, str]]:
+    """Mark the hardware paper's designs for these sets, and return their labels."""
     labels = []
     for row in published.table("hardware", "table3").where(resource=_PAPER_COLUMNS[area]):
         if row["set"] in sets:
@@ -52,11 +60,12 @@ def _draw_paper(ax: Any, sets: list[str], operation: str, area: str) -> list[tup
     return labels
 
 
-def _draw_points(ax: Any, name: str, points: Sequence[Point], **look: Any) -> None:
-    for aes in dict.fromkeys(x.aes for x in points):
-        xs, ys = zip(*(x.place for x in points if x.aes == aes), strict=True)
-        label = name + f", {aes} AES" * bool(aes)
-        ax.plot(xs, ys, _AES_MARKERS[aes], label=label, **look)
+def _draw_points(ax: style.Axes, name: str, points: Sequence[Point], look: style.Look) -> None:
+    """Draw points with a marker for each kind of AES."""
+    for aes in dict.fromkeys(point.aes for point in points):
+        areas, lengths = zip(*(point.place for point in points if point.aes == aes), strict=True)
+        label = f"{name}, {aes} AES" if aes else name
+        ax.plot(areas, lengths, _AES_MARKERS[aes], label=label, **look)
 
 
 def pareto(series: Sequence[Series], axes: Axes, fabric: str) -> style.Figure:
@@ -67,32 +76,36 @@ def pareto(series: Sequence[Series], axes: Axes, fabric: str) -> style.Figure:
     numbers, labels, key = count(1), [], []
     for (name, front, dominated), colour in zip(series, cycle(style.COLOURS), strict=False):
         name = name.replace("$", r"\$")
-        steps = zip(*(x.place for x in front), strict=True)
+        steps = zip(*(point.place for point in front), strict=True)
         ax.plot(*steps, drawstyle="steps-post", linewidth=1, color=colour, gid="front")
-        _draw_points(ax, f"{name}, front", front, color=colour)
-        _draw_points(ax, f"{name}, dominated", dominated, color=colour, markersize=4, alpha=0.4)
-        for place, tied in groupby(front, lambda x: x.place):  # one number for a tie
-            labels.append((place, str(number := next(numbers))))
-            parts = name * bool(series[1:]), next(tied).label
+        _draw_points(ax, f"{name}, front", front, {"color": colour})
+        pale = {"color": colour, "markersize": 4, "alpha": 0.4}
+        _draw_points(ax, f"{name}, dominated", dominated, pale)
+        for place, tied in groupby(front, lambda point: point.place):  # one number for a tie
+            number, options = next(numbers), next(tied).label
+            labels.append((place, str(number)))
+            parts = (name, options) if len(series) > 1 else (options,)
             key.append(f"{number}  {', '.join(filter(None, parts))}")
     if area in _PAPER_COLUMNS and method == "synthesised":
-        labels += _draw_paper(ax, [x.name for x in series], operation, area)
+        labels += _draw_paper(ax, [one_set.name for one_set in series], operation, area)
 
     how = "counted" if area in ("multipliers", "memory_bits") else _AREA_METHODS[method]
     cycles = "simulated" if method == "simulated" else "modelled"
+    if unit != "cycles":
+        cycles += " cycles"
     fabric = fabric.replace("$", r"\$")
     ax.set_xlabel(f"{area_name} (ours: {how.format(fabric)})")
-    ax.set_ylabel(f"{operation} {unit} (ours: {cycles}{' cycles' * (unit != 'cycles')})")
-    if ax.dataLim.ymax > 4 * ax.dataLim.ymin:
+    ax.set_ylabel(f"{operation} {unit} (ours: {cycles})")
+    if ax.dataLim.ymax > _WIDEST_LINEAR_RANGE * ax.dataLim.ymin:
         _logarithmic(ax)
     ax.margins(x=0.08, y=0.12)
     style.thousands(ax.xaxis)
     style.thousands(ax.yaxis)
-    canvas.label(ax, labels, [point.place for x in series for point in x.dominated])
+    canvas.label(ax, labels, [point.place for one_set in series for point in one_set.dominated])
     return style.legend_below(canvas, 3, key if len(key) > 1 else ())
 
 
-def _logarithmic(ax: Any) -> None:
+def _logarithmic(ax: style.Axes) -> None:
     from matplotlib.ticker import LogLocator, NullLocator
 
     ax.set_yscale("log")
