@@ -6,27 +6,31 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
 
+_LINE_WIDTH = 100
 # A spreadsheet would run text that starts with one of these, unless an apostrophe comes first.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
 
 def paragraph(text: str) -> str:
-    return textwrap.fill(text, 100, break_on_hyphens=False)
+    """Return the text in lines that fit a terminal."""
+    return textwrap.fill(text, _LINE_WIDTH, break_on_hyphens=False)
 
 
 def _shown(cell: object) -> str:
-    return f"{cell:,}" if type(cell) is int else "" if cell is None else str(cell)
+    if cell is None:
+        return ""
+    return f"{cell:,}" if type(cell) is int else str(cell)
 
 
 def _inert(cell: object) -> object:
+    """Return a cell that no spreadsheet takes for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 
 
 @dataclass(frozen=True, repr=False)
 class Table:
-    """The first ``left`` columns are flush left. Every form keeps a cell's text as text."""
+    """Rows of cells, whose first ``left`` columns are flush left. Text stays text in every form."""
 
     caption: str
     columns: Sequence[str]
@@ -34,7 +38,7 @@ class Table:
     notes: Sequence[str] = ()
     left: int = 1
 
-    def _rendered(self, style: str, **alignment: Any) -> str:
+    def _rendered(self, style: str, **alignment: object) -> str:
         from tabulate import tabulate
 
         cells = [list(map(_shown, row)) for row in self.rows]
@@ -43,7 +47,7 @@ class Table:
 
     @property
     def _sides(self) -> list[str]:
-        return ["left" if i < self.left else "right" for i in range(len(self.columns))]
+        return ["left" if index < self.left else "right" for index in range(len(self.columns))]
 
     def to_text(self) -> str:
         """Return the aligned columns alone. ``str`` adds the caption and the notes."""
@@ -51,11 +55,13 @@ class Table:
         return "\n".join(line.rstrip() for line in lines)
 
     def to_html(self) -> str:
+        """Return an HTML table with its caption, and then a paragraph for each note."""
         table = self._rendered("html", stralign=None).removeprefix("<table>")
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         return f"<table><caption>{escape(self.caption)}</caption>{table}{notes}"
 
     def to_csv(self) -> str:
+        """Return the columns' names and the rows, without the caption or the notes."""
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerows(map(_inert, row) for row in [self.columns, *self.rows])

@@ -47,16 +47,18 @@ def run(args: argparse.Namespace) -> int:
     result = reproduce(args.documents or None, recompute=args.recompute, progress=progress)
     verdicts = summary(result)
     if args.verdict:
-        result = result.only(x.replace("-", " ") for x in args.verdict)
+        result = result.only(verdict.replace("-", " ") for verdict in args.verdict)
     if args.json:
         print(printing.json_text(result.to_dict()))
         return 0
 
     print(paragraph(verdicts.caption), verdicts.to_text(), sep="\n\n", end="\n\n")
-    for document in () if args.summary else dict.fromkeys(x.document for x in result.findings):
-        print(paragraph(f"== {document}: {published.citation(document)}"), end="\n\n")
-        for table in topic_tables(result, document):
-            print(f"-- {table.caption}\n{paragraph(' '.join(table.notes))}\n\n{table.to_text()}\n")
+    if not args.summary:
+        for document in dict.fromkeys(found.document for found in result.findings):
+            print(paragraph(f"== {document}: {published.citation(document)}"), end="\n\n")
+            for table in topic_tables(result, document):
+                explanation = paragraph(" ".join(table.notes))
+                print(f"-- {table.caption}\n{explanation}\n\n{table.to_text()}\n")
     if verdicts.notes:
         printing.print_list("Where ours come from:", verdicts.notes)
     return 0

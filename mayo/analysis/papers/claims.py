@@ -3,15 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from mayo.analysis.papers import verdicts
-from mayo.analysis.papers.verdicts import ARITHMETIC, CONSISTENT, ELSEWHERE, ERRATUM, REPRODUCED
+from mayo.analysis.papers.verdicts import ARITHMETIC, CONSISTENT, ERRATUM, REPRODUCED, Value
 
 # A table gets the first of these that any of its figures has, so no cell's success hides another's.
 _GRAVEST_FIRST = (
-    *(ERRATUM, verdicts.DIFFERS, verdicts.NOT_RUN, verdicts.OTHER_TOOL, verdicts.IMPROVED),
-    *(REPRODUCED, ELSEWHERE, CONSISTENT),
+    ERRATUM,
+    verdicts.DIFFERS,
+    verdicts.NOT_RUN,
+    verdicts.OTHER_TOOL,
+    verdicts.IMPROVED,
+    REPRODUCED,
+    verdicts.ELSEWHERE,
+    CONSISTENT,
 )
 
 
@@ -25,8 +30,8 @@ class Finding:
     document: str
     topic: str
     item: str
-    published: Any
-    ours: Any
+    published: Value
+    ours: Value
     method: str
     verdict: str
     note: str
@@ -49,8 +54,10 @@ class Claim:
 
 
 def claim(findings: Sequence[Finding]) -> Claim:
-    counts = Counter(CONSISTENT if x.is_consistency else x.verdict for x in findings)
-    counts[ERRATUM] = len({x.cause or x.item for x in findings if x.verdict == ERRATUM})
-    found = [x for x in _GRAVEST_FIRST if counts[x]]
-    basis = ", ".join(f"{counts[x]} {x}" for x in found)
-    return Claim(findings[0].document, findings[0].topic, found[0], basis)
+    """Return the verdict on one topic, given all of its findings."""
+    counts = Counter(CONSISTENT if found.is_consistency else found.verdict for found in findings)
+    misprints = {found.cause or found.item for found in findings if found.verdict == ERRATUM}
+    counts[ERRATUM] = len(misprints)
+    present = [verdict for verdict in _GRAVEST_FIRST if counts[verdict]]
+    basis = ", ".join(f"{counts[verdict]} {verdict}" for verdict in present)
+    return Claim(findings[0].document, findings[0].topic, present[0], basis)

@@ -1,48 +1,54 @@
 """What the papers give for the design that a core of ours corresponds to."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
-from mayo.analysis.papers import hardware_paper, meds_paper, published
+from mayo.analysis.papers import hardware_paper, published
+from mayo.analysis.papers.published import Row
 
 if TYPE_CHECKING:
     from mayo.hw.host import BoundCore
 
-Row = dict[str, Any]
+
+class _Figures(NamedTuple):
+    cycles: dict[str, int]
+    areas: list[Row]
 
 
-def _mayo(view: "BoundCore") -> tuple[dict[str, int], list[Row]]:
-    aes, fpga = view.options["aes"], published.table("hardware", "table5_fpga")
-    if aes == "tables" or view.options["preset"] != "fast" or len(view.operations) < 3:
-        return {}, []
-    return hardware_paper.cycles(view.params, aes), fpga.where(set=view.params.name, aes=aes)
+def _figures(view: "BoundCore") -> _Figures:
+    # Imported here, so that listing the parameter sets loads no hardware.
+    from mayo.analysis.papers import meds_paper
+    from mayo.hw import Accelerator, MedsAccelerator
+    from mayo.meds.params import Params as MedsParams
 
-
-def _meds(view: "BoundCore") -> tuple[dict[str, int], list[Row]]:
-    if row := meds_paper.quoted(view.core, view.params):
-        return {x: row[x] for x in view.operations}, [row | {"device": "Artix-7"}]
-    return {}, []
-
-
-_FIGURES = {"MAYO": _mayo, "MEDS": _meds}
-
-
-def _figures(view: "BoundCore") -> tuple[dict[str, int], list[Row]]:
-    look_up = _FIGURES.get(view.core.scheme)
-    return look_up(view) if look_up else ({}, [])
+    core, p = view.core, view.params
+    if isinstance(core, Accelerator):
+        aes = core.options["aes"]
+        if core.options["preset"] == "fast" and set(view.operations) == set(core.OPERATIONS):
+            areas = published.table("hardware", "table5_fpga").where(set=p.name, aes=aes)
+            return _Figures(hardware_paper.cycles(core.params, aes), areas)
+    elif isinstance(core, MedsAccelerator) and isinstance(p, MedsParams):
+        row = meds_paper.quoted(core, p)
+        if row is None:
+            return _Figures({}, [])
+        cycles = {operation: row[operation] for operation in view.operations}
+        return _Figures(cycles, [row | {"device": "Artix-7"}])
+    return _Figures({}, [])
 
 
 def quoted_cycles(view: "BoundCore") -> dict[str, int]:
     """Return the cycles by operation, or nothing if no paper has this design."""
-    return _figures(view)[0]
+    return _figures(view).cycles
 
 
 def quoted_areas(view: "BoundCore") -> list[Row]:
     """Return a row for each FPGA, with its "device", "LUT", "FF", "BRAM36" and "DSP"."""
-    return _figures(view)[1]
+    return _figures(view).areas
 
 
 def quoted_sets(scheme: str) -> list[Row]:
     """Return the sets of a scheme that a paper gives, and that have no specification."""
+    if scheme != "meds":
+        return []
     table = published.table("meds", "table1")
     marks = {"scheme": "meds", "implemented": False, "source": f"{table.citation}, Table 1"}
-    return {"meds": [marks | row for row in table.where(set="May 2024")]}.get(scheme, [])
+    return [marks | row for row in table.where(set="May 2024")]

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from mayo.analysis.papers import published
-from mayo.analysis.papers.stored import storage
+from mayo.analysis.papers.published import Row
+from mayo.analysis.papers.stored import Result, storage
 from mayo.analysis.papers.verdicts import Comparison
 from mayo.params import Params
 
@@ -15,11 +16,12 @@ if TYPE_CHECKING:
 ESTIMATES = "Ours are Yosys's estimates without routing, and theirs are Vivado's, routed."
 UNSTORED = "none is stored: --recompute runs it"
 MEASURED = "measured"
-AREA = {"LUT": "luts", "FF": "ffs", "DSP": "dsps", "BRAM36": "brams"}
 
 
 class Found(NamedTuple):
-    data: dict[str, Any]
+    """Figures of ours, and the words that say how they were obtained."""
+
+    data: Row
     method: str
 
 
@@ -29,32 +31,33 @@ class Evidence:
     def __init__(self, *, recompute: bool) -> None:
         self.recompute = recompute
         self.provenance: list[str] = []
-        self._found: dict[str, tuple[dict[str, Any], str]] = {}
+        self._results: dict[str, Result | None] = {}
 
     def note(self, text: str) -> None:
+        """Add a sentence on where figures come from, unless it is there already."""
         if text not in self.provenance:
             self.provenance.append(text)
 
     def result(self, command: str, method: str) -> Found | None:
-        """Return nothing where there is no stored result, since a new one takes minutes."""
-        if command not in self._found:
-            result = storage.compute(command) if self.recompute else storage.load(command)
-            if result is None:
-                return None
-            self.note(result.provenance)
-            marks = ""
-            if result.stored:
-                marks = ", stored, STALE" if result.why_stale(build=False) else ", stored"
-            self._found[command] = result.data, marks
-        data, marks = self._found[command]
-        return Found(data, method + marks)
+        """Return a command's figures, or None if none are stored and we are not to recompute."""
+        if command not in self._results:
+            obtain = storage.compute if self.recompute else storage.load
+            self._results[command] = obtain(command)
+        result = self._results[command]
+        if result is None:
+            return None
+        self.note(result.provenance)
+        if result.stored:
+            method += ", stored, STALE" if result.why_stale(build=False) else ", stored"
+        return Found(result.data, method)
 
     def area(self, command: str, block: str | None = None) -> Found | None:
         """Return the resources of ``mayo hw synth``, or of one block, as the papers name them."""
-        if (found := self.result(command, "synthesised")) is None:
+        found = self.result(command, "synthesised")
+        if found is None:
             return None
         area = found.data["blocks"][block] if block else found.data
-        return found._replace(data={name: area[key] for name, key in AREA.items()})
+        return Found({name: area[key] for name, key in published.RESOURCES.items()}, found.method)
 
     @property
     def seconds(self) -> float:
@@ -63,6 +66,7 @@ class Evidence:
 
     @cached_property
     def machine(self) -> "Machine":
+        """This computer. Asking for it notes it in the provenance."""
         from mayo import bench
 
         host = bench.machine()
@@ -73,12 +77,15 @@ class Evidence:
         return host
 
     def timings(self, names: Iterable[str]) -> dict[str, "Timing"]:
+        """Time the kernels for each of these sets, and return the timings by the set's name."""
         from mayo import bench
 
         _ = self.machine  # whoever quotes a time must say where it was taken
-        return {x.set: x for x in bench.timings(map(Params.named, names), seconds=self.seconds)}
+        timings = bench.timings(map(Params.named, names), seconds=self.seconds)
+        return {timing.set: timing for timing in timings}
 
     def cycles(self, microseconds: float) -> int:
+        """Return a time as cycles of this computer's clock."""
         return round(microseconds * 1000 * self.machine.clock_ghz)
 
 
@@ -86,19 +93,23 @@ Compare: TypeAlias = Callable[[Evidence], Iterable[Comparison]]
 
 
 class Topic(NamedTuple):
+    """A table or a claim, and the function that compares its figures with ours."""
+
     title: str
     explanation: str
     compare: Compare
 
 
-class Document:
-    """A part of the published figures, with the topics that are compared with it."""
+class Paper:
+    """One of the five documents, with the topics that a module compares with it."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.topics: list[Topic] = []
 
     def topic(self, title: str, explanation: str) -> Callable[[Compare], Compare]:
+        """Return a decorator that adds its function to the topics."""
+
         def add(compare: Compare) -> Compare:
             self.topics.append(Topic(title, explanation, compare))
             return compare
@@ -109,6 +120,10 @@ class Document:
         return published.table(self.name, name)
 
     def says(self, where: str, quantity: str | None = None) -> Any:
-        """Return a single figure of the text."""
-        which = {"where": where} | ({"quantity": quantity} if quantity else {})
-        return self.table("text").row(**which)["value"]
+        """Return a figure of the text. ``quantity`` chooses among several at one place."""
+        if quantity is None:
+            return self.table("text").row(where=where)["value"]
+        return self.table("text").row(where=where, quantity=quantity)["value"]
+
+
+Document = Paper

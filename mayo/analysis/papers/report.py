@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, astuple, dataclass, replace
 from importlib import import_module
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
 
+from mayo._support.formats import Document, Format
 from mayo._support.notices import progress_bar
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.papers import published
 from mayo.analysis.papers.claims import Claim, Finding, claim
-from mayo.analysis.papers.verdicts import CONSISTENT, ERRATUM, VERDICTS, Comparison, not_run
+from mayo.analysis.papers.evidence import Evidence, Topic
+from mayo.analysis.papers.verdicts import CONSISTENT, ERRATUM, VERDICTS, Comparison, Value, not_run
 from mayo.errors import BackendUnavailable, InvalidValue
 from mayo.hw import ToolFailed
 
-if TYPE_CHECKING:
-    from mayo.analysis.papers.evidence import Evidence, Topic
-
+_FORMAT = Format("mayo-reproduce")
+# For each document, the modules of `topics` that compare it.
 _MODULES = {
     "hardware": ("hardware_formulas", "hardware_design", "hardware_arithmetic"),
     "arm": ("arm",),
@@ -45,17 +45,20 @@ class Reproduction(Tabular):
     def errata(self) -> tuple[Finding, ...]:
         """The first finding of each misprint."""
         first: dict[tuple[str, str], Finding] = {}
-        for x in self.only(ERRATUM).findings:
-            first.setdefault((x.document, x.cause or x.item), x)
+        for found in self.only(ERRATUM).findings:
+            first.setdefault((found.document, found.cause or found.item), found)
         return tuple(first.values())
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return what ``mayo reproduce --json`` prints."""
-        citations = {name: published.citation(name) for name in self.explanations}
-        header = {"format": "mayo-reproduce", "version": 1, "citations": citations}
-        lists = {name: list(map(asdict, getattr(self, name))) for name in ("claims", "findings")}
-        rest = {"explanations": self.explanations, "provenance": list(self.provenance)}
-        return header | lists | rest
+        fields = {
+            "citations": {name: published.citation(name) for name in self.explanations},
+            "claims": list(map(asdict, self.claims)),
+            "findings": list(map(asdict, self.findings)),
+            "explanations": self.explanations,
+            "provenance": list(self.provenance),
+        }
+        return _FORMAT.document(fields)
 
     def __repr__(self) -> str:
         return f"<Reproduction: {_tally(self)}>"
@@ -65,7 +68,8 @@ class Reproduction(Tabular):
         wanted = set([verdicts] if isinstance(verdicts, str) else verdicts)
         if unknown := wanted.difference(VERDICTS):
             raise InvalidValue(f"no verdict {unknown.pop()!r}: choose from {', '.join(VERDICTS)}")
-        return replace(self, findings=tuple(x for x in self.findings if x.verdict in wanted))
+        kept = tuple(found for found in self.findings if found.verdict in wanted)
+        return replace(self, findings=kept)
 
     def tables(self) -> list[Table]:
         topics = [
@@ -77,13 +81,14 @@ class Reproduction(Tabular):
 
 
 def _tally(result: Reproduction) -> str:
-    counts = Counter(x.verdict for x in result.claims)
-    verdicts = ", ".join(f"{counts[x]} {x}" for x in (*VERDICTS, CONSISTENT) if counts[x])
+    counts = Counter(judged.verdict for judged in result.claims)
+    present = [verdict for verdict in (*VERDICTS, CONSISTENT) if counts[verdict]]
+    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in present)
     return f"{len(result.claims)} tables and claims: {verdicts}"
 
 
-def shown(value: Any) -> str:
-    """Keep every digit of a printed figure, and three decimals of a computed one."""
+def shown(value: Value) -> str:
+    """Return a value as text, with up to three decimals."""
     if isinstance(value, list | tuple):
         return " / ".join(map(shown, value))
     if value is None or value is False:
@@ -92,23 +97,26 @@ def shown(value: Any) -> str:
 
 
 def topic_tables(result: Reproduction, document: str) -> Iterator[Table]:
+    """Yield a table of findings for each of a document's topics."""
     columns = "item", "published", "ours", "how", "verdict", "working"
-    findings = (x for x in result.findings if x.document == document)
-    for topic, group in groupby(findings, lambda x: x.topic):
-        rows = [
-            (x.item, shown(x.published), shown(x.ours), x.method, x.verdict, x.note) for x in group
-        ]
+    findings = (found for found in result.findings if found.document == document)
+    for topic, group in groupby(findings, lambda found: found.topic):
+        rows = []
+        for found in group:
+            values = shown(found.published), shown(found.ours)
+            rows.append((found.item, *values, found.method, found.verdict, found.note))
         yield Table(topic, columns, rows, [result.explanations[document][topic]], len(columns))
 
 
 def summary(result: Reproduction) -> Table:
-    """Return each claim's verdict."""
+    """Return the table of each claim's verdict."""
     caption = f"{_tally(result)}. Distinct errata: {len(result.errata)}."
     columns = "document", "table or claim", "verdict", "its figures"
     return Table(caption, columns, list(map(astuple, result.claims)), result.provenance, 4)
 
 
-def _compare(topic: "Topic", evidence: "Evidence") -> Iterator[Comparison]:
+def _compare(topic: Topic, evidence: Evidence) -> Iterator[Comparison]:
+    """Yield a topic's comparisons. A missing extra or a failed tool costs only that topic."""
     try:
         yield from topic.compare(evidence)
     except (BackendUnavailable, ToolFailed) as error:
@@ -123,8 +131,6 @@ def reproduce(
     The documents are "hardware", "arm", "gpu", "parameters" and "meds". Simulations and syntheses
     come from stored results, unless ``recompute``, which takes an hour or more.
     """
-    from mayo.analysis.papers.evidence import Evidence
-
     given = _MODULES if documents is None else documents
     names = list(dict.fromkeys([given] if isinstance(given, str) else given))
     if unknown := [name for name in names if name not in _MODULES]:
@@ -135,17 +141,21 @@ def reproduce(
         for module in _MODULES[name]
         for topic in import_module(f"{__package__}.topics.{module}").PAPER.topics
     ]
-    evidence, figures, claims = Evidence(recompute=recompute), [], []
+    evidence = Evidence(recompute=recompute)
+    figures: list[Finding] = []
+    claims = []
     explanations: dict[str, dict[str, str]] = {name: {} for name in names}
     with progress_bar(progress, total=len(topics), unit="topic") as bar:
         for name, topic in topics:
-            figures += (
-                found := [Finding(name, topic.title, *x) for x in _compare(topic, evidence)]
-            )
-            claims.append(claim(found))
+            compared = [Finding(name, topic.title, *found) for found in _compare(topic, evidence)]
+            figures += compared
+            claims.append(claim(compared))
             explanations[name][topic.title] = topic.explanation
             bar.update()
-    findings, consistent = (
-        tuple(x for x in figures if x.is_consistency == y) for y in (False, True)
+    return Reproduction(
+        findings=tuple(found for found in figures if not found.is_consistency),
+        explanations=explanations,
+        provenance=tuple(evidence.provenance),
+        claims=tuple(claims),
+        consistent=tuple(found for found in figures if found.is_consistency),
     )
-    return Reproduction(findings, explanations, (*evidence.provenance,), (*claims,), consistent)

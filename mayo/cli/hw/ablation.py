@@ -2,6 +2,7 @@
 
 import argparse
 
+from mayo._support.formats import Format
 from mayo.cli.common.arguments import (
     Subparsers,
     add_custom_set_options,
@@ -11,7 +12,6 @@ from mayo.cli.common.arguments import (
 from mayo.cli.common.printing import show_progress
 from mayo.cli.hw import options, printing
 from mayo.hw import Accelerator, ablation
-from mayo.hw.host import reports
 from mayo.params import Params
 
 PAPER_SET = "mayo1-r1"
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         progress=show_progress(),
     )
     if args.json:
-        printing.print_document(reports.document("ablation", result.to_dict()))
+        printing.print_document(Format("mayo-hw-ablation").document(result.to_dict()))
     else:
         print(*result.tables())
     return 0

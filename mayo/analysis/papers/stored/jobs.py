@@ -1,7 +1,6 @@
 """The kinds of job: each is a library call, with the circuits that its figures are about."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from mayo.analysis.papers.stored.commands import run_command, spell
 from mayo.hw.host import bind, reports
 from mayo.hw.mayo.ablation import cores as ablation_cores
 from mayo.hw.meds.blocks import block_design
+from mayo.hw.meds.config import PRESETS, official_sets
 from mayo.hw.verilog.design import Design
 from mayo.meds.params import Params as MedsParams
 from mayo.params import Params
@@ -38,7 +38,11 @@ class Job(NamedTuple):
 
 
 def _one_core(set_name: str, options: dict[str, Setting]) -> Callable[[], list[Design]]:
-    return lambda: [bind(named(set_name), **options).design]
+    return lambda: [bind(named(set_name), **options).core.design]
+
+
+def _mayo_core(set_name: str, options: Document) -> hw.Accelerator:
+    return hw.Accelerator(Params.named(set_name), **options)
 
 
 def synthesis(set_name: str, *, minutes: float, **options: Setting) -> Job:
@@ -91,17 +95,16 @@ def ablation(set_name: str, *, minutes: float) -> Job:
     """Simulate each step of the hardware paper's ablation."""
 
     def run() -> Document:
-        return reports.document("ablation", hw.ablation(Params.named(set_name)).to_dict())
+        return Format("mayo-hw-ablation").document(hw.ablation(Params.named(set_name)).to_dict())
 
     def designs() -> list[Design]:
-        p = Params.named(set_name)
-        return [bind(p, **core.options).design for core in ablation_cores(p).values()]
+        return [core.design for core in ablation_cores(Params.named(set_name)).values()]
 
     return Job(spell("hw ablation", {"set": set_name}), methods.SIMULATION, minutes, run, designs)
 
 
 def _study(name: str, study: meds_paper.Study) -> Document:
-    return reports.document(f"meds-{name}", asdict(study))
+    return Format(f"mayo-hw-meds-{name}").document(study.to_dict())
 
 
 def meds_cycles(*, minutes: float) -> Job:
@@ -111,9 +114,7 @@ def meds_cycles(*, minutes: float) -> Job:
         return _study("cycles", meds_paper.cycles(simulate=True))
 
     def designs() -> list[Design]:
-        rows = meds_paper.table_9_cores(unified=True, rebalance=False)
-        by_preset = {preset: view.design for preset, view, _ in rows}
-        return list(by_preset.values())
+        return [hw.MedsAccelerator(official_sets(), preset=name).design for name in PRESETS]
 
     return Job("hw meds cycles --simulate", methods.SIMULATION, minutes, run, designs)
 
@@ -125,7 +126,8 @@ def meds_sharing(set_name: str, *, minutes: float) -> Job:
         return _study("sharing", meds_paper.sharing(MedsParams.named(set_name)))
 
     def designs() -> list[Design]:
-        return [view.design for view in meds_paper.sharing_cores(MedsParams.named(set_name))]
+        cores = meds_paper.sharing_cores(MedsParams.named(set_name))
+        return [core.design for core in cores.values()]
 
     command = spell("hw meds sharing", {"set": set_name})
     return Job(command, methods.SYNTHESIS, minutes, run, designs)
@@ -138,7 +140,7 @@ def meds_joint(*, minutes: float) -> Job:
         return _study("joint", meds_paper.joint_core())
 
     def designs() -> list[Design]:
-        return [view.design for view in meds_paper.joint_cores().values()]
+        return [core.design for core in meds_paper.joint_cores().values()]
 
     return Job("hw meds joint", methods.SYNTHESIS, minutes, run, designs)
 
@@ -170,7 +172,7 @@ def leakage(
     def run() -> Document:
         from mayo import physical
 
-        core = bind(named(set_name), **options).core
+        core = _mayo_core(set_name, options)
         test = physical.leakage(
             core, traces=traces, operation=operation, masks=masks, control=control
         )
@@ -195,7 +197,7 @@ def signal_to_noise(
     def run() -> Document:
         from mayo import physical
 
-        ratios = physical.snr(bind(named(set_name), **options).core, traces=traces, noise=noise)
+        ratios = physical.snr(_mayo_core(set_name, options), traces=traces, noise=noise)
         return Format("mayo-physical-snr").document(ratios.to_dict())
 
     command = spell("physical snr", {"set": set_name, **options, "traces": traces, "noise": noise})
@@ -216,7 +218,7 @@ def faults(
     def run() -> Document:
         from mayo import physical
 
-        core = bind(named(set_name), **options).core
+        core = _mayo_core(set_name, options)
         chosen = physical.random_faults(
             core, count, places=places or ["*"], kinds=kinds or ["flip", "zero"]
         )

@@ -9,7 +9,6 @@ _SEVEN_VECTORS = "custom-20-32-5-7-r2"  # which has room for up to 7 ALUs, each 
 _PLAIN: dict[str, Setting] = {"aes": "iterative"}
 _MASKED: dict[str, Setting] = {"aes": "iterative", "protection": "masked"}
 _VINEGAR_PLACES = ["vinegar", "seed", "counters"]
-_FAST = "high-performance"
 
 
 def _ablation_step(**switches: Setting) -> Job:
@@ -32,6 +31,64 @@ ABLATION_AREAS = {
     "our schedule": jobs.synthesis(PAPER_SET, minutes=2),
 }
 
+FAMILY_ROUTES = {
+    "compact verifier": jobs.route(
+        "mayo1-r3", preset="compact", operations="verify", device="LFE5U-25F", minutes=3
+    ),
+    "compact": jobs.route("mayo1-r3", preset="compact", device="LFE5U-45F", minutes=3),
+    "wide with 5 ALUs": jobs.route(
+        "mayo1-r3", aes="tables", aes_cores=1, alus=5, device="LFE5U-85F", minutes=22
+    ),
+    "wide": jobs.route(PAPER_SET, aes="tables", aes_cores=1, device="LFE5U-85F", minutes=40),
+}
+MEDS_ROUTE = jobs.route(MEDS_PAPER_SET, preset="balanced", device="LFE5U-85F", minutes=5)
+
+CHIPS = {
+    "compact": jobs.asic("mayo1-r3", preset="compact", liberty="sg13g2", minutes=5),
+    "fast": jobs.asic("mayo1-r3", liberty="sg13g2", minutes=15),
+}
+
+# By the number of ALUs and their width.
+PARALLELISM = {
+    "7 x 32, wide engine": _parallelism(alus=7),
+    "4 x 32": _parallelism(alus=4),
+    "2 x 32": _parallelism(alus=2),
+    "1 x 32, narrow engine": _parallelism(width=32),
+    "1 x 16": _parallelism(width=16),
+    "1 x 8": _parallelism(width=8),
+    "1 x 4": _parallelism(width=4),
+}
+
+# By the core, the set and the test, as docs/masking.md names them.
+T_TESTS = {
+    ("masked", "small", "signing"): jobs.leakage(_SMALL, _MASKED, traces=100_000, minutes=23),
+    ("masked", "small", "key generation"): jobs.leakage(
+        _SMALL, _MASKED, traces=100_000, operation="keygen", minutes=5
+    ),
+    ("masked", "`mayo1-r3`", "signing"): jobs.leakage(
+        "mayo1-r3", {"protection": "masked"}, traces=2000, minutes=25
+    ),
+    ("masked", "small", "fixed against fixed"): jobs.leakage(
+        _SMALL, _MASKED, traces=5000, control=True, minutes=2
+    ),
+    ("masked, randomness off", "small", "signing"): jobs.leakage(
+        _SMALL, _MASKED, traces=1000, masks=False, minutes=1
+    ),
+    ("masked, randomness off", "`mayo1-r3`", "signing"): jobs.leakage(
+        "mayo1-r3", {"protection": "masked"}, traces=100, masks=False, minutes=4
+    ),
+    ("plain", "small", "signing"): jobs.leakage(_SMALL, _PLAIN, traces=1000, minutes=1),
+    ("plain", "`mayo1-r3`", "signing"): jobs.leakage("mayo1-r3", {}, traces=200, minutes=2),
+}
+
+CAMPAIGNS = {
+    "plain": jobs.faults(_SMALL, _PLAIN, count=2000, places=_VINEGAR_PLACES, minutes=2),
+    "masked": jobs.faults(_SMALL, _MASKED, count=6000, places=_VINEGAR_PLACES, minutes=5),
+    "masked, anywhere": jobs.faults(
+        _SMALL, _MASKED, count=3000, kinds=["flip", "zero", "skip"], minutes=3
+    ),
+}
+
 JOBS = (
     # The hardware paper's designs: docs/hardware.md, notebooks 2 and 3, and `mayo reproduce`.
     jobs.ablation(PAPER_SET, minutes=5),
@@ -51,12 +108,8 @@ JOBS = (
     jobs.synthesis("mayo1-r3", minutes=2),
     jobs.synthesis("mayo1-r3", preset="compact", minutes=1),
     jobs.synthesis("mayo1-r3", preset="compact", operations="verify", minutes=1),
-    jobs.route("mayo1-r3", preset="compact", operations="verify", device="LFE5U-25F", minutes=3),
-    jobs.route("mayo1-r3", preset="compact", device="LFE5U-45F", minutes=3),
-    jobs.route("mayo1-r3", aes="tables", aes_cores=1, alus=5, device="LFE5U-85F", minutes=22),
-    jobs.route("mayo1-r1", aes="tables", aes_cores=1, device="LFE5U-85F", minutes=40),
-    jobs.asic("mayo1-r3", preset="compact", liberty="sg13g2", minutes=5),
-    jobs.asic("mayo1-r3", liberty="sg13g2", minutes=15),
+    *FAMILY_ROUTES.values(),
+    *CHIPS.values(),
     # MEDS: docs/meds-hardware.md, notebook 7 and `mayo reproduce`.
     jobs.meds_cycles(minutes=15),
     jobs.meds_sharing(MEDS_PAPER_SET, minutes=4),
@@ -66,30 +119,19 @@ JOBS = (
     jobs.synthesis("meds41711", preset="balanced", minutes=2),
     jobs.synthesis("meds55604", preset="balanced", minutes=2),
     jobs.synthesis("meds134180", preset="balanced", minutes=2),
-    jobs.synthesis("meds9923", preset=_FAST, unified=True, minutes=3),
-    jobs.synthesis("meds9923", preset=_FAST, minutes=3),
-    jobs.synthesis("meds13220", preset=_FAST, minutes=3),
-    jobs.synthesis("meds41711", preset=_FAST, minutes=3),
-    jobs.synthesis("meds55604", preset=_FAST, minutes=3),
-    jobs.synthesis("meds134180", preset=_FAST, minutes=3),
-    jobs.synthesis("meds167717", preset=_FAST, minutes=3),
-    jobs.route(MEDS_PAPER_SET, preset="balanced", device="LFE5U-85F", minutes=5),
-    # Parallelism against power analysis: docs/physical.md and notebook 8.
-    *(_parallelism(alus=alus) for alus in (7, 4, 2)),
-    *(_parallelism(width=width) for width in (32, 16, 8, 4)),
-    # The masked core: docs/masking.md.
+    jobs.synthesis("meds9923", preset="high-performance", unified=True, minutes=3),
+    jobs.synthesis("meds9923", preset="high-performance", minutes=3),
+    jobs.synthesis("meds13220", preset="high-performance", minutes=3),
+    jobs.synthesis("meds41711", preset="high-performance", minutes=3),
+    jobs.synthesis("meds55604", preset="high-performance", minutes=3),
+    jobs.synthesis("meds134180", preset="high-performance", minutes=3),
+    jobs.synthesis("meds167717", preset="high-performance", minutes=3),
+    MEDS_ROUTE,
+    # Power analysis and faults: docs/physical.md, docs/masking.md and notebook 8.
     jobs.synthesis("mayo1-r3", protection="masked", minutes=5),
-    jobs.leakage(_SMALL, _MASKED, traces=100_000, minutes=23),
-    jobs.leakage(_SMALL, _MASKED, traces=100_000, operation="keygen", minutes=5),
-    jobs.leakage("mayo1-r3", {"protection": "masked"}, traces=2000, minutes=25),
-    jobs.leakage(_SMALL, _MASKED, traces=5000, control=True, minutes=2),
-    jobs.leakage(_SMALL, _MASKED, traces=1000, masks=False, minutes=1),
-    jobs.leakage("mayo1-r3", {"protection": "masked"}, traces=100, masks=False, minutes=4),
-    jobs.leakage(_SMALL, _PLAIN, traces=1000, minutes=1),
-    jobs.leakage("mayo1-r3", {}, traces=200, minutes=2),
-    jobs.faults(_SMALL, _PLAIN, count=2000, places=_VINEGAR_PLACES, minutes=2),
-    jobs.faults(_SMALL, _MASKED, count=6000, places=_VINEGAR_PLACES, minutes=5),
-    jobs.faults(_SMALL, _MASKED, count=3000, kinds=["flip", "zero", "skip"], minutes=3),
+    *PARALLELISM.values(),
+    *T_TESTS.values(),
+    *CAMPAIGNS.values(),
 )
 _BY_IDENTITY = {commands.identity(job.command): job for job in JOBS}
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from mayo.analysis.papers import hardware_paper
-from mayo.analysis.papers.evidence import AREA, ESTIMATES, UNSTORED, Document, Evidence, Found
+from mayo.analysis.papers.evidence import ESTIMATES, UNSTORED, Evidence, Found, Paper
+from mayo.analysis.papers.published import RESOURCES, Row
 from mayo.analysis.papers.verdicts import (
     DIFFERS,
     REPRODUCED,
@@ -18,7 +19,7 @@ from mayo.hw import Ablation, Accelerator, ablation
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
 
-PAPER = Document("hardware")
+PAPER = Paper("hardware")
 _LEVEL_1 = "mayo1-r1"
 # Section 6's claims: each step, the least share of cycles that bears it out, and where it applies.
 _GAINS = (
@@ -34,17 +35,17 @@ def _holds(item: str, claimed: str, holds: bool, found: str, method: str) -> Com
 
 
 def _phases(evidence: Evidence, name: str, aes: str) -> Found:
-    """Cycles by operation and phase. The formulas stand in for a simulation that is not stored."""
+    """Return cycles by operation and phase: simulated if that is stored, and else by formula."""
     if found := evidence.result(f"hw sim --set {name} --aes {aes}", "simulated"):
         runs = found.data["operations"]
-        return Found({x: runs[x]["phases"] for x in OPERATIONS}, found.method)
+        return Found({operation: run["phases"] for operation, run in runs.items()}, found.method)
     core = Accelerator(Params.named(name), aes=aes)
-    return Found({x: core.predict(x).phases for x in OPERATIONS}, "modelled")
+    phases = {operation: core.predict(operation).phases for operation in OPERATIONS}
+    return Found(phases, "modelled")
 
 
 def _synthesis(evidence: Evidence, name: str, aes: str, block: str | None = None) -> Found | None:
-    options = f" --set {name}" * (name != _LEVEL_1) + f" --aes {aes}" * (aes != "pipelined")
-    return evidence.area(f"hw synth{options}", block)
+    return evidence.area(hardware_paper.synthesis_command(name, aes), block)
 
 
 @PAPER.topic(
@@ -79,34 +80,41 @@ def transposer(evidence: Evidence) -> Iterator[Comparison]:
     "OPT2 to mean a fifth or more. The kB are what verification holds of P.",
 )
 def section_6(evidence: Evidence) -> Iterator[Comparison]:
-    p, found = Params.named(_LEVEL_1), evidence.result("hw ablation", "simulated")
+    p = Params.named(_LEVEL_1)
+    found = evidence.result(f"hw ablation --set {p.name}", "simulated")
     study = Ablation.from_dict(found.data) if found else ablation(p, simulate=False)
     method = found.method if found else study.method
-    *earlier, last = (x for x in study.steps if x.options["schedule"] == "paper")
+    *earlier, last = (step for step in study.steps if step.options["schedule"] == "paper")
     for step in earlier:
-        cycles = [step.cycles(x) for x in OPERATIONS]
+        cycles = [step.cycles(operation) for operation in OPERATIONS]
         yield elsewhere(f"{step.name}, cycles", None, "the figure", cycles, method)
     for operation, printed in hardware_paper.cycles(p).items():
         yield cost(f"{last.name}, {operation}", printed, last.cycles(operation), method)
-    for (before, after), (name, least, operations) in zip(
-        pairwise([*earlier, last]), _GAINS, strict=True
-    ):
-        for x in operations:
-            gain = 1 - after.cycles(x) / before.cycles(x)
-            yield _holds(f"{name}, {x}", "is faster", gain > least, f"{gain:.0%} fewer", method)
+    changes = pairwise([*earlier, last])
+    for (before, after), (name, least, operations) in zip(changes, _GAINS, strict=True):
+        for operation in operations:
+            gain = 1 - after.cycles(operation) / before.cycles(operation)
+            item = f"{name}, {operation}"
+            yield _holds(item, "is faster", gain > least, f"{gain:.0%} fewer", method)
     change = last.memory_bits("sign") - earlier[-1].memory_bits("sign")
     yield _holds("OPT4, memory", "is less", change < 0, f"{change:+,} bits", "counted")
     for quantity, step in (("kB of P, stored", earlier[0]), ("kB of P, on the fly", last)):
-        bits = sum(step.memories["verify"].get(x, 0) for x in ("P1 and P2", "P3"))
-        yield cost(quantity, PAPER.says("Section 6", quantity), bits / 8192, "counted")
+        bits = sum(step.memories["verify"].get(name, 0) for name in ("P1 and P2", "P3"))
+        yield cost(
+            quantity,
+            PAPER.says("Section 6", quantity),
+            bits / hardware_paper.BITS_A_KILOBYTE,
+            "counted",
+        )
 
 
 @PAPER.topic("Table 5: cycles", "Ours are for our default design, which has a schedule of its own.")
 def cycles(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table5_cycles").rows:
         phases, method = _phases(evidence, row["set"], row["aes"])
-        for x in OPERATIONS:
-            yield cost(f"{row['set']} {row['aes']}, {x}", row[x], sum(phases[x].values()), method)
+        for operation in OPERATIONS:
+            item = f"{row['set']} {row['aes']}, {operation}"
+            yield cost(item, row[operation], sum(phases[operation].values()), method)
 
 
 @PAPER.topic(
@@ -119,13 +127,19 @@ def resources(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table3").rows:
         name, aes, resource = row["set"], row["aes"], row["resource"]
         for block in (None, "AES-128", "Keccak", "ALUs"):
-            item = f"{name} {aes}, {resource}" + f" of {block}" * bool(block)
-            printed = round(row["total"] * row[block] / 100) if block else row["total"]
+            item, printed = f"{name} {aes}, {resource}", row["total"]
+            if block:
+                item, printed = f"{item} of {block}", round(row["total"] * row[block] / 100)
             if (found := _synthesis(evidence, name, aes, block)) is None:
                 yield not_run(item, printed, UNSTORED)
                 break
             if printed:
                 yield across_tools(item, printed, found.data[resource], found.method)
+
+
+def _product(area: Row, cycles: int, megahertz: float) -> int:
+    milliseconds = cycles / 1000 / megahertz
+    return round(hardware_paper.area_time(area["LUT"], area["DSP"], area["BRAM36"], milliseconds))
 
 
 @PAPER.topic(
@@ -137,17 +151,17 @@ def area_time(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table5_fpga").where(set=_LEVEL_1, device="Artix-7"):
         aes, found = row["aes"], _synthesis(evidence, _LEVEL_1, row["aes"])
         if found is None:
-            yield not_run(f"{aes}, {' / '.join(AREA)}", [row[x] for x in AREA], UNSTORED)
+            printed_area = [row[name] for name in RESOURCES]
+            yield not_run(f"{aes}, {' / '.join(RESOURCES)}", printed_area, UNSTORED)
             continue
-        ours = found.data
-        yield from (across_tools(f"{aes}, {x}", row[x], ours[x], found.method) for x in AREA)
+        for name in RESOURCES:
+            yield across_tools(f"{aes}, {name}", row[name], found.data[name], found.method)
         phases, method = _phases(evidence, _LEVEL_1, aes)
-        for x, printed in hardware_paper.cycles(Params.named(_LEVEL_1), aes).items():
-            theirs, own = (
-                round(hardware_paper.area_time(a["LUT"], a["DSP"], a["BRAM36"], ms / row["MHz"]))
-                for a, ms in ((row, printed / 1000), (ours, sum(phases[x].values()) / 1000))
-            )
-            yield across_tools(f"{aes}, product for {x}", theirs, own, f"{found.method}; {method}")
+        for operation, printed in hardware_paper.cycles(Params.named(_LEVEL_1), aes).items():
+            theirs = _product(row, printed, row["MHz"])
+            ours = _product(found.data, sum(phases[operation].values()), row["MHz"])
+            item = f"{aes}, product for {operation}"
+            yield across_tools(item, theirs, ours, f"{found.method}; {method}")
 
 
 @PAPER.topic(
@@ -157,8 +171,8 @@ def area_time(evidence: Evidence) -> Iterator[Comparison]:
 )
 def physical(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table5_fpga").rows:
-        item = f"{row['set']} {row['aes']}, {row['device']} MHz / {' / '.join(AREA)}"
-        yield elsewhere(item, [row[x] for x in ("MHz", *AREA)], "Vivado")
+        item = f"{row['set']} {row['aes']}, {row['device']} MHz / {' / '.join(RESOURCES)}"
+        yield elsewhere(item, [row[name] for name in ("MHz", *RESOURCES)], "Vivado")
     for row in PAPER.table("table6").rows:
         design = f"{row['set']} {row['aes']}"
         asic = [row["ASIC mm2"], row["ASIC W"]]

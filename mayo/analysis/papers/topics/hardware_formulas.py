@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mayo.analysis.papers import hardware_paper
-from mayo.analysis.papers.evidence import Document, Evidence
+from mayo.analysis.papers.evidence import Evidence, Paper
 from mayo.analysis.papers.verdicts import Comparison, follows, rounded, same
 from mayo.params import Params
 
-PAPER = Document("hardware")
+if TYPE_CHECKING:
+    from galois import FieldArray
+
+PAPER = Paper("hardware")
 _START_UP = 12  # the most cycles that a cell of Table 2 adds to the formula
 
 
@@ -22,44 +25,47 @@ def identities(evidence: Evidence) -> Iterator[Comparison]:
     import numpy as np
 
     from mayo import reference
-    from mayo.reference.algebra import GF16, one_thread, transpose
+    from mayo.reference.algebra import GF16, matmul, transpose
     from mayo.reference.whipping import emulsifier_powers
 
     p = Params.named("mayo1-r1")
     public_key, secret_key = reference.compact_key_gen(p, bytes(p.secret_key_bytes))
     esk, epk = reference.expand_sk(p, secret_key), reference.expand_pk(p, public_key)
     trace = reference.trace_sign(p, esk, b"", bytes(p.salt_bytes))
-    P, O, V, s, E = epk.P, esk.O, trace.attempts[-1].V, trace.s, emulsifier_powers(p)
+    P, O, E = epk.P, esk.O, emulsifier_powers(p)
+    V, s = trace.attempts[-1].V, trace.s
     v = np.hstack([V, GF16.Zeros((p.k, p.o))])
     oil = s - v
 
-    def value(x: Any) -> Any:
+    def value(x: "FieldArray") -> "FieldArray":
         return (P * np.outer(x, x)).reshape(p.m, -1).sum(axis=1)
 
-    def polar(x: Any, y: Any) -> Any:
+    def polar(x: "FieldArray", y: "FieldArray") -> "FieldArray":
         return value(x + y) - value(x) - value(y)
 
-    def whipped(x: Any, *, pairs: bool) -> Any:
+    def whipped(x: "FieldArray", *, pairs: bool) -> "FieldArray":
         total = GF16.Zeros(p.m)
         for i, j in combinations_with_replacement(range(p.k), 2):
             if i == j or pairs:
-                total += E[p.schedule[i][j]] @ (value(x[i]) if i == j else polar(x[i], x[j]))
+                term = value(x[i]) if i == j else polar(x[i], x[j])
+                total += matmul(E[p.schedule[i][j]], term)
         return total
 
-    with one_thread():
-        P1, P2, u = P[:, : p.v, : p.v], P[:, : p.v, p.v :], V @ esk.P1 @ V.T
-        sides = {
-            "Eq. 4 and 9": (value(oil[0]), GF16.Zeros(p.m), "P(o) = 0"),
-            "Eq. 6": (value(s[0]), value(v[0]) + polar(v[0], oil[0]), "P(v + o) = P(v) + P'(v, o)"),
-            "Eq. 7 and 8": (whipped(s, pairs=True), trace.t, "P*(s) = t"),
-            "Eq. 10": (
-                whipped(s, pairs=False),
-                whipped(v, pairs=False),
-                "the sum called constant, with and without oil",
-            ),
-            "Eq. 11": (polar(v[0], v[1]), u[:, 0, 1] + u[:, 1, 0], "P'(v0, v1) from P1 alone"),
-            "Eq. 12 and 16": (P1 @ O + transpose(P1) @ O + P2, esk.L, "L = P1 O + P1^T O + P2"),
-        }
+    P1, P2 = P[:, : p.v, : p.v], P[:, : p.v, p.v :]
+    u = matmul(V, esk.P1, V.T)
+    L = matmul(P1, O) + matmul(transpose(P1), O) + P2
+    sides = {
+        "Eq. 4 and 9": (value(oil[0]), GF16.Zeros(p.m), "P(o) = 0"),
+        "Eq. 6": (value(s[0]), value(v[0]) + polar(v[0], oil[0]), "P(v + o) = P(v) + P'(v, o)"),
+        "Eq. 7 and 8": (whipped(s, pairs=True), trace.t, "P*(s) = t"),
+        "Eq. 10": (
+            whipped(s, pairs=False),
+            whipped(v, pairs=False),
+            "the sum called constant, with and without oil",
+        ),
+        "Eq. 11": (polar(v[0], v[1]), u[:, 0, 1] + u[:, 1, 0], "P'(v0, v1) from P1 alone"),
+        "Eq. 12 and 16": (L, esk.L, "L = P1 O + P1^T O + P2"),
+    }
     for item, (left, right, working) in sides.items():
         yield follows(item, 0, int(np.sum(left != right)), working, method="reference")
     column = reference.emulsifier(p)[:, -1].tolist()
@@ -76,7 +82,8 @@ def identities(evidence: Evidence) -> Iterator[Comparison]:
 @PAPER.topic("Table 1: sizes of the matrices", "Ours are n - o, o and n of our sets.")
 def table_1(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table1").rows:
-        p, sizes = Params.named(row["set"]), [row[x] for x in ("P1 rows", "P2 columns", "P rows")]
+        p = Params.named(row["set"])
+        sizes = [row["P1 rows"], row["P2 columns"], row["P rows"]]
         yield same(p.name, sizes, [p.v, p.o, p.n], "formula")
 
 

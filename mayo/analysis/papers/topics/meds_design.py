@@ -1,57 +1,65 @@
 """The MEDS paper's accelerator beside ours."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 from mayo.analysis.papers import meds_paper
-from mayo.analysis.papers.evidence import AREA, ESTIMATES, UNSTORED, Document, Evidence, Found
+from mayo.analysis.papers.evidence import ESTIMATES, UNSTORED, Evidence, Found, Paper
 from mayo.analysis.papers.meds_paper import BLOCK_TABLES, BLOCK_WIDTH
+from mayo.analysis.papers.published import RESOURCES, Row
 from mayo.analysis.papers.verdicts import Comparison, across_tools, cost, elsewhere, not_run
-from mayo.hw.host import bind
+from mayo.hw import MedsAccelerator
 from mayo.hw.lib.timing import BEAT_BYTES, SHAKE256_RATE_WORDS, shake256_cycles
 from mayo.hw.meds.blocks import block_cycles
 from mayo.hw.meds.config import OPERATIONS, official_sets
 from mayo.meds.params import Params
 
-PAPER = Document("meds")
-Row = dict[str, Any]
+PAPER = Paper("meds")
+_LARGEST = 30  # n and k at level 5
 
 
-def _set_with(**values: int) -> Params:
-    """The set that ``mayo hw meds blocks`` builds for this q or n."""
-    sets = official_sets()[1::2]
-    return next(p for p in sets if all(getattr(p, key) == x for key, x in values.items()))
+class _Block(NamedTuple):
+    """A row of Table 2, 4, 5 or 6, with what we build to compare it."""
+
+    label: str
+    name: str
+    width: int
+    params: Params
+    joint: bool  # whether it serves all sets
+    printed: Row
 
 
-def _blocks() -> Iterator[tuple[str, str, int, Params, bool, Row]]:
-    """Yield each row of Tables 2, 4, 5 and 6, after its label, block, width, set and jointness."""
+def _blocks() -> Iterator[_Block]:
+    sets = [served[0] for name, served in meds_paper.block_builds().items() if name != "joint"]
+    by_dimension = {p.n: p for p in sets}
     for row in PAPER.table("table2").rows:
         joint = row["field"] == "joint"
-        p = _set_with(n=30) if joint else _set_with(q=int(row["field"]))
-        yield f"{row['block']}, {row['field']}", row["block"], BLOCK_WIDTH, p, joint, row
-    for block, name in BLOCK_TABLES.items():
-        for row in PAPER.table(name).rows:
+        p = by_dimension[_LARGEST] if joint else next(p for p in sets if str(p.q) == row["field"])
+        yield _Block(f"{row['block']}, {row['field']}", row["block"], BLOCK_WIDTH, p, joint, row)
+    for block, table in BLOCK_TABLES.items():
+        for row in PAPER.table(table).rows:
             joint = row["build"] == "joint"
-            if not joint or row["n"] == 30:  # a joint block has one area, and the same cycles
+            if not joint or row["n"] == _LARGEST:  # a joint block has one area, whatever n is
                 build = "joint" if joint else f"n = {row['n']}"
                 label = f"{block}, p = {row['width']}, {build}"
-                yield label, block, row["width"], _set_with(n=row["n"]), joint, row
+                yield _Block(label, block, row["width"], by_dimension[row["n"]], joint, row)
 
 
 def _area(label: str, printed: Row, found: Found | None) -> Iterator[Comparison]:
+    """Compare each resource that either design uses."""
     if found is None:
-        yield not_run(f"{label}, {' / '.join(AREA)}", [printed[x] for x in AREA], UNSTORED)
+        item = f"{label}, {' / '.join(RESOURCES)}"
+        yield not_run(item, [printed[name] for name in RESOURCES], UNSTORED)
         return
-    for x in AREA:
-        if printed[x] or found.data[x]:
-            yield across_tools(f"{label}, {x}", printed[x], found.data[x], found.method)
+    for name in RESOURCES:
+        if printed[name] or found.data[name]:
+            yield across_tools(f"{label}, {name}", printed[name], found.data[name], found.method)
 
 
-def _study_row(evidence: Evidence, command: str, **values: object) -> Found | None:
-    if (found := evidence.result(command, "synthesised")) is None:
-        return None
-    rows = found.data["rows"]
-    return found._replace(data=next(x for x in rows if values.items() <= x.items()))
+def _row_with(found: Found, **values: object) -> Found:
+    """Return the row of a study that has these values."""
+    row = next(row for row in found.data["rows"] if values.items() <= row.items())
+    return Found(row, found.method)
 
 
 @PAPER.topic(
@@ -60,7 +68,7 @@ def _study_row(evidence: Evidence, command: str, **values: object) -> Found | No
 )
 def cycles_of_blocks(evidence: Evidence) -> Iterator[Comparison]:
     for label, block, width, p, joint, row in _blocks():
-        if block != "pi" or p.k == 30:
+        if block != "pi" or p.k == _LARGEST:
             ours = block_cycles(official_sets() if joint else [p], width, p)[block]
             yield cost(label, row["cycles"], ours, "modelled")
     one_more_block = shake256_cycles(SHAKE256_RATE_WORDS * BEAT_BYTES, 1) - shake256_cycles(0, 1)
@@ -75,12 +83,11 @@ def cycles_of_blocks(evidence: Evidence) -> Iterator[Comparison]:
 )
 def area_of_blocks(evidence: Evidence) -> Iterator[Comparison]:
     for label, block, width, p, joint, row in _blocks():
-        command = meds_paper.blocks_command(width)
+        study = evidence.result(meds_paper.blocks_command(width), "synthesised")
         build = "joint" if joint else f"q = {p.q}, n = {p.n}"
-        yield from _area(label, row, _study_row(evidence, command, block=block, build=build))
-    yield from _area(
-        "SHAKE-256", PAPER.table("table3").rows[0], evidence.area("hw synth", "Keccak")
-    )
+        yield from _area(label, row, study and _row_with(study, block=block, build=build))
+    keccak = evidence.area("hw synth --set mayo1-r1", "Keccak")
+    yield from _area("SHAKE-256", PAPER.table("table3").rows[0], keccak)
 
 
 @PAPER.topic("Table 7: cycles of each stage", "For a round at level 1, with S_mat = 1.")
@@ -97,22 +104,14 @@ def table_9(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table9").rows:
         p, preset, unified = Params.named(row["set"]), row["preset"], row["build"] == "unified"
         if simulated and unified:
-            rows, method = simulated.data["rows"], simulated.method
-            ours = next(x for x in rows if (x["set"], x["preset"]) == (p.name, preset))
+            ours, method = _row_with(simulated, set=p.name, preset=preset)
         else:
-            view = bind(p, unified=unified, preset=preset)
-            ours, method = {x: int(view.predict(x)) for x in OPERATIONS}, "modelled"
-        for x in OPERATIONS:
-            yield cost(f"{row['set']} {row['build']} {preset}, {x}", 1000 * row[x], ours[x], method)
-
-
-def _core_area(evidence: Evidence, p: Params, preset: str, unified: bool) -> Found | None:
-    """Three of the builds are part of the studies of the paper's questions."""
-    if preset == "balanced" and (unified or p == official_sets()[-1]):
-        return _study_row(evidence, "hw meds joint", core="all six sets" if unified else p.name)
-    if (preset, p.name) == ("balanced", "meds13220"):
-        return _study_row(evidence, "hw meds sharing", core="sign and verify")
-    return evidence.area(f"hw synth --set {p.name} --preset {preset}" + " --unified" * unified)
+            core = MedsAccelerator(official_sets() if unified else [p], preset=preset)
+            ours = {operation: int(core.predict(p, operation)) for operation in OPERATIONS}
+            method = "modelled"
+        for operation in OPERATIONS:
+            item = f"{row['set']} {row['build']} {preset}, {operation}"
+            yield cost(item, 1000 * row[operation], ours[operation], method)
 
 
 @PAPER.topic("Table 9: area and clock", ESTIMATES)
@@ -123,5 +122,7 @@ def area_of_cores(evidence: Evidence) -> Iterator[Comparison]:
         builds.setdefault(f"{serves} {row['preset']}", row)
     for label, row in builds.items():
         p, unified = Params.named(row["set"]), row["build"] == "unified"
-        yield from _area(label, row, _core_area(evidence, p, row["preset"], unified))
+        source = meds_paper.area_source(p, row["preset"], unified=unified)
+        found = evidence.result(source.command, "synthesised")
+        yield from _area(label, row, found and Found(source.area(found.data), found.method))
         yield elsewhere(f"{label}, MHz", row["MHz"], "Vivado")

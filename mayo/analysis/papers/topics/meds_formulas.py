@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 from math import ceil, prod
 
-from mayo.analysis.papers.evidence import Document, Evidence
+from mayo.analysis.papers.evidence import Evidence, Paper
+from mayo.analysis.papers.published import Row
 from mayo.analysis.papers.verdicts import Comparison, elsewhere, follows, quotient, rounded, same
 from mayo.hw.meds.blocks import PI_WIDTH
 from mayo.hw.meds.config import OPERATIONS, Widths
 from mayo.meds.params import Params
 
-PAPER = Document("meds")
+PAPER = Paper("meds")
 
 
 def _systematic(p: Params) -> float:
+    """Return the probability that a random generator matrix has a systematic form."""
     return prod(1 - p.q ** (i - p.k) for i in range(p.k))
 
 
@@ -25,13 +27,12 @@ def table_1(evidence: Evidence) -> Iterator[Comparison]:
         name = row["set"]
         if not name.startswith("MEDS"):
             item = f"{name}, level {row['level']}, bytes of key / signature"
-            yield elsewhere(item, [row[x] for x in sizes], "a specification")
+            yield elsewhere(item, [row[key] for key in sizes], "a specification")
             continue
         p = Params.named(name)
         for item, keys in (("q n m k s t w", dimensions), ("bytes of key / signature", sizes)):
-            yield same(
-                f"{name}, {item}", [row[x] for x in keys], [getattr(p, x) for x in keys], "formula"
-            )
+            printed, ours = [row[key] for key in keys], [getattr(p, key) for key in keys]
+            yield same(f"{name}, {item}", printed, ours, "formula")
         yield follows(f"{name}, name", name, f"MEDS-{row[sizes[0]]}", "its public key")
 
 
@@ -81,11 +82,17 @@ def latencies(evidence: Evidence) -> Iterator[Comparison]:
 @PAPER.topic("Tables 4 to 6: their microseconds", "A time is the cycles over a rounded clock.")
 def times(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("block_times").rows:
-        table, size = PAPER.table(f"table{row['table']}"), {x: row[x] for x in ("width", "n")}
+        table = PAPER.table(f"table{row['table']}")
         for build in ("specific", "joint"):
-            (clock, printed), cycles = row[build], table.row(**size, build=build)["cycles"]
+            clock, printed = row[build]
+            cycles = table.row(width=row["width"], n=row["n"], build=build)["cycles"]
             item = f"Table {row['table']}, {build}, n = {row['n']}, p = {row['width']}"
             yield quotient(item, printed, cycles, clock, " MHz", digit=0.01, slack=0.5 / clock)
+
+
+def _level(build: Row) -> str:
+    """Return the level of a row of Table 9 as Table 8 names it: "1", "3", "5" or "unified"."""
+    return "unified" if build["build"] == "unified" else str(Params.named(build["set"]).level)
 
 
 @PAPER.topic(
@@ -95,12 +102,8 @@ def times(evidence: Evidence) -> Iterator[Comparison]:
 def table_8(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table8").rows:
         level, preset = row["level"], row["preset"]
-        dsps = next(
-            x["DSP"]
-            for x in PAPER.table("table9").where(preset=preset)
-            if level
-            == (str(Params.named(x["set"]).level) if x["build"] == "specific" else x["build"])
-        )
+        builds = PAPER.table("table9").where(preset=preset)
+        dsps = next(build["DSP"] for build in builds if _level(build) == level)
         rest = Widths(row["s1"], row["s2"], row["s3"], row["s4"], 0).dsps + 1
         item, working = f"{preset}, level {level}, S_mat", f"({dsps} - {rest}) / {row['s2']}"
         yield follows(item, row["s_mat"], (dsps - rest) / row["s2"], working)
@@ -116,9 +119,10 @@ def speed_ups(evidence: Evidence) -> Iterator[Comparison]:
         if Params.named(row["set"]).level == 1:
             software = PAPER.table("table9_software").row(set=row["set"])
             low, high = PAPER.says("Section 6", f"speed-up, {row['preset']}")
-            for x in OPERATIONS:
-                slow, fast = (side[x] / side["MHz"] for side in (software, row))
-                item, working = f"{row['set']} {row['preset']}, {x}", f"{slow:.1f} / {fast:.2f} ms"
+            for operation in OPERATIONS:
+                slow, fast = (side[operation] / side["MHz"] for side in (software, row))
+                item = f"{row['set']} {row['preset']}, {operation}"
+                working = f"{slow:.1f} / {fast:.2f} ms"
                 middle, within = (low + high + 1) / 2, (high + 1 - low) / 2
                 found = follows(item, middle, slow / fast, working, within=within)
                 yield found._replace(published=f"{low} to {high}")
@@ -129,11 +133,11 @@ def speed_ups(evidence: Evidence) -> Iterator[Comparison]:
 )
 def related_work(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("table3").rows[1:]:
-        figures = [row[x] for x in ("LUT", "FF", "cycles")]
+        figures = [row[key] for key in ("LUT", "FF", "cycles")]
         yield elsewhere(f"SHAKE-256 of {row['design']}, LUT / FF / cycles", figures, "that design")
     for row in PAPER.table("table9_software").rows:
         item = f"{row['set']} in software, kilocycles to sign / verify"
-        yield elsewhere(item, [row[x] for x in OPERATIONS], "its code and a Ryzen 5850U")
+        yield elsewhere(item, [row[name] for name in OPERATIONS], "its code and a Ryzen 5850U")
     for row in PAPER.table("table10").rows:
         item = f"{row['design']}, ms to sign / verify at {row['MHz']} MHz"
-        yield elsewhere(item, [row[x] for x in OPERATIONS], "that design")
+        yield elsewhere(item, [row[name] for name in OPERATIONS], "that design")

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from statistics import median
 
-from mayo.analysis.papers.evidence import MEASURED, Document, Evidence
+from mayo.analysis.papers.evidence import MEASURED, Evidence, Paper
 from mayo.analysis.papers.verdicts import Comparison, elsewhere, follows, quotient, same
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
 
-PAPER = Document("parameters")
+PAPER = Paper("parameters")
+_IMPLAUSIBLE = 5  # times what the neighbouring cells suggest
 
 
 @PAPER.topic("Sizes", "The level, and the bytes of the secret key, public key and signature.")
@@ -16,9 +17,8 @@ def sizes(evidence: Evidence) -> Iterator[Comparison]:
     for row in PAPER.table("sizes").rows:
         p = Params.named(row["set"])
         for name in list(row)[2:]:
-            yield same(
-                f"{p.name}, {name.replace('_', ' ')}", row[name], getattr(p, name), "formula"
-            )
+            item = f"{p.name}, {name.replace('_', ' ')}"
+            yield same(item, row[name], getattr(p, name), "formula")
 
 
 @PAPER.topic(
@@ -32,13 +32,13 @@ def cycles(evidence: Evidence) -> Iterator[Comparison]:
     fastest = table.where(CPU="Ice Lake", code="AVX2")
     for row in table.rows:
         item = f"{row['name']}, {row['code']} code"
-        found = elsewhere(item, [row[x] for x in OPERATIONS], f"the {row['CPU']}")
+        printed, needs = [row[operation] for operation in OPERATIONS], f"the {row['CPU']}"
         if row in fastest:
-            ours = timings[sets[row["name"]]].microseconds
-            found = found._replace(
-                ours=[evidence.cycles(ours[x]) for x in OPERATIONS], method=MEASURED
-            )
-        yield found
+            times = timings[sets[row["name"]]].microseconds
+            ours = [evidence.cycles(times[operation]) for operation in OPERATIONS]
+            yield elsewhere(item, printed, needs, ours, MEASURED)
+        else:
+            yield elsewhere(item, printed, needs)
     for row in PAPER.table("microseconds").rows:
         time = round(timings[sets[row["name"]]].microseconds[row["operation"]], 1)
         item = f"{row['name']} {row['operation']}, us at {row['MHz']:,} MHz"
@@ -58,17 +58,15 @@ def consistency(evidence: Evidence) -> Iterator[Comparison]:
             item = f"{row['name']} {row['operation']}, us"
             yield quotient(item, row["microseconds"], count, row["MHz"], " MHz", digit=1)
 
-    cells = {
-        f"{row['name']} {x} on Skylake": (
-            row[x],
-            table.row(CPU="Haswell", code="AVX2", name=row["name"])[x],
-        )
-        for row in table.where(CPU="Skylake", code="AVX2")
-        for x in OPERATIONS
-    }
+    cells = {}
+    for row in table.where(CPU="Skylake", code="AVX2"):
+        on_haswell = table.row(CPU="Haswell", code="AVX2", name=row["name"])
+        for operation in OPERATIONS:
+            cells[f"{row['name']} {operation} on Skylake"] = row[operation], on_haswell[operation]
     ratio = median(skylake / haswell for skylake, haswell in cells.values())
     for item, (skylake, haswell) in cells.items():
-        if skylake > 5 * (expected := round(ratio * haswell)):
+        expected = round(ratio * haswell)
+        if skylake > _IMPLAUSIBLE * expected:
             yield follows(item, skylake, expected, f"{ratio:.3f} x {haswell:,}")
 
     pairs = zip(table.where(CPU="Apple M3"), PAPER.table("sizes").rows, strict=True)
