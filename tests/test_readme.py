@@ -1,10 +1,9 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-
-from mayo import Params, hw
-from mayo.analysis.papers import hardware_paper, stored
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,33 +53,7 @@ def test_the_readme_lists_every_page_and_notebook():
         assert f"({path.relative_to(ROOT).as_posix()})" in read("README.md")
 
 
-def test_the_hardware_figures_in_the_docs_are_today_s():
-    manual, p = read("docs/hardware.md"), Params.named("mayo1-r1")
-    rows = re.findall(r"(?m)^\| `(mayo\S+)` \|(?: (pipelined|iterative) \|)?(.+)", manual)
-    assert len(rows) == 15
-    for name, aes, cells in rows:
-        core = hw.Accelerator(Params.named(name), aes=aes or "pipelined")
-        cycles = [f"{core.predict(x):,}" for x in ("keygen", "sign", "verify")]
-        assert [cell.split()[0] for cell in cells.split("|")[:3]] == cycles
-    for step in hw.ablation(p, simulate=False).steps:
-        assert f"| {step.cycles('sign'):,} | {step.cycles('verify'):,} |" in manual
-    area = stored.result("hw synth").data
-    assert f"| {area['luts']:,} | {area['ffs']:,} | {area['brams']:g} |" in manual
-    assert f"{area['luts']:,}" in read("README.md")
-    for operation in hardware_paper.cycles(p):
-        assert f"{hw.Accelerator(p).predict(operation):,}" in read("README.md")
-
-
-def test_the_routed_and_asic_figures_in_the_docs_are_the_stored_ones():
-    routed, chips = (
-        [x.data for x in stored.everything() if word in x.command] for word in ("route", "asic")
-    )
-    assert (len(routed), len(chips)) == (5, 2)
-    for x in routed:
-        page = read("docs/meds-hardware.md" if "meds" in x["set"] else "docs/hardware.md")
-        assert f"{x['luts']:,}" in page
-        assert f" {x['fmax_mhz']:.1f} " in page
-        assert f"| {x['logic_ns']:.1f} | {x['wires_ns']:.1f} |" in read("docs/routing.md")
-    for x in chips:
-        assert f"| {x['gate_equivalents']:,} |" in read("docs/asic.md")
-        assert f"| {x['period_ns']:.2f} |" in read("docs/asic.md")
+def test_the_generated_figures_are_up_to_date():
+    generator = [sys.executable, "-m", "docs.tables", "--check"]
+    done = subprocess.run(generator, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

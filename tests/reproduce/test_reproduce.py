@@ -240,16 +240,3 @@ def test_the_command_takes_a_document():
     }
     outcome = run_mayo("reproduce", "uov")
     assert (outcome.status, "choose from hardware" in outcome.err) == (2, True)
-
-
-def test_the_summary_in_the_docs_has_the_commands_figures(result):
-    """A row of its errata gives the printed value and then ours, to fewer digits."""
-    text = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\|[^|]+\| ([\d,.]+) \| ([\d,.]+) \|[^|]+\|$", text, re.MULTILINE)
-    assert len(rows) > 15
-    errata = [x for x in result.findings if x.verdict == "erratum"]
-    for row in rows:
-        printed, ours = (float(cell.replace(",", "")) for cell in row)
-        assert any(
-            x.published == printed and x.ours == pytest.approx(ours, 0.01) for x in errata
-        ), row
