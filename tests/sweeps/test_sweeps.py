@@ -166,6 +166,8 @@ def test_a_damaged_file_is_refused_with_the_cause(sweep, tmp_path, damage, cause
         {"banked": "no"},
         {"method": "guessed"},
         {"simulator": "verilator"},
+        {"exclude_cells": "*_lpflow_*"},
+        {"device": "LFE5U-85F"},
     ],
 )
 def test_a_bad_argument_is_named_before_any_work(arguments, journals):

@@ -175,7 +175,7 @@ class Estimate(Tabular):
             )
         if p.departures:
             notes.append(f"Outside the specification: it breaks {' and '.join(p.departures)}.")
-        if self.unpriced and self.standing == "below":  # otherwise the verdict says it
+        elif self.unpriced and self.standing == "below":  # otherwise the verdict says it
             notes.append(f"It may be weaker than these costs say: {'; '.join(self.unpriced)}.")
         return tuple(notes)
 
