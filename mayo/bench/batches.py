@@ -30,29 +30,35 @@ def batch_timings(
     params: AnyParams, *, items: int = 10_000, threads: int | None = None, seconds: float = 1.0
 ) -> list[BatchTiming]:
     """Time each batch method on one thread and on ``threads``, by turns, three times or more."""
-    scheme = scheme_of(params).keys
+    package = scheme_of(params).keys
     items, threads = checked_items(params, items), thread_count(threads)
     seconds = checked_seconds(seconds)
     messages = [os.urandom(MESSAGE_BYTES) for _ in range(items)]
-    keys = scheme.PrivateKey.generate_batch(params, items)
+    keys = package.PrivateKey.generate_batch(params, items)
     publics = [key.public_key() for key in keys]
+    by_first_key, by_own_key = keys[0].sign_batch(messages), package.sign_many(keys, messages)
     methods: dict[str, Callable[..., object]] = {
-        "generate_batch": partial(scheme.PrivateKey.generate_batch, params, items),
+        "generate_batch": partial(package.PrivateKey.generate_batch, params, items),
         "sign_batch": partial(keys[0].sign_batch, messages),
-        "verify_batch": partial(publics[0].verify_batch, keys[0].sign_batch(messages), messages),
-        "sign_many": partial(scheme.sign_many, keys, messages),
-        "verify_many": partial(
-            scheme.verify_many, publics, scheme.sign_many(keys, messages), messages
-        ),
+        "verify_batch": partial(publics[0].verify_batch, by_first_key, messages),
+        "sign_many": partial(package.sign_many, keys, messages),
+        "verify_many": partial(package.verify_many, publics, by_own_key, messages),
     }
     results = []
     for name, method in methods.items():
         heat = {count: partial(_run, method, count) for count in (1, threads)}
-        times = median_microseconds([heat], seconds, burst=1)
-        alone, together = (items / times[count] * 1e6 for count in (1, threads))
-        extra = extra_bytes(partial(method, threads=threads))
-        figures = alone, together, together / alone, extra
-        results.append(BatchTiming(params.name, name, items, threads, *figures))
+        microseconds = median_microseconds([heat], seconds, burst=1)
+        timing = BatchTiming(
+            set=params.name,
+            operation=name,
+            items=items,
+            threads=threads,
+            rate_on_one_thread=items / microseconds[1] * 1e6,
+            rate=items / microseconds[threads] * 1e6,
+            speedup=microseconds[1] / microseconds[threads],
+            extra_bytes=extra_bytes(partial(method, threads=threads)),
+        )
+        results.append(timing)
     return results
 
 
@@ -61,6 +67,7 @@ def _run(method: Callable[..., object], threads: int, _: int) -> object:
 
 
 def extra_bytes(batch: Callable[[], object]) -> int:
+    """Return the peak of the memory that a call allocates, less that of its result."""
     already_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     try:

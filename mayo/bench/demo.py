@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from mayo import kat
 from mayo._support.extras import require
 from mayo._support.notices import notice
 from mayo.bench.race import median_microseconds
 from mayo.hw.host import bind
-from mayo.kat.engines import Engine, engine, on_device
+from mayo.kat.implementations import implementation
+from mayo.keys.implementation import Implementation
 from mayo.params import Params
+from mayo.registry import AnyParams
 
 NAMES = {"reference": "galois reference", "numba": "numba kernels", "rtl": "Amaranth core"}
 _BURSTS = {"reference": 1, "numba": 67}  # calls in each of three turns
@@ -18,48 +19,30 @@ _BURSTS = {"reference": 1, "numba": 67}  # calls in each of three turns
 
 @dataclass(frozen=True)
 class Outcome:
-    """What one implementation did. Each dict is by operation."""
+    """What one implementation did."""
 
     name: str
     agrees: bool
+    """Whether it gave the published key and signature, and the right verdicts."""
     method: str
+    """How the figures were found: "measured" or "simulated"."""
     unit: str
     figures: dict[str, float]
+    """The time or the cycles of each operation."""
 
 
 @dataclass(frozen=True)
 class Demo:
+    """Record 0 of a set's known answers, on each implementation."""
+
     set: str
     message_bytes: int
     restarts: int
     outcomes: list[Outcome]
 
 
-def _check(implementation: Engine, inputs: kat.Inputs) -> tuple[bool, bytes, bytes]:
-    """It must make the published record, accept its signature, and refuse another message."""
-    public_key, signature = implementation.keygen(inputs.secret_key), implementation.sign(*inputs)
-    agrees = (
-        kat.matches_published(implementation.params, public_key, signature)
-        and implementation.verify(public_key, signature, inputs.message)
-        and not implementation.verify(public_key, signature, inputs.message + b"!")
-    )
-    return agrees, public_key, signature
-
-
-def _software(p: Params, backend: str, inputs: kat.Inputs) -> Outcome:
-    software = engine(p, backend)
-    agrees, public_key, signature = _check(software, inputs)
-    heats: list[dict[str, Callable[[int], object]]] = [
-        {"keygen": lambda _: software.keygen(inputs.secret_key)},
-        {"sign": lambda _: software.sign(*inputs)},
-        {"verify": lambda _: software.verify(public_key, signature, inputs.message)},
-    ]
-    times = median_microseconds(heats, seconds=0, burst=_BURSTS[backend])
-    figures = {name: round(time, 1) for name, time in times.items()}
-    return Outcome(backend, agrees, "measured", "microseconds", figures)
-
-
 def demo(p: Params) -> Demo:
+    """Check and time the reference and the kernels, and check the core and count its cycles."""
     require("hw", "amaranth")  # before the software has taken its time
     inputs, outcomes = kat.standard_inputs(p), []
     for backend in _BURSTS:
@@ -67,10 +50,38 @@ def demo(p: Params) -> Demo:
         outcomes.append(_software(p, backend, inputs))
 
     notice(f"the {NAMES['rtl']}")
-    runs: dict[str, Any] = {}
-    agrees = _check(on_device(p, bind(p), lambda run: runs.setdefault(run.operation, run)), inputs)[
-        0
-    ]
-    cycles = {name: run.cycles for name, run in runs.items()}
+    core = bind(p)
+    keygen, sign = core.keygen(inputs.secret_key), core.sign(*inputs)
+    verify = core.verify(keygen.output, sign.output, inputs.message)
+    agrees = verify.output and _matches_and_rejects(
+        core, keygen.output, sign.output, inputs.message
+    )
+    cycles: dict[str, float] = {run.operation: run.cycles for run in (keygen, sign, verify)}
     outcomes.append(Outcome("rtl", agrees, "simulated", "cycles", cycles))
-    return Demo(p.name, len(inputs.message), runs["sign"].restarts, outcomes)
+    return Demo(p.name, len(inputs.message), sign.restarts, outcomes)
+
+
+def _software(p: Params, backend: str, inputs: kat.Inputs) -> Outcome:
+    software = implementation(p, backend)
+    public_key = software.keygen(inputs.secret_key).output
+    signature = software.sign(*inputs).output
+    accepted = software.verify(public_key, signature, inputs.message).output
+    agrees = accepted and _matches_and_rejects(software, public_key, signature, inputs.message)
+    heats: list[dict[str, Callable[[int], object]]] = [
+        {"keygen": lambda _: software.keygen(inputs.secret_key)},
+        {"sign": lambda _: software.sign(*inputs)},
+        {"verify": lambda _: software.verify(public_key, signature, inputs.message)},
+    ]
+    times = median_microseconds(heats, seconds=0, burst=_BURSTS[backend])
+    figures = {operation: round(time, 1) for operation, time in times.items()}
+    return Outcome(backend, agrees, "measured", "microseconds", figures)
+
+
+def _matches_and_rejects(
+    maker: Implementation[AnyParams], public_key: bytes, signature: bytes, message: bytes
+) -> bool:
+    """Return whether this is the published record, and its maker rejects another message."""
+    return (
+        kat.matches_published(maker.params, public_key, signature)
+        and not maker.verify(public_key, signature, message + b"!").output
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from mayo import PrivateKey
 from mayo.backends.cuda.availability import the_gpu
@@ -20,6 +19,8 @@ from mayo.params.params import Params, require_params
 
 _CPU_ITEMS = 1024
 """One core gains nothing from a longer batch."""
+_CHECKED_ITEMS = 256
+"""About this many keys and signatures of a batch are compared with the CPU's."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,11 @@ class GpuTiming:
     batch_milliseconds: float
     """The paper's latency: the time of a whole batch of rounds."""
     single_milliseconds: float
+    """The time of a round alone."""
     device_bytes: int
     """Input, output and workspace, for the operation that needs most. Counted, not sampled."""
     shared_bytes: int
+    """The shared memory of a block, for the operation that needs most."""
 
 
 def gpu_timings(params: Params, *, items: int = 32768, seconds: float = 1.0) -> list[GpuTiming]:
@@ -75,41 +78,48 @@ def gpu_timings(params: Params, *, items: int = 32768, seconds: float = 1.0) -> 
 
 
 def _microseconds(params: Params, backend: str, items: int, seconds: float) -> dict[str, float]:
+    """Return the median time of a batch of each operation, once its results are checked."""
     from mayo import arrays
 
-    rows = partial(random_rows, items)
-    seeds, messages = rows(params.secret_key_bytes), rows(MESSAGE_BYTES)
-    on: dict[str, Any] = {"backend": backend, "threads": 1}
-    publics = arrays.public_keys(params, seeds, **on)
-    signatures = arrays.sign(params, seeds, messages, deterministic=True, **on)
-    forged = messages.copy()
-    forged[0, 0] ^= 1
-    verdicts = arrays.verify(params, publics, signatures, forged, **on).tolist()
-    sample = range(0, items, 1 + items // 256)
-    on_cpu = {i: PrivateKey.from_bytes(params, bytes(seeds[i])) for i in sample}
-    if verdicts != [False] + [True] * (items - 1) or any(
-        key.public_key().to_bytes() != bytes(publics[i])
-        or key.sign(bytes(messages[i]), deterministic=True) != bytes(signatures[i])
-        for i, key in on_cpu.items()
-    ):
+    public_keys = partial(arrays.public_keys, params, backend=backend, threads=1)
+    sign = partial(arrays.sign, params, backend=backend, threads=1)
+    verify = partial(arrays.verify, params, backend=backend, threads=1)
+    seeds = random_rows(items, params.secret_key_bytes)
+    messages = random_rows(items, MESSAGE_BYTES)
+    publics, signatures = public_keys(seeds), sign(seeds, messages, deterministic=True)
+
+    def agrees_with_the_cpu(i: int) -> bool:
+        key = PrivateKey.from_bytes(params, seeds[i])
+        expected = key.public_key().to_bytes(), key.sign(messages[i], deterministic=True)
+        return (bytes(publics[i]), bytes(signatures[i])) == expected
+
+    first_changed = messages.copy()
+    first_changed[0, 0] ^= 1
+    verdicts = verify(publics, signatures, first_changed)
+    sample = range(0, items, 1 + items // _CHECKED_ITEMS)
+    if verdicts[0] or not verdicts[1:].all() or not all(map(agrees_with_the_cpu, sample)):
         raise MayoError(f"{backend} gives wrong results for {params.name}, so it was not timed")
     heat: dict[str, Callable[[int], object]] = {
-        "keygen": lambda _: arrays.public_keys(params, rows(params.secret_key_bytes), **on),
-        "sign": lambda _: arrays.sign(params, seeds, messages, **on),
-        "verify": lambda _: arrays.verify(params, publics, signatures, messages, **on),
+        "keygen": lambda _: public_keys(random_rows(items, params.secret_key_bytes)),
+        "sign": lambda _: sign(seeds, messages),
+        "verify": lambda _: verify(publics, signatures, messages),
     }
     return median_microseconds([heat], seconds, burst=1)
 
 
 def _memory(p: Params, backend: str) -> tuple[int, int]:
+    """Return the device memory and the shared memory of the operation that needs most."""
     from mayo.backends.cuda.batches import MESSAGE_RECORD_WORDS
 
     message = 8 * MESSAGE_RECORD_WORDS + MESSAGE_BYTES
-    inputs = {
+    input_bytes = {
         Operation.KEYGEN: p.secret_key_bytes,
         Operation.SIGN: p.secret_key_bytes + p.salt_bytes + message,
         Operation.VERIFY: p.public_key_bytes + p.signature_bytes + message,
     }
-    plans = {x: plan_for(p, x, the_gpu().tuning, baseline=backend != "cuda") for x in inputs}
-    device_bytes = max(inputs[x] + plan.item_bytes for x, plan in plans.items())
-    return device_bytes, max(plan.shared_bytes for plan in plans.values())
+    device_bytes = shared_bytes = 0
+    for operation, length in input_bytes.items():
+        plan = plan_for(p, operation, the_gpu().tuning, baseline=backend == "cuda-baseline")
+        device_bytes = max(device_bytes, length + plan.item_bytes)
+        shared_bytes = max(shared_bytes, plan.shared_bytes)
+    return device_bytes, shared_bytes

@@ -51,6 +51,7 @@ def machine() -> Machine:
 
 
 def _cpu_name() -> str:
+    """Return the system's name of the CPU, and then LLVM's."""
     from llvmlite.binding import get_host_cpu_name
 
     try:
@@ -63,6 +64,7 @@ def _cpu_name() -> str:
 
 
 def _clock_ghz() -> float:
+    """Time a loop of a known number of cycles. The fastest run was interrupted least."""
     from mayo.backends.cpu.probes import CYCLES_A_STEP, spin
 
     steps, times = 50_000, []

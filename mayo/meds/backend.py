@@ -8,11 +8,18 @@ from mayo.keys.backend import Backend, Public, Secret
 from mayo.meds.params import Params
 
 KEY_ATTEMPTS = 256
-"""This many failures in a row mean that a seed's G_0 gives no key: else one in three succeeds."""
+"""After this many failures in a row, a seed's G_0 is taken to give no key.
+
+With a G_0 that can give one, at least one attempt in three succeeds.
+"""
 
 
 class MedsBackend(Backend[Params, Secret, Public]):
-    """Keys arrive with canonical entries. Expanding a singular secret matrix is an InvalidValue."""
+    """A back end of MEDS.
+
+    Keys arrive with canonical entries. Expanding a secret key with a singular matrix raises
+    InvalidValue.
+    """
 
     chunk_items = 4
     chunk_seeds = 32  # a key takes about as long as handing a task to a thread

@@ -18,18 +18,23 @@ NOTE = (
 
 
 def _standing(p: Params) -> str:
-    other = f"{_HISTORY} {p.name} is not a submitted set, and claims no security."
-    return _SUBMITTED if p.level else other
+    """Return what a user must know of a set's security."""
+    if p.level:
+        return _SUBMITTED
+    return f"{_HISTORY} {p.name} is not a submitted set, and claims no security."
 
 
 def entry(p: Params) -> dict[str, object]:
+    """Return MEDS's own fields of a set's JSON entry."""
     sizes = {"tree_seed_bytes": p.tree_seed_bytes, "digest_bytes": p.digest_bytes}
     return {**sizes, "note": _standing(p)}
 
 
 def details(p: Params) -> list[str]:
+    """Return the paragraph that follows the table of one set."""
     return [paragraph(_standing(p))]
 
 
 def cautions(p: Params) -> list[str]:
+    """Return the warning that goes with every set of MEDS."""
     return [_standing(p)]

@@ -21,7 +21,7 @@ _NAMED = {
     "meds-toy": (8191, 10, 4, 16, 6, 16, 16),
 }
 NAMES_IN_WORDS = f"{', '.join(_NAMED)} and meds-custom-Q-N-S-T-W-SEEDBYTES-DIGESTBYTES"
-_ALIASES = {"meds69497": "meds55604", "medstoy": "meds-toy", "toy": "meds-toy"}
+_OTHER_NAMES = {"meds69497": "meds55604", "medstoy": "meds-toy", "toy": "meds-toy"}
 _CUSTOM = re.compile(r"meds-custom" + r"-(\d{1,9})" * 7, re.ASCII)
 
 _RANGES = {
@@ -33,11 +33,12 @@ _RANGES = {
     "tree_seed_bytes": (16, 32),
     "digest_bytes": (16, 64),
 }
+_LEVEL_BY_N = {14: 1, 22: 3, 30: 5}
 _MAX_NQ = 2**17  # so that the kernels' sums of n products fit in 32 bits
 
 
-def _ceil_log2(x: int) -> int:
-    return (x - 1).bit_length()
+def _ceil_log2(number: int) -> int:
+    return (number - 1).bit_length()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -87,7 +88,7 @@ class Params(Tabular):
             values = tuple(map(int, custom.groups()))
         else:
             key = key.replace("meds-", "meds", 1)
-            values = _NAMED.get(_ALIASES.get(key, key), ())
+            values = _NAMED.get(_OTHER_NAMES.get(key, key), ())
         if key.startswith("mayo"):
             raise UnknownSet(f"{brief(name)} names a set of MAYO, not of MEDS")
         if not values:
@@ -106,27 +107,31 @@ class Params(Tabular):
         """A name that no different set has, and that ``named`` takes back."""
         values = tuple(getattr(self, field.name) for field in fields(self))
         custom = "-".join(["meds-custom", *map(str, values)])
-        return next((name for name, x in _NAMED.items() if x == values), custom)
+        return next((name for name, known in _NAMED.items() if known == values), custom)
 
     @property
     def m(self) -> int:
+        """The rows of a code's matrices, which are square."""
         return self.n
 
     @property
     def k(self) -> int:
+        """The dimension of a code."""
         return self.n
 
     @property
     def level(self) -> int | None:
         """The NIST level claimed in round 1; None for the toy set and custom ones."""
-        return {14: 1, 22: 3, 30: 5}.get(self.n) if self.name in _NAMED else None
+        return _LEVEL_BY_N.get(self.n) if self.name in _NAMED else None
 
     @property
     def element_bits(self) -> int:
+        """The bits of a packed element of GF(q)."""
         return _ceil_log2(self.q)
 
     @property
     def tree_height(self) -> int:
+        """The height H of the seed tree, whose first t leaves are used."""
         return _ceil_log2(self.t)
 
     def _packed_bytes(self, entries: int) -> int:
@@ -134,10 +139,12 @@ class Params(Tabular):
 
     @property
     def matrix_bytes(self) -> int:
+        """The length of a packed n x n matrix."""
         return self._packed_bytes(self.n**2)
 
     @property
     def commitment_bytes(self) -> int:
+        """The length of a round's commitment: a packed code, less its identity block."""
         return self._packed_bytes(self.k * (self.n**2 - self.k))
 
     @property
@@ -147,6 +154,7 @@ class Params(Tabular):
 
     @property
     def public_code_bytes(self) -> int:
+        """The length of one packed code of the public key."""
         return self._packed_bytes(self.public_code_entries)
 
     @property
@@ -157,18 +165,22 @@ class Params(Tabular):
 
     @property
     def path_bytes(self) -> int:
+        """The length of a signature's path, with its unused slots."""
         return self.path_slots * self.tree_seed_bytes
 
     @cached_property
     def secret_key_bytes(self) -> int:
+        """The length of a secret key: two seeds, and two matrices for each code but G_0."""
         return 2 * self.seed_bytes + 2 * (self.s - 1) * self.matrix_bytes
 
     @cached_property
     def public_key_bytes(self) -> int:
+        """The length of a public key: G_0's seed, and the other codes."""
         return self.seed_bytes + (self.s - 1) * self.public_code_bytes
 
     @cached_property
     def signature_bytes(self) -> int:
+        """The length of a signature: w responses of two matrices, the path, a digest and a salt."""
         responses = 2 * self.w * self.matrix_bytes
         return responses + self.path_bytes + self.digest_bytes + self.salt_bytes
 
@@ -177,6 +189,7 @@ class Params(Tabular):
         return f"<meds.Params {self.name}: {values}>"
 
     def tables(self) -> list[Table]:
+        """Return the table that shows the set to a reader."""
         return [Table(self.name, ["parameter", "value"], summary(self))]
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
 from itertools import product
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+from galois import FieldArray
 from numpy.typing import NDArray
 
 from mayo._support.finite_fields import finite_field
@@ -16,7 +17,8 @@ GF16 = finite_field(2**4)
 
 _POWERS_OF_X = (0b0001, 0b0010, 0b0100, 0b1000, 0b0011, 0b0110, 0b1100)  # x^4 = x + 1
 
-Array: TypeAlias = Any  # a GF16 array; galois makes that class at run time
+Array: TypeAlias = FieldArray
+"""An array over GF16."""
 
 
 @contextmanager
@@ -55,5 +57,5 @@ def transpose(M: Array) -> Array:
 
 
 def upper(M: Array) -> Array:
-    """Upper(M): the triangular matrices that have the same quadratic forms."""
+    """Return Upper(M) for each matrix: the upper triangular one with the same quadratic form."""
     return GF16(np.triu(M)) + GF16(np.triu(transpose(M), 1))

@@ -10,6 +10,8 @@ from mayo.reference import ExpandedPublicKey, ExpandedSecretKey
 
 
 class ReferenceBackend(MayoBackend[ExpandedSecretKey, ExpandedPublicKey]):
+    """Gives the key classes and ``mayo.arrays`` the functions of ``mayo.reference``."""
+
     name = "reference"
 
     def public_key(self, seed: bytes) -> bytes:

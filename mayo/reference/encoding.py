@@ -15,7 +15,7 @@ def encode_vec(x: Array) -> bytes:
 
 
 def decode_vec(data: bytes, length: int) -> Array:
-    """Return the first ``length`` elements, so a padding nibble is ignored."""
+    """Return the first ``length`` elements in ``data``, so a padding nibble is ignored."""
     packed = np.frombuffer(data, dtype=np.uint8)
     return GF16(np.stack([packed & 15, packed >> 4], axis=-1).reshape(-1)[:length])
 
@@ -42,7 +42,7 @@ def decode_m_vectors(p: Params, data: bytes) -> Array:
 
 
 def _positions(rows: int, columns: int, triangular: bool) -> tuple[np.ndarray, ...]:
-    """The encoded positions of a matrix, in row-major order."""
+    """Return the rows and the columns of the entries that are encoded, in row-major order."""
     everywhere = np.ones((rows, columns))
     return np.nonzero(np.triu(everywhere) if triangular else everywhere)
 
@@ -54,7 +54,7 @@ def encode_matrices(p: Params, A: Array, *, triangular: bool) -> bytes:
 
 
 def decode_matrices(p: Params, data: bytes, rows: int, columns: int, *, triangular: bool) -> Array:
-    """The inverse of EncodeMatrices."""
+    """Return the m matrices that EncodeMatrices wrote, with shape (m, rows, columns)."""
     i, j = _positions(rows, columns, triangular)
     A = GF16.Zeros((p.m, rows, columns))
     A[:, i, j] = decode_m_vectors(p, data).T

@@ -13,7 +13,7 @@ from mayo.reference.symmetric import aes128_keystream, shake256
 
 @dataclass(frozen=True, eq=False)
 class ExpandedSecretKey:
-    """esk, decoded. Shapes: O (v, o), P1 (m, v, v), L (m, v, o)."""
+    """The expanded secret key esk, decoded. Shapes: O (v, o), P1 (m, v, v), L (m, v, o)."""
 
     params: Params
     seed_sk: bytes = field(repr=False)
@@ -31,7 +31,7 @@ class ExpandedSecretKey:
 
 @dataclass(frozen=True, eq=False)
 class ExpandedPublicKey:
-    """epk, decoded. Shapes: P1 (m, v, v), P2 (m, v, o), P3 (m, o, o)."""
+    """The expanded public key epk, decoded. Shapes: P1 (m, v, v), P2 (m, v, o), P3 (m, o, o)."""
 
     params: Params
     P1: Array = field(repr=False)
@@ -40,7 +40,7 @@ class ExpandedPublicKey:
 
     @property
     def P(self) -> Array:
-        """[[P1, P2], [0, P3]], with shape (m, n, n)."""
+        """The public map's matrices [[P1, P2], [0, P3]], with shape (m, n, n)."""
         top = np.concatenate([self.P1, self.P2], axis=2)
         bottom = np.concatenate([GF16.Zeros(transpose(self.P2).shape), self.P3], axis=2)
         return np.concatenate([top, bottom], axis=1)
@@ -82,7 +82,7 @@ def compact_key_gen(p: Params, seed_sk: bytes) -> tuple[bytes, bytes]:
 
 
 def expand_sk(p: Params, csk: bytes) -> ExpandedSecretKey:
-    """MAYO.ExpandSK, Algorithm 5."""
+    """Return the expansion of a compact secret key: MAYO.ExpandSK, Algorithm 5."""
     seed_sk = exact_bytes(csk, p.secret_key_bytes, "secret key")
     seed_pk, O_bytes, O = expand_seed(p, seed_sk)
     P1, P2 = expand_P(p, seed_pk)
@@ -91,7 +91,7 @@ def expand_sk(p: Params, csk: bytes) -> ExpandedSecretKey:
 
 
 def expand_pk(p: Params, cpk: bytes) -> ExpandedPublicKey:
-    """MAYO.ExpandPK, Algorithm 6."""
+    """Return the expansion of a compact public key: MAYO.ExpandPK, Algorithm 6."""
     cpk = exact_bytes(cpk, p.public_key_bytes, "public key")
     P1, P2 = expand_P(p, cpk[: p.pk_seed_bytes])
     P3 = decode_matrices(p, cpk[p.pk_seed_bytes :], p.o, p.o, triangular=True)

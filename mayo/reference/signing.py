@@ -13,31 +13,39 @@ from mayo.reference.keygen import ExpandedPublicKey, ExpandedSecretKey
 from mayo.reference.symmetric import aes128_keystream, shake256, shake256_of_pieces
 from mayo.reference.whipping import emulsifier_powers, whipped_map
 
+_ATTEMPTS = 256  # the counter ctr is one byte
+_AES_BYTES = 16  # of the key and of the IV from which the linear term is expanded
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Attempt:
-    """One value of ctr: vinegar rows V (k, v), r, and the system A x = y.
-
-    x is None if A has rank below m.
-    """
+    """One attempt at signing, for one value of the counter ctr."""
 
     V: Array
+    """The vinegar vectors, as rows: (k, v)."""
     r: Array
+    """The random vector that picks one of the solutions: (ko,)."""
     A: Array
+    """The matrix of the system A x = y: (m, ko)."""
     y: Array
     x: Array | None
+    """The solution, or None if A has rank below m."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
-    """A signature, with the values that led to it. Only the last attempt has a solution."""
+    """A signature, with the values that led to it. They give the secret key away."""
 
     digest: bytes
     salt: bytes
     t: Array
+    """The target: (m,)."""
     lam: Array | None
+    """Round 3's linear term, (n, m), or None before round 3."""
     attempts: list[Attempt]
+    """Only the last has a solution."""
     s: Array
+    """The signature's vectors, as rows: (k, n)."""
     signature: bytes
 
 
@@ -52,13 +60,14 @@ def _require_set(p: Params, key: ExpandedSecretKey | ExpandedPublicKey) -> None:
 
 
 def derive_salt(p: Params, seed_sk: bytes, digest: bytes, randomizer: bytes) -> bytes:
+    """Return the salt of a signature: the hash of the digest, the randomizer and the seed."""
     return shake256(digest + randomizer + seed_sk, p.salt_bytes)
 
 
 def derive_vinegar(
     p: Params, seed_sk: bytes, digest: bytes, salt: bytes, ctr: int
 ) -> tuple[Array, Array]:
-    """Return the vinegar rows V, and r."""
+    """Return the vinegar rows V, and the vector r that picks one solution, of attempt ctr."""
     stream = shake256(digest + salt + seed_sk + bytes([ctr]), p.k * p.v_bytes + p.r_bytes)
     V = decode_vecs(stream[: p.k * p.v_bytes], p.v)
     return V, decode_vec(stream[p.k * p.v_bytes :], p.k * p.o)
@@ -66,11 +75,11 @@ def derive_vinegar(
 
 def derive_target(p: Params, digest: bytes, salt: bytes) -> tuple[Array, Array | None]:
     """Return t, and round 3's lambda_0 .. lambda_(n-1) as rows (None before round 3)."""
-    stream = shake256(digest + salt, p.m_bytes + 32)
+    stream = shake256(digest + salt, p.m_bytes + 2 * _AES_BYTES)
     t = decode_vec(stream, p.m)
     if not p.linear_term:
         return t, None
-    key, iv = stream[-32:-16], stream[-16:]
+    key, iv = stream[p.m_bytes : -_AES_BYTES], stream[-_AES_BYTES:]
     return t, decode_m_vectors(p, aes128_keystream(key, p.n * p.m_bytes, iv))
 
 
@@ -91,7 +100,7 @@ def linear_system(
 
 
 def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
-    """SampleSolution, Algorithm 2: x with A x = y, or None if A's rank is below m.
+    """Return x with A x = y, or None if A's rank is below m: SampleSolution, Algorithm 2.
 
     Departure: the reduced echelon form replaces EF (Algorithm 1) and back-substitution.
     """
@@ -126,16 +135,17 @@ def trace_sign(p: Params, esk: ExpandedSecretKey, message: Message, randomizer: 
 
 
 def trace_with_salt(p: Params, esk: ExpandedSecretKey, digest: bytes, salt: bytes) -> Trace:
-    """The rest of Algorithm 7, which the salt decides."""
+    """Do MAYO.Sign, Algorithm 7, from the point where the salt is known."""
     t, lam = derive_target(p, digest, salt)
     attempts = []
-    for ctr in range(256):
+    for ctr in range(_ATTEMPTS):
         V, r = derive_vinegar(p, esk.seed_sk, digest, salt, ctr)
         A, y = linear_system(p, esk, V, t, lam)
         x = sample_solution(A, y, r)
         attempts.append(Attempt(V, r, A, y, x))
         if x is not None:
-            return Trace(digest, salt, t, lam, attempts, *assemble(p, esk, V, x, salt))
+            s, signature = assemble(p, esk, V, x, salt)
+            return Trace(digest, salt, t, lam, attempts, s, signature)
     raise SigningFailed
 
 

@@ -11,6 +11,7 @@ from commandline import run_mayo
 
 import mayo
 from mayo import bench
+from mayo._support.welch import welch_t
 from mayo.bench import leaks, race
 from mayo.primitives.cpu import PATH
 
@@ -51,7 +52,7 @@ def test_bench_prints_the_table_with_the_cpu_and_the_path():
     assert "cycles" in run_mayo("bench", "--set", SMALL, "--seconds", 0.01, "--cycles").out
     result = run_mayo("bench", "--seconds", 0.01, "--json").json
     assert (result["format"], result["version"]) == ("mayo-bench", 1)
-    assert [x["set"] for x in result["timings"]] == [f"mayo{level}-r2" for level in "1235"]
+    assert [x["set"] for x in result["timings"]] == [f"mayo{level}-r3" for level in "1235"]
 
 
 def test_bench_times_every_batch_method():
@@ -122,7 +123,16 @@ def test_profile_quotes_the_gpu_paper_for_its_own_set_only():
 def test_welchs_t_is_the_textbooks():
     # Means 2 and 6, variances 1 and 10: t = -4 / sqrt(1/3 + 10/5).
     a, b = np.array([1, 2, 3]), np.array([2, 4, 6, 8, 10])
-    assert leaks.welch_t(a, b) == pytest.approx(-2.6186, abs=1e-4)
+    assert welch_t(a, b) == pytest.approx(-2.6186, abs=1e-4)
+
+
+def test_samples_of_one_kind_alone_are_no_evidence():
+    with pytest.raises(mayo.InvalidValue, match="take more samples"):
+        leaks.largest_t(np.arange(100.0), np.arange(100) == 7)
+
+
+def test_kinds_that_do_not_overlap_are_a_leak_though_a_cut_holds_only_one():
+    assert leaks.largest_t(np.arange(100.0), np.arange(100) >= 60) > leaks.THRESHOLD
 
 
 @pytest.mark.parametrize(("shift", "found"), [(0, False), (0.1, True)])
@@ -153,7 +163,7 @@ def test_the_leakage_test_fails_on_a_leak_and_on_a_missed_control(monkeypatch, t
         (["--seconds", "nan"], "positive"),
         (["--batch", 0], "at least 1"),
         (["--seconds", 1e9], "up to 600 (the limit)"),
-        (["--batch", 999999999], "at most 1,131,445 (the limit)"),  # 2 GiB / (24 + 1420 + 454)
+        (["--batch", 999999999], "at most 1,104,672 (the limit)"),  # 2 GiB / (24 + 1456 + 464)
         (["--batch", 999999999, "--set", SMALL], "at most 2,000,000 (the limit)"),
         (["--leakage", 999999999], "at most 100,000,000 (the limit)"),
         (["--leakage", 5], "at least 100"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numba import cuda
@@ -15,6 +14,7 @@ from mayo.backends.cuda.plan import Operation, Plan
 SIGNATURE = "void(int64[::1], int64[::1], int64[::1], int64[::1])"
 """The tables, the input, the output, and the workspaces that are not in shared memory."""
 
+_THREADS_AT_64_REGISTERS = 1024  # a multiprocessor has 65,536 registers
 _WORD = np.dtype(np.int64)
 _FUNCTIONS = {
     Operation.KEYGEN: operations.keygen,
@@ -31,6 +31,7 @@ _FUNCTIONS = {
 
 @device
 def _form_team(p: Plan, thread: int, item: int, arrays: tuple[Words, ...]) -> Team:
+    """Return a thread's view of its team. A block first copies the tables to shared memory."""
     tables, data, workspaces, shared = arrays
     mem = shared if p.in_shared else workspaces[item * p.words :]
     if p.baseline:
@@ -74,10 +75,13 @@ def specialised(operation: Operation, plan: Plan) -> Callable[..., None]:
 
 def launch_bounds(plan: Plan) -> tuple[int, int]:
     """Return the threads of a block, and the blocks that leave each thread 64 registers."""
-    return plan.block_threads, 1 if plan.baseline else max(1, 1024 // plan.block_threads)
+    return plan.block_threads, 1 if plan.baseline else max(
+        1, _THREADS_AT_64_REGISTERS // plan.block_threads
+    )
 
 
 @lru_cache(maxsize=256)
-def kernel(operation: Operation, plan: Plan) -> Any:
+def kernel(operation: Operation, plan: Plan) -> "cuda.dispatcher.CUDADispatcher":
+    """Return the compiled kernel of an operation and its plan."""
     options = {} if SIMULATED else {"launch_bounds": launch_bounds(plan), "lto": False}
     return cuda.jit(SIGNATURE, **options)(specialised(operation, plan))

@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 from mayo.params import Params
 
-ATTEMPTS = 256
+ATTEMPTS = 256  # at signing, before it fails
 RATE = 136  # of SHAKE256, in bytes
 LANES = 25  # of Keccak's state
 PK_SEED_WORDS = 2
-ROUND_KEY_WORDS = 22
-AES_WORDS = 512
-SPREAD = 2 * AES_WORDS  # among the tables' 32-bit entries; only bit planes need this one
-TABLE_WORDS = AES_WORDS + 128
-_UNCROWDED = 28 * 1024  # the shared memory of a block that lets eight run at once on an H100
-_MOST_PX_ROWS = 24
+ROUND_KEY_WORDS = 22  # AES-128 has 11 round keys
+AES_WORDS = 512  # four tables of 256 32-bit entries
+SPREAD = 2 * AES_WORDS  # the 32-bit entry at which the table that decodes bit planes starts
+TABLE_WORDS = AES_WORDS + 128  # with that table
 SHARED_LIMIT = 48 * 1024
 """The shared memory that a block gets on every GPU, without asking for more."""
-_BASELINE_BLOCK = 32
+
+_UNCROWDED = 28 * 1024  # the shared memory of a block that lets eight run at once on an H100
+_UNCROWDED_THREADS, _CROWDED_THREADS = 128, 256
+_MOST_PX_ROWS = 24
+_BASELINE_BLOCK = 32  # the threads of a block in the baseline, each with an operation of its own
 
 STREAMS = 4
 LAUNCH_ITEMS = 4096
@@ -26,15 +28,17 @@ LAUNCH_MESSAGE_BYTES = 16 * 2**20
 
 
 class Operation(Enum):
+    """The kernels. ``device.operations`` says what each writes."""
+
     KEYGEN = auto()
     SIGN = auto()
     TRACE = auto()  # signing that also returns V, A, y and x
     VERIFY = auto()
     EXPAND_SECRET = auto()
     EXPAND_PUBLIC = auto()
-    ENCODE_SECRET = auto()
+    ENCODE_SECRET = auto()  # from an expanded key to the specification's bytes
     ENCODE_PUBLIC = auto()
-    ABSORB = auto()
+    ABSORB = auto()  # a piece of a long message
 
 
 class Tuning(NamedTuple):
@@ -49,12 +53,18 @@ class Tuning(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Only integers, so that it can be a constant in a kernel. Sizes are in 64-bit words."""
+    """The sizes and the workspace of one operation on one set.
+
+    It holds only integers, so that it can be a constant in a kernel. Sizes are in 64-bit words
+    unless they are named as bytes. ``device.products`` explains X and G.
+    """
 
     threads: int  # of a team
-    baseline: int
-    in_shared: int
-    secret: int
+    baseline: int  # whether a team is one thread
+    in_shared: int  # whether the workspace is in shared memory
+    secret: int  # whether the operation has a secret key
+
+    # As in Params.
     n: int
     m: int
     o: int
@@ -63,58 +73,66 @@ class Plan(NamedTuple):
     bitsliced: int
     linear_term: int
     m_bytes: int
-    s_bytes: int
+
+    s_bytes: int  # of a signature without its salt
     W: int  # the words of an m-vector
     rows: int  # of P that are used: v, or n with P3
-    tile_rows: int
-    PX_rows: int  # that are added to G at once
-    table_words: int
+    tile_rows: int  # of P that are held at once
+    PX_rows: int  # of P X that are added to G at once
+    table_words: int  # of the look-up tables, with which the workspace starts
     q: int  # the columns of X
-    G_rows: int
-    unknowns: int
-    pairs: int
-    column_words: int
-    excess_words: int
-    salt_words: int
+    G_rows: int  # the rows of G that are needed
+    unknowns: int  # of the linear system: k o in signing, and else 0
+    pairs: int  # of vectors that are whipped: k (k + 1) / 2
+    column_words: int  # of n elements
+    excess_words: int  # of a column's coefficients from z^m on
+    salt_words: int  # of a salt, a seed or a randomizer
     O_words: int
-    target_words: int
-    vinegar_words: int
+    target_words: int  # of t, with the linear term's key and IV
+    vinegar_words: int  # of V and r
     signature_words: int
-    trace_words: int
-    out_words: int
-    words: int  # of the workspace; the rest are places in it
-    sponge: int
+    trace_words: int  # of V, A, y and x, or 0 if they are not wanted
+    out_words: int  # of an item's output
+    words: int  # of the workspace
+
+    # Places in the workspace.
+    sponge: int  # Keccak's state, and a second one for the middle of a round
     round_keys: int
-    digest: int
+    digest: int  # this and the next three are hashed as one string
     salt: int
     seed: int
     counter: int
     target: int
     seed_pk: int  # O follows
     vinegar: int  # r follows
-    X: int
+    X: int  # by columns
     PX: int
-    G: int
-    keystream: int
-    tile: int
-    A: int  # y follows
+    G: int  # its upper triangle, by rows
+    keystream: int  # a tile's bytes, as AES gives them
+    tile: int  # a few rows of P, decoded
+    A: int  # by columns; y follows
     excess: int  # each column's coefficients from z^m on
-    pivots: int
+    pivots: int  # for each column, the word and the bit of its pivot
     multiples: int  # of the pivot's column
-    unused: int
+    unused: int  # two masks of the rows that have had no pivot
     x: int
-    expansion: int
+    expansion: int  # the baseline's expanded key
 
     @property
     def block_threads(self) -> int:
+        """The threads of a block."""
         return _BASELINE_BLOCK if self.baseline else self.threads
 
     @property
     def shared_bytes(self) -> int:
-        return 0 if self.baseline else 8 * (self.words if self.in_shared else self.table_words)
+        """The shared memory of a block: its workspace, or else only the look-up tables."""
+        if self.baseline:
+            return 0
+        return 8 * (self.words if self.in_shared else self.table_words)
 
     @property
     def workspace_words(self) -> int:
+        """The words of an item's workspace in device memory."""
         return 0 if self.in_shared else self.words
 
     @property
@@ -123,6 +141,7 @@ class Plan(NamedTuple):
         return 8 * (self.out_words + self.workspace_words)
 
     def blocks(self, items: int) -> int:
+        """Return the blocks of a launch of this many items."""
         return -(-items // _BASELINE_BLOCK) if self.baseline else items
 
 
@@ -131,18 +150,29 @@ def words_of(length: int) -> int:
     return -(-length // 8)
 
 
+def _words_of_elements(count: int) -> int:
+    return -(-count // 16)
+
+
 def _triangle(rows: int, width: int) -> int:
+    """Return the number of entries in the first rows of an upper triangle."""
     return sum(range(width - rows + 1, width + 1))
 
 
 def _sizes(p: Params, operation: Operation) -> dict[str, int]:
+    """Return the fields of a plan that no tuning changes."""
     public = operation in (Operation.VERIFY, Operation.EXPAND_PUBLIC, Operation.ENCODE_PUBLIC)
     tracing, verifying = operation is Operation.TRACE, operation is Operation.VERIFY
     signing = tracing or operation is Operation.SIGN
-    rows, W, pairs = p.n if public else p.v, words_of(p.m_bytes), _triangle(p.k, p.k)
-    vectors, column_words, unknowns = _triangle(rows, p.n), -(-p.n // 16), p.k * p.o
+    rows = p.n if public else p.v
+    vectors = _triangle(rows, p.n)  # the m-vectors in those rows of P
+    W, column_words = words_of(p.m_bytes), _words_of_elements(p.n)
+    pairs, unknowns = _triangle(p.k, p.k), p.k * p.o
     signature_words = words_of(p.signature_bytes)
-    trace_words = p.k * column_words + (unknowns + 1) * W + -(-unknowns // 16) if tracing else 0
+    trace_words = 0
+    if tracing:
+        trace_words = p.k * column_words + (unknowns + 1) * W + _words_of_elements(unknowns)
+    G_rows = p.k if signing or verifying else p.o
     out_words = {
         Operation.KEYGEN: words_of(p.public_key_bytes),
         Operation.SIGN: signature_words + 1,
@@ -150,6 +180,8 @@ def _sizes(p: Params, operation: Operation) -> dict[str, int]:
         Operation.VERIFY: 1,
         Operation.EXPAND_SECRET: vectors * W + words_of(p.O_bytes),
         Operation.EXPAND_PUBLIC: vectors * W,
+        Operation.ENCODE_SECRET: words_of(vectors * p.m_bytes),
+        Operation.ENCODE_PUBLIC: words_of(vectors * p.m_bytes),
         Operation.ABSORB: LANES,
     }
     return {name: getattr(p, name) for name in ("n", "m", "o", "k", "v", "m_bytes")} | {
@@ -160,29 +192,31 @@ def _sizes(p: Params, operation: Operation) -> dict[str, int]:
         "W": W,
         "table_words": TABLE_WORDS if p.encoding == "bitsliced" else AES_WORDS,
         "rows": rows,
-        "q": p.k + p.o if signing else p.k if verifying else p.o,
-        "G_rows": p.k if signing or verifying else p.o,
+        "q": p.k + p.o if signing else G_rows,
+        "G_rows": G_rows,
         "unknowns": unknowns if signing else 0,
         "pairs": pairs,
         "column_words": column_words,
-        "excess_words": -(-pairs // 16),
+        "excess_words": _words_of_elements(pairs),
         "salt_words": p.salt_bytes // 8,
         "O_words": 0 if public else words_of(p.O_bytes),
         "target_words": words_of(p.m_bytes + 32),
         "vinegar_words": words_of(p.k * p.v_bytes + p.r_bytes) if signing else 0,
         "signature_words": signature_words,
         "trace_words": trace_words,
-        "out_words": out_words.get(operation, words_of(vectors * p.m_bytes)),
+        "out_words": out_words[operation],
     }
 
 
 def _lay_out(
     p: Params, sizes: dict[str, int], tile_rows: int, PX_rows: int, baseline: bool
 ) -> dict[str, int]:
+    """Return the places in a workspace, and its ``words``."""
     W, q, unknowns = sizes["W"], sizes["q"], sizes["unknowns"]
     places: dict[str, int] = {}
 
     def place(at: int, **words: int) -> int:
+        """Put areas one after another from ``at``, and return where they end."""
         for name, count in words.items():
             places[name], at = at, at + count
         return at
@@ -212,7 +246,7 @@ def _lay_out(
         excess=(unknowns + 1) * sizes["excess_words"],
         pivots=2 * unknowns,
         multiples=4 * W,
-        x=-(-unknowns // 16),
+        x=_words_of_elements(unknowns),
         unused=2 * W,  # last, as a string of elements is read past its end
     )
     expansion = _triangle(sizes["rows"], p.n) * W if baseline else 0
@@ -221,24 +255,29 @@ def _lay_out(
 
 
 def plan_for(p: Params, operation: Operation, tuning: Tuning, *, baseline: bool = False) -> Plan:
+    """Choose the tile and the team that suit an operation, and lay out its workspace."""
     sizes = _sizes(p, operation)
     most_rows = min(p.v, max(1, tuning.tile_bytes // (8 * p.n * sizes["W"])))
     layouts = {rows: _lay_out(p, sizes, rows, rows, baseline) for rows in range(1, most_rows + 1)}
-    fitting = [rows for rows, x in layouts.items() if 8 * x["words"] <= tuning.shared_bytes]
+    fitting = [rows for rows in layouts if 8 * layouts[rows]["words"] <= tuning.shared_bytes]
     crowded = 8 * layouts[most_rows]["words"] > _UNCROWDED
-    threads = 1 if baseline else tuning.threads or (256 if crowded else 128)
+    usual_threads = _CROWDED_THREADS if crowded else _UNCROWDED_THREADS
+    threads = 1 if baseline else tuning.threads or usual_threads
 
     def rows_a_pass(rows: int) -> float:
-        """A tile costs whole passes of the team over its product, and a little for barriers."""
-        return rows / (-(-rows * sizes["q"] * (sizes["W"] + 1 >> 1) // threads) + 0.5)
+        """Return the rows that a tile of this size gets done in a pass of the team.
+
+        A tile costs whole passes over its product, and half of one for its barriers.
+        """
+        word_pairs = rows * sizes["q"] * ((sizes["W"] + 1) // 2)  # a thread takes one at a time
+        return rows / (-(-word_pairs // threads) + 0.5)
 
     tile_rows = max(fitting or layouts, key=rows_a_pass)
     # What room is left holds more rows of P X, since each addition to G has a fixed cost.
     room = (tuning.shared_bytes if crowded else min(tuning.shared_bytes, _UNCROWDED)) // 8
     spare = max(0, room - layouts[tile_rows]["words"]) // (sizes["q"] * sizes["W"])
-    PX_rows = max(
-        tile_rows, min(tile_rows + spare, _MOST_PX_ROWS, sizes["rows"]) // tile_rows * tile_rows
-    )
+    whole_tiles = min(tile_rows + spare, _MOST_PX_ROWS, sizes["rows"]) // tile_rows
+    PX_rows = max(1, whole_tiles) * tile_rows
     return Plan(
         threads=threads,
         baseline=int(baseline),

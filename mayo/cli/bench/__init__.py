@@ -1,17 +1,28 @@
-"""``mayo bench``: the parameters page's table for this machine, batches, and the leakage test."""
+"""``mayo bench``: times of single operations and of batches, and the timing-leakage test."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING
 
 from mayo._support.notices import warn
 from mayo._support.tables import Table
 from mayo.cli.bench import tables
-from mayo.cli.common.arguments import Subparsers, add_json_option, any_parameter_set
+from mayo.cli.common.arguments import DEFAULT_SET, Subparsers, add_json_option, any_parameter_set
 from mayo.cli.common.printing import print_json
 from mayo.errors import InvalidValue
-from mayo.registry import named, require_feature, scheme_of
+from mayo.params import Params
+from mayo.registry import AnyParams, require_feature, scheme_of
+
+if TYPE_CHECKING:
+    from mayo.bench import Machine
+
+_CURRENT_SETS = ("mayo1-r3", "mayo2-r3", "mayo3-r3", "mayo5-r3")
+_GPU_PAPER_SETS = ("mayo1-r1", "mayo2-r1", "mayo3-r1", "mayo5-r1")
+_BATCH_ITEMS = 10_000
+_BATCH_ITEMS_WITH_ROUNDS = 32  # a signature of many rounds takes milliseconds
+_GPU_ITEMS = 32768
+_LEAKAGE_SAMPLES = 50_000
 
 
 def register(subparsers: Subparsers) -> None:
@@ -27,15 +38,15 @@ def register(subparsers: Subparsers) -> None:
         type=any_parameter_set,
         action="extend",
         nargs="+",
-        help="the parameter sets (default: the four of round 2, or those that --liboqs has; "
-        "mayo1-r2 with --batch, --overhead or --leakage)",
+        help="the parameter sets (default: the four of round 3, or those that --liboqs has; "
+        f"{DEFAULT_SET} with --batch, --overhead or --leakage)",
     )
     parser.add_argument(
         "--on",
         choices=["numba", "reference", "cuda"],
         default="numba",
         help="the back end (default: numba); cuda prints the GPU paper's Table 2, by default for "
-        "round 1 and batches of 32768",
+        f"its sets of round 1 and batches of {_GPU_ITEMS}",
     )
     parser.add_argument(
         "--seconds", type=float, default=1.0, help="how long to time each row (default: 1)"
@@ -51,24 +62,25 @@ def register(subparsers: Subparsers) -> None:
         type=int,
         nargs="?",
         const=True,
-        help="time batches on one thread and on several (default: 10000 items, or 32 of MEDS)",
+        help="time batches on one thread and on several "
+        f"(default: {_BATCH_ITEMS} items, or {_BATCH_ITEMS_WITH_ROUNDS} of MEDS)",
     )
     mode.add_argument(
         "--leakage",
         metavar="SAMPLES",
         type=int,
         nargs="?",
-        const=50_000,
-        help="run the fixed-against-random timing test (default: 50000 samples)",
+        const=_LEAKAGE_SAMPLES,
+        help=f"run the fixed-against-random timing test (default: {_LEAKAGE_SAMPLES} samples)",
     )
     mode.add_argument(
         "--overhead",
         metavar="ITEMS",
         type=int,
         nargs="?",
-        const=32768,
+        const=_GPU_ITEMS,
         help="time the host's part of a batch, with the CPU's and the GPU's kernels left out "
-        "(default: 32768 items)",
+        f"(default: {_GPU_ITEMS} items)",
     )
     parser.add_argument(
         "--any-revision",
@@ -85,106 +97,112 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with_rounds = [scheme_of(p).has_rounds for p in args.sets or []] or [False]
-    if args.threads is not None and args.batch is None and not all(with_rounds):
+    only_rounds = bool(args.sets) and all(scheme_of(p).has_rounds for p in args.sets)
+    if args.threads is not None and args.batch is None and not only_rounds:
         raise InvalidValue("--threads goes with --batch: a MAYO operation runs on one thread")
     if args.any_revision and args.liboqs is None:
         raise InvalidValue("--any-revision goes with --liboqs")
     if args.overhead is not None:
-        return _overheads(args, args.sets or [named("mayo1-r2")])
+        return _overheads(args)
     if args.on == "cuda" and args.leakage is None:
-        return _gpu(args, args.sets or [named(f"mayo{x}-r1") for x in "1235"])
+        return _gpu(args)
     if args.batch is None and args.leakage is None:
-        return _single(args, args.sets or _default_sets(args.liboqs))
+        return _single(args)
     if args.on != "numba":
         raise InvalidValue(f"--batch and --leakage measure the numba back end, not {args.on}")
-    if args.batch is True:
-        args.batch = 32 if any(with_rounds) else 10_000
-    sets = args.sets or [named("mayo1-r2")]
-    return _leakage(args, sets) if args.batch is None else _batches(args, sets)
-
-
-def _default_sets(liboqs: str | None) -> list[Any]:
-    from mayo.bench.liboqs import Liboqs
-
-    found = [] if liboqs is None else Liboqs(liboqs).official_sets()
-    return found or [named(f"mayo{x}-r2") for x in "1235"]
+    return _leakage(args) if args.batch is None else _batches(args)
 
 
 def _report(
-    args: argparse.Namespace, kind: str, table: Callable[[Any], Table], **results: Any
+    args: argparse.Namespace, kind: str, machine: "Machine", table: Table, **results: object
 ) -> None:
-    """Print the machine, and the results as JSON or else the table that is made for it."""
-    from mayo import bench
-
-    machine = bench.machine()
+    """Print the machine, and the results as JSON or else as the table."""
     if args.json:
         print_json(kind, {"machine": asdict(machine), **results})
     else:
-        print(f"{machine.to_text()}\n\n{table(machine)}")
+        print(f"{machine.to_text()}\n\n{table}")
 
 
-def _single(args: argparse.Namespace, sets: list[Any]) -> int:
+def _single(args: argparse.Namespace) -> int:
     from mayo import bench
 
-    threads = 1 if args.threads is None else args.threads
-    options = {"backend": args.on, "seconds": args.seconds, "threads": threads}
-    results = bench.timings(sets, liboqs=args.liboqs, any_revision=args.any_revision, **options)
-
-    def table(machine: bench.Machine) -> Table:
-        return tables.single(results, machine.clock_ghz if args.cycles else None)
-
-    _report(args, "bench", table, timings=list(map(asdict, results)))
-    return 0
-
-
-def _batches(args: argparse.Namespace, sets: list[Any]) -> int:
-    from mayo import bench
-
-    options = {"items": args.batch, "threads": args.threads, "seconds": args.seconds}
-    results = [x for p in sets for x in bench.batch_timings(p, **options)]
-    _report(
-        args, "bench-batch", lambda _: tables.batches(results), batches=list(map(asdict, results))
+    timings = bench.timings(
+        args.sets or _default_single_sets(args.liboqs),
+        liboqs=args.liboqs,
+        any_revision=args.any_revision,
+        backend=args.on,
+        seconds=args.seconds,
+        threads=1 if args.threads is None else args.threads,
     )
+    machine = bench.machine()
+    table = tables.single(timings, machine.clock_ghz if args.cycles else None)
+    _report(args, "bench", machine, table, timings=list(map(asdict, timings)))
     return 0
 
 
-def _overheads(args: argparse.Namespace, sets: list[Any]) -> int:
+def _default_single_sets(liboqs: str | None) -> Sequence[AnyParams]:
+    from mayo.bench.liboqs import Liboqs
+
+    in_library = [] if liboqs is None else Liboqs(liboqs).official_sets()
+    return in_library or [Params.named(name) for name in _CURRENT_SETS]
+
+
+def _batches(args: argparse.Namespace) -> int:
     from mayo import bench
 
+    sets, items = args.sets or [Params.named(DEFAULT_SET)], args.batch
+    if items is True:  # --batch without a number
+        with_rounds = any(scheme_of(p).has_rounds for p in sets)
+        items = _BATCH_ITEMS_WITH_ROUNDS if with_rounds else _BATCH_ITEMS
+    timings = []
+    for p in sets:
+        timings += bench.batch_timings(p, items=items, threads=args.threads, seconds=args.seconds)
+    rows = list(map(asdict, timings))
+    _report(args, "bench-batch", bench.machine(), tables.batches(timings), batches=rows)
+    return 0
+
+
+def _overheads(args: argparse.Namespace) -> int:
+    from mayo import bench
+
+    sets, overheads = args.sets or [Params.named(DEFAULT_SET)], []
     for p in sets:
         require_feature(p, "overhead", "--overhead")
-    options = {"items": args.overhead, "seconds": args.seconds}
-    results = [x for p in sets for x in bench.overheads(p, **options)]
-    rows = list(map(asdict, results))
-    _report(args, "bench-overhead", lambda _: tables.overheads(results), overheads=rows)
+    for p in sets:
+        overheads += bench.overheads(p, items=args.overhead, seconds=args.seconds)
+    rows = list(map(asdict, overheads))
+    _report(args, "bench-overhead", bench.machine(), tables.overheads(overheads), overheads=rows)
     return 0
 
 
-def _leakage(args: argparse.Namespace, sets: list[Any]) -> int:
+def _leakage(args: argparse.Namespace) -> int:
     from mayo import bench
 
+    sets, tests = args.sets or [Params.named(DEFAULT_SET)], []
     for p in sets:
         require_feature(p, "leakage", "--leakage")
-    results = [x for p in sets for x in bench.leakage(p, samples=args.leakage)]
-    passed, tests = all(x.passed for x in results), list(map(asdict, results))
-    _report(args, "bench-leakage", lambda _: tables.leakage(results), passed=passed, tests=tests)
+    for p in sets:
+        tests += bench.leakage(p, samples=args.leakage)
+    passed, rows = all(test.passed for test in tests), list(map(asdict, tests))
+    table = tables.leakage(tests)
+    _report(args, "bench-leakage", bench.machine(), table, passed=passed, tests=rows)
     return 0 if passed else 1
 
 
-def _gpu(args: argparse.Namespace, sets: list[Any]) -> int:
+def _gpu(args: argparse.Namespace) -> int:
     from mayo import bench
     from mayo.backends.cuda.availability import the_gpu
 
     for option in ("liboqs", "threads", "cycles"):
         if getattr(args, option):
             raise InvalidValue(f"--{option} is for the CPU, and does not go with --on cuda")
+    sets = args.sets or [Params.named(name) for name in _GPU_PAPER_SETS]
     for p in sets:
         scheme_of(p).backend(p, "cuda")  # raises, before any set is timed
     if the_gpu().simulated:
         warn("these are the simulator's times, which say nothing about a GPU")
-    size = {} if args.batch is None or args.batch is True else {"items": args.batch}
-    by_set = [bench.gpu_timings(p, seconds=args.seconds, **size) for p in sets]
-    timings = [asdict(x) for results in by_set for x in results]
-    _report(args, "bench-gpu", lambda _: tables.gpu(by_set), timings=timings)
+    items = _GPU_ITEMS if args.batch is None or args.batch is True else args.batch
+    by_set = [bench.gpu_timings(p, items=items, seconds=args.seconds) for p in sets]
+    rows = [asdict(timing) for timings in by_set for timing in timings]
+    _report(args, "bench-gpu", bench.machine(), tables.gpu(by_set), timings=rows)
     return 0

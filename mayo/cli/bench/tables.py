@@ -15,8 +15,8 @@ _VERDICTS = {  # by whether it is the control, and whether it leaks
 }
 
 
-def single(results: list["Timing"], clock_ghz: float | None) -> Table:
-    """Times are in cycles if there is a clock."""
+def single(timings: list["Timing"], clock_ghz: float | None) -> Table:
+    """Return the times of single operations, in cycles if a clock is given."""
     from mayo.bench.single import HEADINGS, YARDSTICK
 
     def time(microseconds: float) -> str:
@@ -25,52 +25,70 @@ def single(results: list["Timing"], clock_ghz: float | None) -> Table:
         return f"{round(microseconds * clock_ghz * 1000, -2):,.0f}"
 
     rows = []
-    for x in results:
-        rows.append([x.set, *(time(x.microseconds[name]) for name in HEADINGS)])
-        if floor := x.microseconds.get(YARDSTICK):
-            ratios = [f"{x.microseconds[name] / floor:.2f}" for name in list(HEADINGS)[1:]]
-            rows.append(["  hashlib, commitments alone", "", *[time(floor)] * len(ratios)])
-            rows.append(["  ours / hashlib", "", *ratios])
-        if x.liboqs_microseconds and x.ratios:
-            theirs = map(time, x.liboqs_microseconds.values())
-            rows.append([f"  liboqs {x.liboqs_version}, {x.liboqs_set}", *theirs, "", ""])
-            rows.append(["  ours / liboqs", *(f"{r:.2f}" for r in x.ratios.values()), "", ""])
+    for timing in timings:
+        ours = [timing.microseconds[operation] for operation in HEADINGS]
+        rows.append([timing.set, *map(time, ours)])
+        if hashing := timing.microseconds.get(YARDSTICK):
+            after_keygen = ours[1:]
+            rows.append(
+                ["  hashlib, commitments alone", "", *(time(hashing) for _ in after_keygen)]
+            )
+            rows.append(["  ours / hashlib", "", *(f"{own / hashing:.2f}" for own in after_keygen)])
+        if timing.liboqs_microseconds and timing.ratios:
+            theirs = map(time, timing.liboqs_microseconds.values())
+            ratios = (f"{ratio:.2f}" for ratio in timing.ratios.values())
+            rows.append([f"  liboqs {timing.liboqs_version}, {timing.liboqs_set}", *theirs, "", ""])
+            rows.append(["  ours / liboqs", *ratios, "", ""])
     unit = "microseconds" if clock_ghz is None else "cycles (time x the measured clock)"
-    spread = "one thread" if results[0].threads == 1 else f"{results[0].threads} threads"
-    notes = [
-        f"Median {unit} on {results[0].backend}, {spread}, Python included. "
+    threads = "one thread" if timings[0].threads == 1 else f"{timings[0].threads} threads"
+    note = (
+        f"Median {unit} on {timings[0].backend}, {threads}, Python included. "
         "The last two columns use an expanded key."
-    ]
-    if any(x.ratios for x in results):
-        notes.append("Cross-check with liboqs passed: each side accepts the other's signatures.")
-        if any(x.liboqs_set not in (None, x.set) for x in results):
-            notes.append("That check is on liboqs's set, which is of another revision than ours.")
-        if missing := [x.set for x in results if x.ratios is None]:
-            notes.append(f"This liboqs does not implement {', '.join(missing)}.")
-    return Table("", ["set", *HEADINGS.values()], rows, notes)
+    )
+    return Table("", ["set", *HEADINGS.values()], rows, [note, *_liboqs_notes(timings)])
 
 
-def batches(results: list["BatchTiming"]) -> Table:
-    header = ["set", "method", "1 thread", f"{results[0].threads} threads", "speed-up", "extra KiB"]
+def _liboqs_notes(timings: list["Timing"]) -> list[str]:
+    if not any(timing.ratios for timing in timings):
+        return []
+    notes = ["Cross-check with liboqs passed: each side accepts the other's signatures."]
+    if any(timing.liboqs_set not in (None, timing.set) for timing in timings):
+        notes.append("That check is on liboqs's set, which is of another revision than ours.")
+    if missing := [timing.set for timing in timings if timing.ratios is None]:
+        notes.append(f"This liboqs does not implement {', '.join(missing)}.")
+    return notes
+
+
+def batches(timings: list["BatchTiming"]) -> Table:
+    """Return the rates of the batch methods, on one thread and on several."""
+    header = ["set", "method", "1 thread", f"{timings[0].threads} threads", "speed-up", "extra KiB"]
     rows = [
         [
-            *(x.set, x.operation, round(x.rate_on_one_thread), round(x.rate)),
-            *(f"{x.speedup:.2f}", x.extra_bytes // 1024),
+            timing.set,
+            timing.operation,
+            round(timing.rate_on_one_thread),
+            round(timing.rate),
+            f"{timing.speedup:.2f}",
+            timing.extra_bytes // 1024,
         ]
-        for x in results
+        for timing in timings
     ]
-    note = f"Items a second in batches of {results[0].items:,}, and peak memory beyond the result."
+    note = f"Items a second in batches of {timings[0].items:,}, and peak memory beyond the result."
     return Table("", header, rows, [note], left=2)
 
 
 def overheads(results: list["Overhead"]) -> Table:
+    """Return the host's time for an item, by back end and form of batch."""
     header = ["set", "back end", "form", *results[0].microseconds, "rounds/s at most"]
     rows = [
         [
-            *(x.set, x.backend, x.form),
-            *(*(f"{time:.2f}" for time in x.microseconds.values()), round(x.most_rounds)),
+            overhead.set,
+            overhead.backend,
+            overhead.form,
+            *(f"{time:.2f}" for time in overhead.microseconds.values()),
+            round(overhead.most_rounds),
         ]
-        for x in results
+        for overhead in results
     ]
     note = (
         f"Median microseconds an item in batches of {results[0].items:,}, on one thread, with the "
@@ -79,9 +97,11 @@ def overheads(results: list["Overhead"]) -> Table:
     return Table("", header, rows, [note], left=3)
 
 
-def leakage(results: list["Leakage"]) -> Table:
+def leakage(tests: list["Leakage"]) -> Table:
+    """Return the verdict of each timing test."""
     rows = [
-        [x.set, x.target, _VERDICTS[x.control, x.leaks], x.samples, f"{x.t:.1f}"] for x in results
+        [test.set, test.target, _VERDICTS[test.control, test.leaks], test.samples, f"{test.t:.1f}"]
+        for test in tests
     ]
     note = (
         "|t| above 4.5 counts as a leak. Finding none is evidence, not proof: it covers run "
@@ -91,16 +111,23 @@ def leakage(results: list["Leakage"]) -> Table:
 
 
 def gpu(by_set: list[list["GpuTiming"]]) -> Table:
-    """The GPU paper's Table 2."""
+    """Return the GPU paper's Table 2, from each set's timings on the CPU, baseline and blocks."""
     header = ["set", "back end", "rounds/s", "gain", "batch", "batch ms", "alone ms"]
+    header += ["device bytes", "shared bytes"]
     rows = [
         [
-            *(x.set, x.backend, f"{x.rate:,.1f}", f"{x.gain_over_cpu:,.2f}", x.items),
-            *(f"{x.batch_milliseconds:,.2f}", f"{x.single_milliseconds:,.2f}"),
-            *(x.device_bytes or "", x.shared_bytes or ""),
+            timing.set,
+            timing.backend,
+            f"{timing.rate:,.1f}",
+            f"{timing.gain_over_cpu:,.2f}",
+            timing.items,
+            f"{timing.batch_milliseconds:,.2f}",
+            f"{timing.single_milliseconds:,.2f}",
+            timing.device_bytes or "",
+            timing.shared_bytes or "",
         ]
-        for results in by_set
-        for x in results
+        for timings in by_set
+        for timing in timings
     ]
     notes = [
         f"{block.set}: cuda has {block.rate / baseline.rate:,.2f} times the baseline's rate."
@@ -111,5 +138,4 @@ def gpu(by_set: list[list["GpuTiming"]]) -> Table:
         "included. The gain is over numba on one core. Latency is given for a whole batch, as in "
         "the paper, and for a round alone. Memory is for one operation."
     )
-    columns = [*header, "device bytes", "shared bytes"]
-    return Table(by_set[0][-1].device, columns, rows, notes, left=2)
+    return Table(by_set[0][-1].device, header, rows, notes, left=2)

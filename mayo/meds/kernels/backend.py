@@ -17,18 +17,22 @@ from mayo.primitives.workspace import Memory, SecretMemory
 
 _TASK_BYTES = 1 << 17
 """About how much of the commitments a thread makes at a time, for the caller to hash."""
+_TASKS_PER_THREAD = 4
+"""The rounds are cut into at least this many tasks for each thread, to even out their work."""
 _PIECE_BYTES = 1 << 24
 """How much of a message is hashed between two chances for Ctrl-C."""
 
 
 class NumbaBackend(MedsBackend[SecretMemory, Memory]):
+    """Runs the entries, in workspaces that it lends to one thread at a time."""
+
     name = "numba"
     threads = 1  # for the rounds of one operation
 
     def __init__(self, params: Params) -> None:
         super().__init__(params)
         self.layout = Layout(params)
-        # By ``only_rounds``. Threads may pop and append without a lock.
+        # Unused workspaces, by ``only_rounds``. pop and append are atomic, so they need no lock.
         self.idle: dict[bool, list[Workspace]] = {False: [], True: []}
 
     def on_threads(self, threads: int) -> Self:
@@ -99,7 +103,10 @@ class NumbaBackend(MedsBackend[SecretMemory, Memory]):
         return signature[: -self.params.salt_bytes].endswith(d)
 
     def _hash_commitments(self, run: int, key: Memory) -> bool:
-        """Return False if a response gives none. The hash is serial, so it stays in this thread."""
+        """Make and hash every round's commitment, or return False if a response gives none.
+
+        Other threads may make them. The hash is serial, so it stays in this one.
+        """
         t, length, threads = self.params.t, self.params.commitment_bytes, self.threads
         if threads == 1:
             return entries.make_commitments.call(run, run, key.address, 0, t, bytearray())
@@ -110,7 +117,8 @@ class NumbaBackend(MedsBackend[SecretMemory, Memory]):
                 made = entries.make_commitments.call(w, run, key.address, start, stop, out)
             return [bytes(out) if made else None]
 
-        step = STREAMS * max(1, min(_TASK_BYTES // length, t // (4 * threads)) // STREAMS)
+        rounds = min(_TASK_BYTES // length, t // (_TASKS_PER_THREAD * threads))
+        step = STREAMS * max(1, rounds // STREAMS)  # the kernel hashes this many rounds at once
         tasks = [(start, min(start + step, t)) for start in range(0, t, step)]
         # Closing waits for the threads, which must be done with ``run`` before it is given back.
         with closing(run_in_order(make, tasks, threads)) as results:
@@ -122,6 +130,7 @@ class NumbaBackend(MedsBackend[SecretMemory, Memory]):
 
 
 def _hash_message(run: int, message: Message) -> None:
+    """Add a message to the hash in the workspace ``run``."""
     for part in pieces_of(message):
         for start in range(0, len(part), _PIECE_BYTES):
             entries.hash_more.call(run, part[start : start + _PIECE_BYTES])

@@ -29,6 +29,7 @@ def arrange(w: Fields, code: Address) -> None:
 
 @kernel
 def expand_syst_mat(w: Fields, code: Address, seed: Address) -> None:
+    """Sample the code (I | R) of a seed, and arrange it at ``code``."""
     open_stream(w, seed)
     sample(w, w.R, w.n * w.R_width)
     arrange(w, code)
@@ -36,17 +37,19 @@ def expand_syst_mat(w: Fields, code: Address, seed: Address) -> None:
 
 @inlined
 def _public_entries(w: Fields) -> Address:
-    """The entries that a public key holds run from the last n of row 1 to the end."""
+    """Return where the entries that a public key holds start: the last n of row 1 of ``w.R``."""
     return w.R + 2 * (2 * w.R_width - w.n)
 
 
 @kernel
 def compress_g(w: Fields, out: Address) -> None:
+    """Write the code in ``w.R`` as a public key holds it."""
     compress(w, out, _public_entries(w), w.public_code_entries)
 
 
 @kernel
 def decompress_g(w: Fields, code: Address, data: Address) -> None:
+    """Read one of a public key's codes, and arrange it at ``code``."""
     n = w.n
     clear(w.R, 4 * w.R_width)
     for j in range(1, n):  # row 0 is the identity matrix, and row 1 has its ones a place further

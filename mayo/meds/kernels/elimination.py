@@ -10,12 +10,15 @@ from mayo.primitives.jit import Address, inlined, kernel
 from mayo.primitives.memory import Rows, opaque, row_at
 from mayo.primitives.vector import WIDTH, bytes_before, load, store
 
-_BELOW, _ABOVE_TOO = 0, 1
+_BELOW, _ABOVE_TOO = 0, 1  # which entries of a column are cleared
 
 
 @inlined
 def nonzero(entry: int, q_inverse: int) -> int:
-    """-1 unless an entry below 2q in size is -q, 0 or q, which 1/q takes to -1, 0 and 1."""
+    """Return 0 if an entry below 2q in size is a multiple of q, and else -1, with no branch.
+
+    The multiples are -q, 0 and q, which 1/q mod R takes to -1, 0 and 1.
+    """
     return opaque(2 - ((entry * q_inverse + 1) & 0xFFFF)) >> 63
 
 
@@ -23,10 +26,10 @@ def nonzero(entry: int, q_inverse: int) -> int:
 def _load(w: Fields, M: Rows, length: int) -> None:
     """Copy M to ``w.rows``, reduced, and filled with zeros up to ``length`` bytes a row."""
     F, r, rows, n = field_of(w), spread(w.r), w.rows, w.n
-    for x in range(0, length, WIDTH):
-        inside = bytes_before(2 * n - x)
+    for offset in range(0, length, WIDTH):
+        inside = bytes_before(2 * n - offset)
         for i in range(n):
-            store(rows + i * ROW_BYTES + x, times(F, load(row_at(M, i) + x), r) & inside)
+            store(rows + i * ROW_BYTES + offset, times(F, load(row_at(M, i) + offset), r) & inside)
 
 
 @kernel
@@ -48,7 +51,8 @@ def _eliminate(w: Fields, length: int, above_too: int) -> bool:
             seeking, entry = seeking ^ found, entry + (factor & found)
         singular |= seeking
         pivot = times(F, spread(entry), one)
-        for column in range(rows + (0 if above_too else 2 * p & -WIDTH), rows + length, WIDTH):
+        skipped = 0 if above_too else 2 * p & -WIDTH  # whole vectors left of the pivot are zero
+        for column in range(rows + skipped, rows + length, WIDTH):
             lead = load(column + p * ROW_BYTES)
             for i in range(p, n):
                 lead += load(column + i * ROW_BYTES) & spread(load_entry(chosen + 2 * i))
@@ -62,6 +66,7 @@ def _eliminate(w: Fields, length: int, above_too: int) -> bool:
 
 @kernel
 def is_invertible(w: Fields, M: Address) -> bool:
+    """Return whether the n x n matrix M has full rank."""
     _load(w, square_at(w, M), 2 * w.n)
     return _eliminate(w, 2 * w.n, _BELOW)
 
@@ -80,6 +85,6 @@ def invert(w: Fields, out: Address, M: Rows) -> bool:
         store(at, reciprocal(F, w.q, load(at)))
     for i in range(n):
         right, scale = rows + i * ROW_BYTES + 2 * n, spread(load_entry(factors + 2 * i))
-        for x in range(0, 2 * n, WIDTH):
-            store(out + 2 * n * i + x, times(F, load(right + x), scale))
+        for offset in range(0, 2 * n, WIDTH):
+            store(out + 2 * n * i + offset, times(F, load(right + offset), scale))
     return invertible

@@ -20,13 +20,14 @@ from mayo.primitives.memory import address_of, clear, copy, load_byte, wipe_stac
 
 @Entry
 def generate_meds_key(workspace: int, delta: bytes, pk: bytearray, sk: bytearray) -> None:
+    """Write the public key and the secret key of the seed delta."""
     write_key_pair(fields_at(workspace), address_of(pk), address_of(sk), address_of(delta))
     wipe_stack()
 
 
 @Entry
 def expand_secret_key(workspace: int, key: int, sk: bytes) -> bool:
-    """Return whether every matrix is invertible."""
+    """Write an expanded secret key to ``key``, and return whether every matrix is invertible."""
     w, sound = fields_at(workspace), True
     expand_syst_mat(w, key, address_of(sk) + SEED_BYTES)
     for i in range(2 * (w.s - 1)):
@@ -39,6 +40,7 @@ def expand_secret_key(workspace: int, key: int, sk: bytes) -> bool:
 
 @Entry
 def expand_public_key(workspace: int, key: int, pk: bytes) -> None:
+    """Write an expanded public key to ``key``."""
     w = fields_at(workspace)
     expand_syst_mat(w, key, address_of(pk))
     for i in range(1, w.s):
@@ -48,6 +50,7 @@ def expand_public_key(workspace: int, key: int, pk: bytes) -> None:
 
 @Entry
 def begin_signing(workspace: int, randomness: bytes) -> None:
+    """Grow the seed tree from a signature's randomness, with every challenge 0 so far."""
     w = fields_at(workspace)
     shake256(w.sponge, w.node, w.tree_seed_bytes + SALT_BYTES, address_of(randomness), SEED_BYTES)
     grow_tree(w, w.node, w.node + w.tree_seed_bytes, 0)
@@ -58,7 +61,10 @@ def begin_signing(workspace: int, randomness: bytes) -> None:
 
 @Entry
 def begin_verifying(workspace: int, signature: bytes) -> bool:
-    """Return whether the responses are canonical."""
+    """Read a signature's challenges, responses and path.
+
+    Return whether the responses are canonical.
+    """
     w, response = fields_at(workspace), address_of(signature)
     path, salt = response + 2 * w.w * w.matrix_bytes, response + len(signature) - SALT_BYTES
     parse_hash(w, salt - w.digest_bytes)
@@ -78,7 +84,11 @@ def begin_verifying(workspace: int, signature: bytes) -> bool:
 def make_commitments(
     workspace: int, run: int, key: int, start: int, stop: int, out: bytearray
 ) -> bool:
-    """See ``commit``. An empty ``out`` stands for none."""
+    """Make the commitments of the rounds from ``start`` to ``stop`` of the workspace ``run``.
+
+    They go to ``out``, or are hashed at once if that is empty. Return False if a response gives
+    no commitment.
+    """
     to = address_of(out) if len(out) else 0
     made = commit(fields_at(workspace), fields_at(run), key, start, stop, to)
     wipe_stack()
@@ -87,12 +97,16 @@ def make_commitments(
 
 @Entry
 def hash_more(workspace: int, data: bytes) -> None:
+    """Add commitments, or a part of the message, to the hash that gives the challenge."""
     absorb(fields_at(workspace).transcript, address_of(data), len(data))
 
 
 @Entry
 def finish_signing(workspace: int, key: int, signature: bytearray) -> None:
-    """``signature`` comes filled with zeros, which the unused slots of the path keep."""
+    """Draw the challenge, and write the signature that answers it.
+
+    ``signature`` comes filled with zeros, which the unused slots of the path keep.
+    """
     w, out = fields_at(workspace), address_of(signature)
     salt, entries = out + len(signature) - SALT_BYTES, w.n * w.n
     copy(salt, w.nodes, SALT_BYTES)
@@ -115,6 +129,7 @@ def finish_signing(workspace: int, key: int, signature: bytearray) -> None:
 
 @Entry
 def finish_verifying(workspace: int, digest: bytearray) -> None:
+    """Write the digest, which a valid signature has too."""
     transcript = fields_at(workspace).transcript
     finish(transcript)
     squeeze(transcript, address_of(digest), len(digest))

@@ -28,8 +28,8 @@ def _solve(w: Fields, A: Address, P0: Address, P1: Address, a: int) -> bool:
     if not nonzero(corner, w.q_inverse):
         return False
     scale = times(F, reciprocal(F, w.q, spread(corner)), times(F, spread(a), spread(w.r_squared)))
-    for x in range((n - 1) * row, n * row, WIDTH):
-        store(A + x, times(F, load(w.B + x), scale))
+    for offset in range((n - 1) * row, n * row, WIDTH):
+        store(A + offset, times(F, load(w.B + offset), scale))
     multiply_squares(w, w.square, P0, w.B)
     step = paired_square(w, w.square)  # P0 P1^-1
     for below in range(A + (n - 1) * row, A, -row):
@@ -40,12 +40,16 @@ def _solve(w: Fields, A: Address, P0: Address, P1: Address, a: int) -> bool:
 
 @inlined
 def _paired_R(w: Fields) -> Paired:
+    """Return the R of G_0 = (I | R) as a right factor."""
     return Paired(w.paired_R, w.image_plane, w.R_width)
 
 
 @kernel
 def _attempt(w: Fields, sigma_a: Address, sigma_T: Address) -> bool:
-    """If it succeeds, G_i is in ``w.R``, A^-1 in ``w.A_inv`` and B^-1 in ``w.B_inv``."""
+    """Try to make one public code from two seeds, and return whether that succeeded.
+
+    If so, G_i is in ``w.R``, A^-1 in ``w.A_inv`` and B^-1 in ``w.B_inv``.
+    """
     n, T, P0, P1 = w.n, w.B, w.A_P, w.A_P + 2 * w.n * w.n
     expand_inv_mat(w, T, sigma_T)
     multiply(w, Rows(P0 + 2 * n, P1 - P0), T, 2, _paired_R(w))
@@ -63,7 +67,10 @@ def _attempt(w: Fields, sigma_a: Address, sigma_T: Address) -> bool:
 
 @kernel
 def _try_seed(w: Fields, pk: Address, sk: Address) -> bool:
-    """Write the keys of the seed that ``sk`` starts with, or else put the next seed there."""
+    """Write the keys of the seed that ``sk`` starts with, and return True.
+
+    If that seed gives no key, put the next seed in its place and return False.
+    """
     seeds, sigma = w.seeds, w.seeds + 2 * SEED_BYTES
     sigma_G = sigma - SEED_BYTES
     shake256(w.sponge, sigma_G, 2 * SEED_BYTES, sk, SEED_BYTES)
@@ -89,6 +96,7 @@ def _try_seed(w: Fields, pk: Address, sk: Address) -> bool:
 
 @kernel
 def write_key_pair(w: Fields, pk: Address, sk: Address, delta: Address) -> None:
+    """Write the public key and the secret key of the seed delta."""
     copy(sk, delta, SEED_BYTES)
     while not _try_seed(w, pk, sk):
         pass

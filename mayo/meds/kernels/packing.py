@@ -48,13 +48,13 @@ def pack(w: Fields, M: Address, count: int) -> int:
 
 @kernel
 def compress(w: Fields, out: Address, M: Address, count: int) -> None:
-    """Like ``pack``, into memory that has no slack."""
+    """Write Compress of ``count`` entries to ``out``, which needs no slack after it."""
     copy(out, w.packed, pack(w, M, count))
 
 
 @kernel
 def decompress(w: Fields, M: Address, data: Address, count: int) -> bool:
-    """Return whether every entry is below q and the padding is zero."""
+    """Unpack ``count`` entries to M. Return whether all are below q and the padding is zero."""
     bits, packed, largest = w.bits, w.packed, w.q - 1
     length, mask, margin = (count * bits + 7) >> 3, (1 << bits) - 1, 0
     copy(packed, data, length)

@@ -19,7 +19,7 @@ _SEEDS_BYTES = 3 * SEED_BYTES  # sigma_A, sigma_B and the next sigma
 
 @inlined
 def matrices_of(run: Fields, i: int) -> tuple[Address, Address]:
-    """Round i's A and B, or its mu and nu."""
+    """Return where round i's A and B are, or its mu and nu."""
     A = run.matrices + 2 * i * run.matrix_stride
     return A, A + run.matrix_stride
 
@@ -38,6 +38,10 @@ def _start_streams(w: Fields, leaves: Address, count: int) -> None:
 
 @kernel
 def _first_try(w: Fields, A: Address, B: Address, streams: Address, G0: Address) -> bool:
+    """Do a round from the streams that were hashed ahead, leaving its code in ``w.R``.
+
+    Return False if they run out, or if a matrix is singular.
+    """
     entries, length = w.n * w.n, w.stream_bytes
     if keep_elements(w, A, entries, streams, length) > 0 or not is_invertible(w, A):
         return False
@@ -46,7 +50,7 @@ def _first_try(w: Fields, A: Address, B: Address, streams: Address, G0: Address)
 
 @kernel
 def _with_retries(w: Fields, A: Address, B: Address, node: Address, G0: Address) -> None:
-    """The round from its start, as it is specified. The leaf stays, since a path may hold it."""
+    """Do a round from its start, as it is specified. The leaf stays, since a path may hold it."""
     copy(w.node, node, NODE_BYTES)
     while True:
         shake256(w.sponge, w.seeds, _SEEDS_BYTES, w.node, node_length(w))

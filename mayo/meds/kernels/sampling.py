@@ -22,6 +22,7 @@ def keep_elements(w: Fields, out: Address, wanted: int, words: Address, length: 
 
 @kernel
 def open_stream(w: Fields, seed: Address) -> None:
+    """Start the stream of a seed, from which ``sample`` takes elements."""
     shake256(w.sponge, w.words, 0, seed, SEED_BYTES)
 
 
@@ -37,6 +38,7 @@ def sample(w: Fields, out: Address, count: int) -> None:
 
 @kernel
 def expand_inv_mat(w: Fields, M: Address, seed: Address) -> None:
+    """Write the first invertible n x n matrix in a seed's stream to M."""
     open_stream(w, seed)
     while True:
         sample(w, M, w.n * w.n)

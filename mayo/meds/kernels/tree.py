@@ -22,16 +22,19 @@ from mayo.primitives.memory import (
 
 @inlined
 def leaf(w: Fields, i: int) -> Address:
+    """Return the address of round i's node."""
     return w.nodes + ((1 << w.height) - 1 + i) * NODE_BYTES
 
 
 @inlined
 def node_length(w: Fields) -> int:
+    """Return how many bytes of a node are hashed: the salt, the seed and a 32-bit number."""
     return SALT_BYTES + w.tree_seed_bytes + 4
 
 
 @kernel
 def _next_bits(w: Fields, bits: int) -> int:
+    """Return the low bits of the next whole bytes of the open stream."""
     squeeze(w.sponge, w.words, (bits + 7) >> 3)
     return load_word(w.words) & (1 << bits) - 1
 
@@ -72,6 +75,7 @@ def assign_slots(w: Fields) -> None:
 
 @kernel
 def _set_node(w: Fields, address: int, number: int, seed: Address, salt: Address) -> None:
+    """Write the node whose place in the tree, counted level by level, is ``address``."""
     node = w.nodes + address * NODE_BYTES
     copy(node, salt, SALT_BYTES)
     copy(node + SALT_BYTES, seed, w.tree_seed_bytes)
@@ -102,7 +106,7 @@ def grow_tree(w: Fields, root: Address, salt: Address, path: Address) -> None:
 
 @kernel
 def write_path(w: Fields, path: Address) -> None:
-    """Fill the slots that are used."""
+    """Copy the seed of each node that has a slot to that slot of the path."""
     for address in range((2 << w.height) - 1):
         slot = load_entry(w.slots + 2 * address)
         if slot:

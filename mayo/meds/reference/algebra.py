@@ -1,16 +1,18 @@
 """Matrix codes over GF(q): the isometry pi, and the systematic form."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
+from galois import FieldArray
 
 from mayo._support.finite_fields import finite_field
 from mayo.meds.params import Params
 
-Array: TypeAlias = Any  # a GF(q) array; galois makes that class at run time
+Array: TypeAlias = FieldArray
+"""An array over ``field(p)``."""
 
 
-def field(p: Params) -> Any:
+def field(p: Params) -> type[FieldArray]:
     """Return galois's class of arrays over GF(q)."""
     return finite_field(p.q)
 

@@ -7,6 +7,8 @@ from mayo.meds.reference import ExpandedPublicKey, ExpandedSecretKey
 
 
 class ReferenceBackend(MedsBackend[ExpandedSecretKey, ExpandedPublicKey]):
+    """Gives the key classes the functions of ``mayo.meds.reference``."""
+
     name = "reference"
 
     def generate(self, seed: bytes) -> tuple[bytes, bytes]:

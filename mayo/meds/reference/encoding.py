@@ -49,4 +49,5 @@ def decompress_g(p: Params, data: bytes) -> Array:
 
 
 def cut(data: bytes, length: int) -> list[bytes]:
+    """Return the consecutive pieces of this length."""
     return [data[start : start + length] for start in range(0, len(data), length)]

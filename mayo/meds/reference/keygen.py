@@ -15,7 +15,7 @@ from mayo.meds.reference.sampling import expand_inv_mat, expand_syst_mat, field_
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ExpandedSecretKey:
-    """``A_inv[i - 1]`` and ``B_inv[i - 1]`` belong to G_i, for i = 1 ... s - 1."""
+    """A secret key's matrices. ``A_inv[i - 1]`` and ``B_inv[i - 1]`` belong to the code G_i."""
 
     G0: Array
     A_inv: list[Array]
@@ -71,8 +71,10 @@ def key_gen(p: Params, delta: bytes) -> tuple[bytes, bytes]:
         if failures == KEY_ATTEMPTS:
             return key_gen(p, sigma)
         sigma_a, sigma_T, sigma = xof(sigma, p.seed_bytes, p.seed_bytes, p.seed_bytes)
-        failures += 1
-        if (result := _attempt(p, G0, sigma_a, sigma_T)) is not None:
+        result = _attempt(p, G0, sigma_a, sigma_T)
+        if result is None:
+            failures += 1
+        else:
             found.append(result)
             failures = 0
     codes, A_inv, B_inv = zip(*found, strict=True)
@@ -81,7 +83,7 @@ def key_gen(p: Params, delta: bytes) -> tuple[bytes, bytes]:
 
 
 def expand_sk(p: Params, sk: bytes) -> ExpandedSecretKey:
-    """Algorithm 1, lines 1 to 10. The stored delta is not read."""
+    """Return a secret key's matrices: Algorithm 1, lines 1 to 10. Its seed delta is not read."""
     sk = exact_bytes(sk, p.secret_key_bytes, "secret key")
     matrices = decompress_squares(p, sk[2 * p.seed_bytes :])
     if not all(map(is_invertible, matrices)):
@@ -91,7 +93,7 @@ def expand_sk(p: Params, sk: bytes) -> ExpandedSecretKey:
 
 
 def expand_pk(p: Params, pk: bytes) -> ExpandedPublicKey:
-    """Algorithm 2, lines 1 to 6."""
+    """Return a public key's codes: Algorithm 2, lines 1 to 6."""
     pk = exact_bytes(pk, p.public_key_bytes, "public key")
     codes = [decompress_g(p, piece) for piece in cut(pk[p.seed_bytes :], p.public_code_bytes)]
     return ExpandedPublicKey([expand_syst_mat(p, pk[: p.seed_bytes]), *codes])

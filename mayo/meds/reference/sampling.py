@@ -9,6 +9,8 @@ from Crypto.Hash import SHAKE256
 from mayo.meds.params import Params
 from mayo.meds.reference.algebra import Array, field, is_invertible
 
+_READ_BYTES = 1024  # of the stream at a time; any even number gives the same elements
+
 
 def xof(data: bytes, *lengths: int) -> tuple[bytes, ...]:
     """XOF: cut SHAKE256(data) into consecutive pieces of these lengths."""
@@ -17,6 +19,7 @@ def xof(data: bytes, *lengths: int) -> tuple[bytes, ...]:
 
 
 def le32(value: int) -> bytes:
+    """Return an integer as four bytes, the least significant first."""
     return value.to_bytes(4, "little")
 
 
@@ -24,11 +27,12 @@ def field_elements(p: Params, seed: bytes) -> Iterator[int]:
     """Yield the low bits of each 16-bit word of the stream, unless they make q or more."""
     stream = SHAKE256.new(seed)
     while True:
-        candidates = np.frombuffer(stream.read(1024), "<u2") % 2**p.element_bits
+        candidates = np.frombuffer(stream.read(_READ_BYTES), "<u2") % 2**p.element_bits
         yield from candidates[candidates < p.q].tolist()
 
 
 def _next_matrix(p: Params, elements: Iterator[int], rows: int, columns: int) -> Array:
+    """Fill a matrix, row by row, with the next elements of a stream."""
     return field(p)(np.fromiter(islice(elements, rows * columns), int)).reshape(rows, columns)
 
 
@@ -41,9 +45,10 @@ def expand_syst_mat(p: Params, seed: bytes) -> Array:
 def expand_inv_mat(p: Params, seed: bytes) -> Array:
     """ExpandInvMat: return the first invertible n x n matrix in the seed's one stream."""
     elements = field_elements(p, seed)
-    while not is_invertible(M := _next_matrix(p, elements, p.n, p.n)):
-        pass
-    return M
+    while True:
+        M = _next_matrix(p, elements, p.n, p.n)
+        if is_invertible(M):
+            return M
 
 
 def parse_hash(p: Params, d: bytes) -> list[int]:

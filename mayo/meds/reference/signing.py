@@ -17,7 +17,10 @@ from mayo.meds.reference.tree import path_to_seed_tree, seed_tree, seed_tree_to_
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Round:
-    """The attempt that succeeded, after ``retries`` in which SF failed."""
+    """The values of one round: those of its attempt that succeeded, after ``retries``.
+
+    An attempt fails if the code that it makes has no systematic form.
+    """
 
     sigma_A: bytes
     sigma_B: bytes
@@ -32,21 +35,28 @@ class Trace:
     """The intermediate values of one signature. With it, they give the secret key away."""
 
     root: bytes
+    """The seed from which the tree of the rounds' seeds grows."""
     salt: bytes
     leaves: list[bytes]
     rounds: list[Round]
     d: bytes
+    """The digest of the commitments and the message."""
     h: list[int]
+    """Each round's challenge."""
     signature: bytes
 
 
 def _commitment(p: Params, A: Array, B: Array, G: Array) -> bytes | None:
+    """Return the packed R of SF(pi(G)) = (I | R), or None if there is no systematic form."""
     systematic = systematic_form(pi(A, B, G))
     return None if systematic is None else compress(p, systematic[:, p.k :])
 
 
 def commit(p: Params, G0: Array, salt: bytes, leaf: bytes, i: int) -> Round:
-    """Round i: Algorithm 1, lines 15 to 22. Departure: it appends i, and not 2^(1 + H) + i."""
+    """Return round i: Algorithm 1, lines 15 to 22.
+
+    Departure: the seed is hashed with i, and not with 2^(1 + H) + i.
+    """
     sigma, retries = leaf, 0
     while True:
         sigma_A, sigma_B, sigma = xof(
@@ -59,6 +69,7 @@ def commit(p: Params, G0: Array, salt: bytes, leaf: bytes, i: int) -> Round:
 
 
 def _digest(p: Params, commitments: Iterable[bytes], message: Message) -> bytes:
+    """Return d, the hash of all commitments and the message, from which the challenge comes."""
     sponge = SHAKE256.new(b"".join(commitments))
     for piece in pieces_of(message):
         sponge.update(piece)
@@ -71,28 +82,30 @@ def trace_sign(p: Params, esk: ExpandedSecretKey, message: Message, randomness: 
     root, salt = xof(delta, p.tree_seed_bytes, p.salt_bytes)
     leaves = seed_tree(p, root, salt)
     rounds = [commit(p, esk.G0, salt, leaf, i) for i, leaf in enumerate(leaves)]
-    d = _digest(p, (x.commitment for x in rounds), message)
+    d = _digest(p, (round_.commitment for round_ in rounds), message)
     h = parse_hash(p, d)
-    responses = b"".join(
-        compress(p, x.A @ esk.A_inv[h_i - 1]) + compress(p, esk.B_inv[h_i - 1] @ x.B)
-        for x, h_i in zip(rounds, h, strict=True)
-        if h_i
-    )
+    responses = b""
+    for round_, h_i in zip(rounds, h, strict=True):
+        if h_i:
+            mu, nu = round_.A @ esk.A_inv[h_i - 1], esk.B_inv[h_i - 1] @ round_.B
+            responses += compress(p, mu) + compress(p, nu)
     signature = responses + seed_tree_to_path(p, h, root, salt) + d + salt
     return Trace(root, salt, leaves, rounds, d, h, signature)
 
 
 def sign(p: Params, esk: ExpandedSecretKey, message: Message, randomness: bytes) -> bytes:
-    """Algorithm 1. Departures: the caller draws the randomness, and no message is appended.
+    """Return the signature: Algorithm 1. Two that share their randomness reveal the key.
 
-    Two signatures that share their randomness reveal the key.
+    Departures: the caller draws the randomness, and no message is appended.
     """
     return trace_sign(p, esk, message, randomness).signature
 
 
 def verify(p: Params, epk: ExpandedPublicKey, signature: bytes, message: Message) -> bool:
-    """Algorithm 2. Departures: a round with h_i = 0 retries as the signer's did, and a wrong
-    length, an entry of q or more and padding that is set are rejected.
+    """Return whether a signature is valid: Algorithm 2.
+
+    Departures: a round with h_i = 0 retries as the signer's did. A wrong length, an entry of q or
+    more, and padding that is set are rejected.
     """
     signature = as_bytes(signature, "signature")
     if len(signature) != p.signature_bytes:

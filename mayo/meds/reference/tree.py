@@ -10,6 +10,7 @@ Node = tuple[int, int]
 
 
 def _leaves_under(p: Params, depth: int, j: int) -> range:
+    """Return the rounds whose leaves are below a node."""
     width = 2 ** (p.tree_height - depth)
     return range(j * width, min((j + 1) * width, p.t))
 

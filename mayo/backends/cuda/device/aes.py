@@ -7,6 +7,7 @@ from mayo.backends.cuda.plan import ROUND_KEY_WORDS
 
 @device
 def _rotate(column: int, left: int) -> int:
+    """Rotate a 32-bit column to the left."""
     return u32(column << left | column >> 32 - left)
 
 
@@ -23,7 +24,10 @@ def _mixed(team: Team, a: int, b: int, c: int, d: int) -> int:
 
 @device
 def _substituted(team: Team, a: int, b: int, c: int, d: int) -> int:
-    """The same without MixColumns. Each byte comes from a table that has the S-box's there."""
+    """Return a column after SubBytes and ShiftRows, from the four that feed it.
+
+    Each byte comes from the table whose entries have the plain S-box in that place.
+    """
     return u32(
         look_up(team, 512, a, 0) & u32(0xFF)
         | look_up(team, 768, b, 1) & u32(0xFF00)
@@ -45,11 +49,13 @@ def _last_column(team: Team, big_endian: int) -> tuple[int, int, int, int]:
 
 @device
 def _joined(low: int, high: int) -> int:
+    """Return two 32-bit columns as one word."""
     return i64(low) | i64(high) << 32
 
 
 @device
 def _columns(low: int, high: int) -> tuple[int, int, int, int]:
+    """Return the four columns of a block that is given as two words."""
     return u32(low), u32(low >> 32), u32(high), u32(high >> 32)
 
 
@@ -85,7 +91,7 @@ def set_key(team: Team, source: Words, byte: int, with_iv: bool) -> None:
 
 @device
 def encrypt_counter(team: Team, counter: int, out: int) -> None:
-    """Write one block of the keystream."""
+    """Write block ``counter`` of the keystream to two words of the workspace at ``out``."""
     mem, keys = team.mem, team.plan.round_keys
     w, x, y, z = _last_column(team, u32(mem[keys] ^ counter))
     a, b, c, d = _columns(mem[keys + 2], mem[keys + 3])

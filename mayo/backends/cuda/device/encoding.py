@@ -19,6 +19,7 @@ from mayo.backends.cuda.plan import SPREAD, Plan
 
 @device
 def _two_bytes(p: Plan, source: Words, byte: int) -> int:
+    """Return a value whose low 16 bits are the two bytes from ``byte`` on."""
     if p.m & 15:
         return u32(read(source, 2 * byte))
     return u32(source.view(np.uint16)[u32(u32(byte) >> u32(1))])  # every plane is aligned then
@@ -42,6 +43,7 @@ def _decode_word(team: Team, source: Words, byte: int, w: int) -> int:
 
 @device
 def decode(team: Team, source: Words, byte: int, count: int, target: Words, at: int) -> None:
+    """Decode ``count`` public m-vectors from a byte of ``source`` to a word of ``target``."""
     p = team.plan
     for item in share(team, count * p.W):
         vector, w = split(item, p.W)
@@ -51,6 +53,7 @@ def decode(team: Team, source: Words, byte: int, count: int, target: Words, at: 
 
 @device
 def _encode_byte(p: Plan, source: Words, at: int, index: int) -> int:
+    """Return byte ``index`` of the encoding of the m-vector at a word of ``source``."""
     if not p.bitsliced:
         return element(source, at, 2 * index) | element(source, at, 2 * index + 1) << 4
     plane, group = split(index, p.m >> 3)
@@ -62,6 +65,7 @@ def _encode_byte(p: Plan, source: Words, at: int, index: int) -> int:
 
 @device
 def encode(team: Team, source: Words, at: int, count: int, target: Words, target_at: int) -> None:
+    """Encode ``count`` m-vectors from a word of ``source`` to a word of ``target``."""
     p = team.plan
     length = count * p.m_bytes
     for i in share(team, length + 7 >> 3):

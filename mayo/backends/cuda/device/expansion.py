@@ -40,6 +40,7 @@ def tile_end(p: Plan, first: int) -> int:
 
 @device
 def start_rows(team: Team) -> None:
+    """Set the AES key to seed_pk, which ``load_tile`` needs."""
     set_key(team, team.mem, 8 * team.plan.seed_pk, False)
 
 
@@ -95,7 +96,7 @@ def expand_rows(team: Team, P3_byte: int, target: Words, at: int) -> None:
 
 @device
 def replace_P2_by_L(team: Team, key: Words, at: int) -> None:
-    """L = (P1 + P1^T) O + P2."""
+    """Turn the P2 of an expanded key into L = (P1 + P1^T) O + P2, in place."""
     p, mem = team.plan, team.mem
     for item in share(team, p.v * p.o * p.W):
         entry, w = split(item, p.W)

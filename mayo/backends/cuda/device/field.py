@@ -1,14 +1,15 @@
 """Packed strings of GF(16) elements. No branch or address depends on an element."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mayo.backends.cuda.device.team import Words, device, i32, i64, strides, u32, u64
 
-_Sums = tuple[int, int, int, int]
+_Sums = tuple[int, int, int, int]  # a word of 16 elements for each bit of a multiplier
 SumPair = tuple[_Sums, _Sums]
 
 NO_TERMS = (0, 0, 0, 0), (0, 0, 0, 0)
-ONES = 0x1111111111111111
+ONES = 0x1111111111111111  # the low bit of every element
 _SEVENS = 0x7777777777777777
 _INVERSES = 0x834A5C2F67BDE910 - 2**64  # nibble a is 1/a, and nibble 0 is 0
 
@@ -27,6 +28,7 @@ def funnel(low: int, high: int, shift: int) -> int:
 
 @device
 def element(source: Words, at: int, index: int) -> int:
+    """Return element ``index`` of the string that starts at word ``at``."""
     return source[u32(at + (index >> 4))] >> 4 * (index & 15) & 15
 
 
@@ -48,12 +50,14 @@ def window(source: Words, at: int, words: int, start: int) -> int:
 
 @device
 def _times_x(word: int) -> int:
+    """Multiply 16 elements by x."""
     carries = word >> 3 & ONES
     return (word & _SEVENS) << 1 ^ carries << 1 ^ carries  # x^4 = x + 1
 
 
 @device
 def _horner(sums: _Sums) -> int:
+    """Return sums[0] + x sums[1] + x^2 sums[2] + x^3 sums[3]."""
     return sums[0] ^ _times_x(sums[1] ^ _times_x(sums[2] ^ _times_x(sums[3])))
 
 
@@ -90,7 +94,7 @@ def multiples(word: int) -> _Sums:
 
 @device
 def combination(mem: Words, at: int, a: int) -> int:
-    """Multiply by the low nibble of a, given the four ``multiples`` in memory."""
+    """Return a word times the low nibble of a, given its four ``multiples`` in memory."""
     word = 0
     for b in range(4):
         word ^= mem[u32(at) + b] & _mask(a, b)
@@ -99,6 +103,7 @@ def combination(mem: Words, at: int, a: int) -> int:
 
 @device
 def inverse(a: int) -> int:
+    """Return 1/a, or 0 for 0."""
     return _INVERSES >> 4 * a & 15
 
 
@@ -109,7 +114,7 @@ def dot(source: Words, at: int, stride: int, mem: Words, string: int, first: int
 
 
 @device
-def _eight(halves: Words, nibble: int) -> int:
+def _eight(halves: NDArray[np.uint32], nibble: int) -> int:
     """Return 8 elements from any position among 32-bit words. The next word must exist."""
     half = u32(u32(nibble) >> u32(3))
     return (i64(halves[half]) | i64(halves[half + 1]) << 32) >> 4 * (nibble & 7) & 0xFFFFFFFF
@@ -151,4 +156,5 @@ def add_terms(
 
 @device
 def totals(sums: SumPair) -> tuple[int, int]:
+    """Return the two dot products whose sums ``add_terms`` has gathered."""
     return _horner(sums[0]), _horner(sums[1])

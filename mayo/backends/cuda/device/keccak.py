@@ -7,14 +7,16 @@ many. This way takes few, and less time.
 from mayo.backends.cuda.device.field import first_nibbles, funnel, read
 from mayo.backends.cuda.device.team import Team, Words, clear, device, share, split, sync, u32
 from mayo.backends.cuda.plan import LANES, RATE
-from mayo.backends.cuda.tables import DESTINATIONS, ROTATIONS, ROUND_CONSTANTS
+from mayo.backends.cuda.tables import DESTINATIONS, KECCAK_ROUNDS, ROTATIONS, ROUND_CONSTANTS
 
 _RATE_WORDS = RATE // 8
-_LAST_BIT = -(2**63)
+_SHAKE_SUFFIX = 0x1F  # with the first bit of the padding
+_LAST_BIT = -(2**63)  # of the padding
 
 
 @device
 def _parity(mem: Words, column: int) -> int:
+    """Return the XOR of a column's five lanes."""
     parity = 0
     for y in range(5):
         parity ^= mem[u32(column + 5 * y)]
@@ -23,14 +25,16 @@ def _parity(mem: Words, column: int) -> int:
 
 @device
 def _rotate(lane: int, left: int) -> int:
+    """Rotate a lane to the left."""
     return funnel(lane, lane, -left & 63)
 
 
 @device
 def _permute(team: Team) -> None:
+    """Apply Keccak-f[1600] to the sponge."""
     mem, tables, A = team.mem, team.tables, team.plan.sponge
     B = A + LANES
-    for round_ in range(24):
+    for round_ in range(KECCAK_ROUNDS):
         for i in share(team, LANES):  # theta, rho and pi
             before, after = split(i + 4, 5)[1], split(i + 1, 5)[1]
             lane = mem[u32(A + i)] ^ _parity(mem, A + before) ^ _rotate(_parity(mem, A + after), 1)
@@ -54,7 +58,7 @@ def absorb(team: Team, source: Words, byte: int, length: int, last: bool) -> Non
             if left > 0:
                 word = read(source, 2 * (byte + offset)) & first_nibbles(2 * left)
             if 0 <= left < 8:
-                word ^= 0x1F << 8 * left
+                word ^= _SHAKE_SUFFIX << 8 * left
             if i == _RATE_WORDS - 1 and left < 8:
                 word ^= _LAST_BIT
             team.mem[team.plan.sponge + i] ^= word
@@ -64,6 +68,7 @@ def absorb(team: Team, source: Words, byte: int, length: int, last: bool) -> Non
 
 @device
 def squeeze(team: Team, out: int, words: int) -> None:
+    """Write ``words`` words of output to the workspace at ``out``."""
     for start in range(0, words, _RATE_WORDS):
         if start:
             _permute(team)

@@ -4,11 +4,18 @@
 compiler three steps.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from llvmlite import ir
 from numba.cuda import types
 from numba.cuda.extending import intrinsic
+
+if TYPE_CHECKING:
+    from numba.cuda.core.base import BaseContext
+    from numba.cuda.typing.templates import Signature
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _LOOK_UP = ir.InlineAsm(
@@ -21,10 +28,14 @@ _LOOK_UP = ir.InlineAsm(
 
 
 @intrinsic
-def from_shared(typing_context: Any, table: Any, start: Any, word: Any, byte: Any) -> Any:
+def from_shared(
+    typing_context: object, table: types.Type, start: types.Type, word: types.Type, byte: types.Type
+) -> tuple[Signature, Callable[..., ir.Value]]:
     """Return ``table[start + (word >> 8 * byte & 255)]``, of a table of uint32."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         entries = context.make_array(signature.args[0])(context, builder, args[0]).data
         address = builder.ptrtoint(builder.gep(entries, [args[1]]), _I64)
         weights = builder.shl(_I32(4), builder.mul(builder.trunc(args[3], _I32), _I32(8)))

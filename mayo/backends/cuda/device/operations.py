@@ -13,6 +13,7 @@ from mayo.backends.cuda.plan import ATTEMPTS, LANES, PK_SEED_WORDS
 
 @device
 def _fetch(team: Team, byte: int, at: int, words: int) -> None:
+    """Copy words from a byte of the input to the workspace."""
     for i in share(team, words):
         team.mem[at + i] = read(team.data, 2 * byte + 16 * i)
     sync(team)
@@ -20,6 +21,7 @@ def _fetch(team: Team, byte: int, at: int, words: int) -> None:
 
 @device
 def _deliver(team: Team, at: int, words: int, out: Words, out_at: int) -> None:
+    """Copy words from the workspace to the output."""
     for i in share(team, words):
         out[out_at + i] = team.mem[at + i]
     sync(team)
@@ -27,6 +29,7 @@ def _deliver(team: Team, at: int, words: int, out: Words, out_at: int) -> None:
 
 @device
 def _read_secret_key(team: Team, item: int) -> None:
+    """Fetch the seed, and expand it to seed_pk and O."""
     p = team.plan
     _fetch(team, team.data[KEYS] + item * 8 * p.salt_words, p.seed, p.salt_words)
     expand_seed(team)
@@ -43,6 +46,7 @@ def _read_public_key(team: Team, item: int) -> int:
 
 @device
 def _absorb_message(team: Team, item: int, last: bool) -> None:
+    """Absorb an item's message, from the state that it starts with if it is resumed."""
     record = MESSAGES + MESSAGE_RECORD_WORDS * item
     byte, length, resumed = team.data[record], team.data[record + 1], team.data[record + 2]
     for i in share(team, LANES):
@@ -54,12 +58,14 @@ def _absorb_message(team: Team, item: int, last: bool) -> None:
 
 @device
 def _hash_message(team: Team, item: int) -> None:
+    """Write the digest of an item's message."""
     _absorb_message(team, item, True)
     squeeze(team, team.plan.digest, team.plan.salt - team.plan.digest)
 
 
 @device
 def _derive_target(team: Team) -> None:
+    """Hash the digest and the salt to t, and to the linear term's key and IV."""
     p = team.plan
     shake256(team, p.digest, 8 * (p.seed - p.digest), p.target, p.target_words)
 
@@ -78,6 +84,7 @@ def _set_columns(team: Team, source: Words, nibble: int, stride: int, length: in
 
 @device
 def _evaluate(team: Team, key_at: int, P3_byte: int) -> None:
+    """Evaluate the whipped map on the columns of X, which gives the system (A | y)."""
     congruence(team, key_at, P3_byte)
     if team.plan.linear_term:
         add_linear_term(team)
@@ -96,6 +103,7 @@ def _expanded_key(team: Team, P3_byte: int) -> int:
 
 @device
 def keygen(team: Team, item: int, out: Words) -> None:
+    """Write the compact public key."""
     p = team.plan
     _read_secret_key(team, item)
     congruence(team, _expanded_key(team, 0) if p.baseline else -1, 0)
@@ -105,6 +113,7 @@ def keygen(team: Team, item: int, out: Words) -> None:
 
 @device
 def _write_signature(team: Team, out: Words) -> None:
+    """Add the oil to the vinegar, and write s and the salt."""
     p, mem = team.plan, team.mem
     oil = p.X + p.k * p.column_words
     for item in share(team, p.k * p.column_words):  # s_i = (v_i; 0) + (O; I) x_i
@@ -163,6 +172,7 @@ def sign(team: Team, item: int, out: Words) -> None:
 
 @device
 def verify(team: Team, item: int, out: Words) -> None:
+    """Write one word: 1 if the signature is valid, and else 0."""
     p = team.plan
     P3_byte = _read_public_key(team, item) if team.data[EXPANDED] < 0 else 0
     key_at = _expanded_key(team, P3_byte)
@@ -189,6 +199,7 @@ def expand_secret(team: Team, item: int, out: Words) -> None:
 
 @device
 def expand_public(team: Team, item: int, out: Words) -> None:
+    """Write the rows of P."""
     expand_rows(team, _read_public_key(team, item), out, 0)
 
 

@@ -23,7 +23,10 @@ def G_entry(p: Plan, i: int, j: int) -> int:
 
 @device
 def _pair(p: Plan, item: int) -> tuple[int, int, int]:
-    """A thread takes two words of an m-vector. Return its entry, its first word and their gap."""
+    """Return a work item's entry, its first word, and the distance to its second word.
+
+    A thread takes two words of an m-vector. The distance is 0 if only one is left.
+    """
     entry, pair = split(item, p.W + 1 >> 1)
     return entry, 2 * pair, 1 if p.W & 1 == 0 or 2 * pair + 1 < p.W else 0
 
@@ -59,6 +62,7 @@ def _multiply_rows(
 
 @device
 def _accumulate(team: Team, first: int, stop: int, given: int) -> None:
+    """Add X[r]^T (P X)[r] to G, for the rows r from ``first`` to ``stop``."""
     p, mem = team.plan, team.mem
     for item in share(team, p.G_rows * p.q * (p.W + 1 >> 1)):
         entry, w, gap = _pair(p, item)

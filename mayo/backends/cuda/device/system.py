@@ -58,6 +58,7 @@ def whip(team: Team) -> None:
 
 @device
 def is_zero(p: Plan, mem: Words, vector: int) -> bool:
+    """Return whether the m-vector at a word of the workspace is zero."""
     word = 0
     for w in range(p.W):
         word |= mem[vector + w]
