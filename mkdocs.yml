@@ -3,7 +3,9 @@ strict: true
 use_directory_urls: false # so that the site opens from a folder
 theme: {name: readthedocs, highlightjs: false}
 hooks: [docs/site/pages.py]
-exclude_docs: site/*.py
+exclude_docs: |
+  site/*.py
+  tables/
 extra_javascript:
   - site/mathjax.js
   - https://cdnjs.cloudflare.com/ajax/libs/mathjax/3.2.2/es5/tex-chtml.js

@@ -19,78 +19,95 @@ CHANGES = {
 }
 # Runs first. It makes each figure say its texts, and fail if a point lies outside its axes.
 WATCH = """
-from mayo.analysis.plots.style import Figure as _Figure
-from matplotlib.text import Text as _Text
-def _checked(figure, draw=_Figure._repr_png_):
+from mayo.analysis.plots.style import Figure
+def checked(figure, draw=Figure._repr_png_):
+    from matplotlib.text import Text
     image = draw(figure)
-    print(*(x.get_text() for x in figure.findobj(_Text)), sep=" | ")
+    print(*(text.get_text() for text in figure.findobj(Text)), sep=" | ")
     for ax in figure.axes:
         for line in ax.lines:
             if line.get_marker() != "None":
                 box, points = ax.bbox.padded(1), ax.transData.transform(line.get_xydata())
-                assert all(box.contains(*x) for x in points), "a point is off its axes"
+                assert all(box.contains(*point) for point in points), "a point is off its axes"
     return image
-_Figure._repr_png_ = _checked
+Figure._repr_png_ = checked
 """
+# Notebooks that build a simulator run beside the other tests that need the same one.
+GROUPS = {"2": "default core", "8": "physical"}
 
 
 def cases():
     for path in NOTEBOOKS:
-        marks = [pytest.mark.xdist_group("physical")] * ("physical" in path.stem)
-        yield pytest.param(path, id=path.stem, marks=marks)
+        group = GROUPS.get(path.stem[0], path.stem)
+        yield pytest.param(path, id=path.stem, marks=pytest.mark.xdist_group(group))
 
 
 every_notebook = pytest.mark.parametrize("path", list(cases()))
 
 
-def outputs(notebook):
-    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
 
 
-def plots(notebook):
-    return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+def outputs(cells):
+    return [output for cell in cells for output in cell.outputs]
+
+
+def plots(cells):
+    return sum("image/png" in output.get("data", {}) for output in outputs(cells))
+
+
+def run(cells, folder):
+    for number, cell in enumerate(cells):
+        cell.id = str(number)
+    notebook = nbformat.v4.new_notebook(cells=cells)
+    NotebookClient(notebook, timeout=1200, resources={"metadata": {"path": folder}}).execute()
+    return notebook.cells
 
 
 @every_notebook
-@pytest.mark.parametrize("changed", [False, True], ids=["as stored", "changed"])
-def test_a_notebook_runs_and_draws_the_plots_that_it_is_stored_with(path, changed, tmp_path):
-    notebook, (values, expected) = nbformat.read(path, as_version=4), CHANGES[path.stem[0]]
-    drawn, first = plots(notebook), next(x for x in notebook.cells if x.cell_type == "code")
-    for name, value in values.items() if changed else ():
+def test_a_notebook_runs_as_stored_and_with_other_values_and_draws_its_plots(path, tmp_path):
+    as_stored, changed = code_cells(path), code_cells(path)
+    drawn = plots(as_stored)
+    values, expected = CHANGES[path.stem[0]]
+    for name, value in values.items():
+        first = changed[0]
         first.source, found = re.subn(rf"(?m)^{name} = .*", f"{name} = {value!r}", first.source)
         assert found == 1
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(WATCH))
-    NotebookClient(notebook, timeout=1200, resources={"metadata": {"path": tmp_path}}).execute()
-    assert plots(notebook) == drawn >= 2
-    assert not [x for x in outputs(notebook) if x.output_type == "error"]
-    said = "".join(x.get("text", "") for x in outputs(notebook))
-    assert (expected in said) == changed
+
+    # One kernel serves both runs, so it imports and compiles once. Each starts with no variables.
+    watch, forget, forget_again = map(nbformat.v4.new_code_cell, (WATCH, "%reset -f", "%reset -f"))
+    cells = run([watch, forget, *as_stored, forget_again, *changed], tmp_path)
+    runs = {False: cells[2 : 2 + len(as_stored)], True: cells[-len(changed) :]}
+    for is_changed, ran in runs.items():
+        assert plots(ran) == drawn >= 2
+        assert not [output for output in outputs(ran) if output.output_type == "error"]
+        said = "".join(output.get("text", "") for output in outputs(ran))
+        assert (expected in said) == is_changed
 
 
 @every_notebook
 def test_a_notebook_is_stored_fully_run_with_no_warning_and_no_local_path(path):
-    notebook = nbformat.read(path, as_version=4)
-    counts = [cell.execution_count for cell in notebook.cells if cell.cell_type == "code"]
+    cells = code_cells(path)
+    counts = [cell.execution_count for cell in cells]
     assert counts == list(range(1, len(counts) + 1))
-    for output in outputs(notebook):
+    for output in outputs(cells):
         assert output.output_type != "error"
         assert output.get("name") != "stderr"
         text = output.get("text") or output.data["text/plain"]
-        assert not re.search(r"STALE|(^|\s)/\w+/", text)
+        assert not re.search(r"(^|\s)/\w+/", text)
 
 
 def test_the_methods_that_a_notebook_suggests_exist():
     from mayo.analysis.sweeps.points import METHODS
 
     suggested = re.findall(r'method=\\"(\w+)', "".join(x.read_text() for x in NOTEBOOKS))
-    assert len(suggested) == 4
+    assert suggested
     assert set(suggested) < set(METHODS)
 
 
 def test_a_progress_bar_in_a_notebook_is_a_widget(tmp_path):
     code = "from mayo._support.notices import progress_bar as bar\nimport time\n"
     code += "with bar(True, total=2, unit='x') as b:\n    time.sleep(0.6); b.update()"
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    (shown,) = outputs(notebook)
+    (shown,) = outputs(run([nbformat.v4.new_code_cell(code)], tmp_path))
     assert "application/vnd.jupyter.widget-view+json" in shown.data

@@ -1,9 +1,13 @@
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from mayo import Params, hw
+from mayo.analysis.papers import stored
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +24,7 @@ def examples(page):
 # These run beside the tests of their subject. The GPU's needs one.
 ELSEWHERE = {"armv7m", "extending-the-core", "gpu", "library", "parameters", "sweeps"}
 ELSEWHERE |= {"security", "testing-implementations"}
-GROUPS = dict.fromkeys(("README", "hardware"), "mayo1-r1 core")
+GROUPS = dict.fromkeys(("README", "hardware"), "default core")
 GROUPS |= dict.fromkeys(("physical", "masking"), "physical")
 
 
@@ -57,3 +61,27 @@ def test_the_generated_figures_are_up_to_date():
     generator = [sys.executable, "-m", "docs.tables", "--check"]
     done = subprocess.run(generator, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture
+def regenerated(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    return import_module("docs.tables.pages").regenerated
+
+
+def test_the_generator_mends_a_figure_and_leaves_the_prose(regenerated):
+    page = "Before.\n\n<!-- generated: hardware.family -->\n| wrong |\n<!-- end -->\n\nAfter.\n"
+    mended = regenerated(page)
+    assert f"{hw.Accelerator(Params.named('mayo1-r3')).predict('sign'):,}" in mended
+    assert ("wrong" in mended, mended[:7], mended[-7:]) == (False, "Before.", "After.\n")
+    assert regenerated(mended) == mended
+    with pytest.raises(ValueError, match="has no <!-- end -->"):
+        regenerated(page.replace("<!-- end -->", "") + page)
+
+
+def test_the_generator_says_which_figures_predate_a_change_of_method(regenerated, monkeypatch):
+    page = "<!-- generated: hardware.family -->\n<!-- end -->"
+    monkeypatch.setattr(stored.Result, "later_changes", ("shorter",))
+    assert "predate" in regenerated(page)
+    monkeypatch.setattr(stored.Result, "later_changes", ())
+    assert "predate" not in regenerated(page)

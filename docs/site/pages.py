@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from mkdocs.structure.files import File
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
 from nbconvert import MarkdownExporter
 
 ROOT = Path(__file__).parents[2]
@@ -14,10 +14,14 @@ NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 PLOTS = "scheme security hardware family physical explorers software cortex_m meds"
 MODULES = [
     "mayo",
-    *(f"mayo.{x}" for x in ("arrays", "reference", "keyfiles", "kat", "bench", "armv7m", "meds")),
+    *(
+        f"mayo.{name}"
+        for name in ("arrays", "reference", "keyfiles", "kat", "bench", "armv7m", "meds")
+    ),
     *("mayo.meds.reference", "mayo.hw", "mayo.hw.parts", "mayo.hw.soc", "mayo.physical"),
     *("mayo.analysis", "mayo.analysis.papers.stored", "mayo.analysis.papers.published"),
-    *(f"mayo.analysis.plots.{x}" for x in PLOTS.split()),
+    "mayo.analysis.meds_paper",
+    *(f"mayo.analysis.plots.{name}" for name in PLOTS.split()),
 ]
 
 
@@ -32,23 +36,23 @@ def _generated() -> Iterator[tuple[str, str | bytes]]:
         yield f"api/{module}.md", f"# {module}\n\n::: {module}\n"
 
 
-def on_config(config: Any) -> None:
+def on_config(config: MkDocsConfig) -> None:
     """The manual's order is that of the README's table."""
     table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Docs")[2]
     config.nav = [
         {"Start": "index.md"},
         {"Manual": [*re.findall(r"\(docs/(\S+?\.md)\)", table), "contributing.md", "licence.md"]},
-        {"Notebooks": [f"{x.stem}.md" for x in NOTEBOOKS]},
-        {"API reference": [f"api/{x}.md" for x in MODULES]},
+        {"Notebooks": [f"{path.stem}.md" for path in NOTEBOOKS]},
+        {"API reference": [f"api/{module}.md" for module in MODULES]},
     ]
 
 
-def on_files(files: Any, config: Any) -> None:
+def on_files(files: Files, config: MkDocsConfig) -> None:
     for name, content in _generated():
         files.append(File.generated(config, name, content=content))
 
 
-def on_page_markdown(markdown: str, **_: Any) -> str:
+def on_page_markdown(markdown: str, **_: object) -> str:
     """Links are written for the repository, whose folders the site does not have."""
 
     def moved(link: re.Match[str]) -> str:

@@ -20,6 +20,7 @@ from mayo.analysis.papers.stored.__main__ import main
 from mayo.hw import tools
 from mayo.hw.fpga import routing, synthesis
 from mayo.hw.fpga.synthesis import Area, Synthesis
+from mayo.hw.host import BoundCore
 from mayo.hw.verilog.design import Design
 
 PACKAGE = Path(mayo.__file__).parent
@@ -170,7 +171,11 @@ def test_a_job_gives_its_commands_json_and_names_the_circuits_behind_it(synthesi
     assert data == run_mayo(*command.split(), "--json").json
 
 
-def test_a_simulation_gives_its_commands_json_without_the_outputs(monkeypatch):
+def test_a_simulation_gives_its_commands_json_without_the_outputs(
+    synthesised, quick_circuits, monkeypatch
+):
+    runs = {"sign": hw.Run("sign", b"a signature", 9, {"P1": 9}, restarts=0, recovery_cycles=2)}
+    monkeypatch.setattr(BoundCore, "exercise", mock.Mock(return_value=runs))
     job = jobs.simulation(TOY_SET, **TOY_OPTIONS, minutes=1)
     use_table(monkeypatch, job)
     monkeypatch.setattr(commands, "run_command", mock.Mock(**NEVER))

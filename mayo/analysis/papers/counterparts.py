@@ -16,22 +16,20 @@ class _Figures(NamedTuple):
 
 def _figures(view: "BoundCore") -> _Figures:
     # Imported here, so that listing the parameter sets loads no hardware.
+    from mayo import hw, meds
     from mayo.analysis.papers import meds_paper
-    from mayo.hw import Accelerator, MedsAccelerator
-    from mayo.meds.params import Params as MedsParams
 
     core, p = view.core, view.params
-    if isinstance(core, Accelerator):
+    if isinstance(core, hw.Accelerator):
         aes = core.options["aes"]
         if core.options["preset"] == "fast" and set(view.operations) == set(core.OPERATIONS):
             areas = published.table("hardware", "table5_fpga").where(set=p.name, aes=aes)
             return _Figures(hardware_paper.cycles(core.params, aes), areas)
-    elif isinstance(core, MedsAccelerator) and isinstance(p, MedsParams):
+    if isinstance(core, hw.MedsAccelerator) and isinstance(p, meds.Params):
         row = meds_paper.quoted(core, p)
-        if row is None:
-            return _Figures({}, [])
-        cycles = {operation: row[operation] for operation in view.operations}
-        return _Figures(cycles, [row | {"device": "Artix-7"}])
+        if row is not None:
+            cycles = {operation: row[operation] for operation in view.operations}
+            return _Figures(cycles, [row | {"device": "Artix-7"}])
     return _Figures({}, [])
 
 
