@@ -2,6 +2,7 @@ import csv
 import io
 from contextlib import suppress
 from itertools import product
+from pathlib import Path
 
 import pytest
 from commandline import run_mayo
@@ -242,3 +243,11 @@ def test_a_progress_bar_shows_on_request(monkeypatch, capsys):
     for progress in (False, True):
         analysis.search(n=88, m=80, o=8, k=(9, 10), progress=progress)
         assert ("0/2" in capsys.readouterr().err) == progress
+
+
+@pytest.mark.full
+def test_the_manual_shows_the_front_of_the_default_search(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    from docs.tables.parameters import FRONT
+
+    assert {(x.n, x.m, x.o, x.k) for x in analysis.search().front} == set(FRONT)

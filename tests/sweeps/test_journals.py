@@ -139,6 +139,13 @@ def test_an_earlier_releases_journal_opens_whole_and_is_not_believed(
     assert path.read_bytes().startswith(old)
 
 
+def test_a_campaign_closes_an_earlier_releases_journal_to_other_users(tmp_path):
+    path = Path(shutil.copy(SAMPLES / "version-2-campaign.jsonl", tmp_path))
+    path.chmod(0o644)
+    campaign(journal=path, executor=Counting())
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
 def test_an_earlier_releases_journal_that_was_cut_off_opens(tmp_path):
     old = (SAMPLES / "version-2-sweep.jsonl").read_bytes()[:-30]
     (path := tmp_path / "journal").write_bytes(old)
