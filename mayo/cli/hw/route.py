@@ -27,8 +27,9 @@ def register(commands: Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     view = options.chosen_core(args)
     prepare_output(args.output, force=args.force)
-    choices = {"device": args.device, "grade": args.grade, "seed": args.seed}
-    result = view.core.route(**choices, progress=show_progress())
+    result = view.core.route(
+        device=args.device, grade=args.grade, seed=args.seed, progress=show_progress()
+    )
     if args.output is not None:
         write_output(args.output, [result.bitstream], force=args.force)
     report = reports.routed(view, result)
@@ -36,7 +37,8 @@ def run(args: argparse.Namespace) -> int:
         printing.print_document(report)
         return 0
     rows = [
-        (name, x["cycles"], f"{x['microseconds']:,.1f}") for name, x in report["operations"].items()
+        (name, time["cycles"], f"{time['microseconds']:,.1f}")
+        for name, time in report["operations"].items()
     ]
     times = Table(
         "Cycles by formula, at that clock:", ("operation", "cycles", "microseconds"), rows

@@ -26,16 +26,18 @@ abc9 -W 600
 design -copy-from repeated core_*
 synth_ecp5 -top core -run map_cells: -json core.json
 """
+_INSTANCE = re.compile(r"(?m)^  (core_[a-z]\w*) ")  # of a module that several places may share
 
 
 def netlist(design: Design, yosys: tools.Tool) -> Path:
     """Return the file of the mapped design, which is cached."""
+    copies = Counter(_INSTANCE.findall(design.verilog("core")))
+    repeated = [module for module, number in copies.items() if number > 1]
+    script = SCRIPT.format(repeated=" ".join(repeated))
 
     def make(folder: Path) -> None:
         notice(f"synthesising {design.label} for routing, which takes minutes; it will be cached")
-        copies = Counter(re.findall(r"(?m)^  (core_[a-z]\w*) ", design.verilog("core")))
-        repeated = " ".join(name for name, number in copies.items() if number > 1)
-        (folder / "core.ys").write_text(SCRIPT.format(repeated=repeated))
+        (folder / "core.ys").write_text(script)
         yosys.run(["-q", "core.ys"], folder)
 
-    return design.product("ecp5-netlist", (yosys, SCRIPT), make) / "core.json"
+    return design.product("ecp5-netlist", (yosys, script), make) / "core.json"

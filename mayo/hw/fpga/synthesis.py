@@ -1,26 +1,23 @@
-"""Area and logic delay, as Yosys estimates them for a target."""
+"""Area and logic delay, as Yosys estimates them for a family of FPGAs."""
 
 import json
-import pkgutil
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
+from mayo._support.formats import Document
 from mayo._support.inputs import one_of
 from mayo._support.notices import notice
 from mayo._support.tables import Table, Tabular
-from mayo.errors import InvalidValue
 from mayo.hw import tools
-from mayo.hw.fpga import targets
+from mayo.hw.fpga.targets import TARGETS, Target
+from mayo.hw.verilog.blocks import OTHER_BLOCK
 from mayo.hw.verilog.design import Design
 
-TARGETS = tuple(module.name for module in pkgutil.iter_modules(targets.__path__))
 COLUMNS = ("block", "LUT", "FF", "BRAM36", "DSP")
+_LATEST_PS = r"Latest arrival time in 'core' is (\d+)"
 _UNTIMED = r"'([^']+)' (?:has no timing arcs|not recognised|is not a black-)"  # sta's warnings
 
 
@@ -47,18 +44,20 @@ class Synthesis(Area, Tabular):
 
     @property
     def caption(self) -> str:
-        caveat = f" Paths through {', '.join(self.untimed)} are not timed, and may be longer."
-        return (
-            f"Synthesised by {self.tool} for {find_target(self.target).FABRIC}, an estimate "
+        text = (
+            f"Synthesised by {self.tool} for {TARGETS[self.target].family}, an estimate "
             f"without routing. Longest logic delay: {self.logic_delay_ns:.2f} ns."
-        ) + caveat * bool(self.untimed)
+        )
+        if self.untimed:
+            text += f" Paths through {', '.join(self.untimed)} are not timed, and may be longer."
+        return text
 
     def rows(self) -> list[tuple[str, int, int, float, int]]:
         """Return each block's LUTs, flip-flops, block RAMs and DSPs, and then the total."""
         areas: dict[str, Area] = {**self.blocks, "total": self}
-        return [(name, x.luts, x.ffs, x.brams, x.dsps) for name, x in areas.items()]
+        return [(name, area.luts, area.ffs, area.brams, area.dsps) for name, area in areas.items()]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return the result as plain values."""
         return asdict(self) | {"untimed": list(self.untimed)}
 
@@ -66,13 +65,14 @@ class Synthesis(Area, Tabular):
         return [Table(self.caption, COLUMNS, self.rows())]
 
 
-def find_target(name: str) -> ModuleType:
-    one_of(name, (*TARGETS, "asic"), "the target")
-    return import_module("mayo.hw.asic" if name == "asic" else f"{targets.__name__}.{name}")
-
-
-def _cells_by_block(modules: dict[str, Any], blocks: Mapping[str, str]) -> dict[str, Counter[str]]:
-    cells: dict[str, Counter[str]] = {name: Counter() for name in [*blocks.values(), "control"]}
+def _primitives_by_block(
+    statistics: Document, blocks: Mapping[str, str]
+) -> dict[str, Counter[str]]:
+    """Count the primitives in each block, given Yosys's statistics of each module."""
+    modules = statistics["modules"]
+    primitives: dict[str, Counter[str]] = {
+        name: Counter() for name in [*blocks.values(), OTHER_BLOCK]
+    }
 
     def visit(module: str, copies: int, block: str) -> None:
         block = blocks.get(module.rpartition("__")[2], block)
@@ -80,49 +80,43 @@ def _cells_by_block(modules: dict[str, Any], blocks: Mapping[str, str]) -> dict[
             if f"\\{cell}" in modules:
                 visit(cell, copies * count, block)
             else:
-                cells[block][cell] += copies * count
+                primitives[block][cell] += copies * count
 
-    visit("core", 1, "control")
-    return {block: counts for block, counts in cells.items() if counts}
+    visit("core", 1, OTHER_BLOCK)
+    return {block: counts for block, counts in primitives.items() if counts}
 
 
-def _area(cells: Mapping[str, int], known: Mapping[str, tuple[str, float]]) -> Area:
-    sums = dict.fromkeys(("luts", "ffs", "brams", "dsps"), 0.0)
-    for cell, count in cells.items():
-        costs = [cost for pattern, cost in known.items() if re.fullmatch(pattern, cell)]
+def _area(primitives: Mapping[str, int], target: Target) -> Area:
+    used = {"luts": 0.0, "ffs": 0.0, "brams": 0.0, "dsps": 0.0}
+    for name, count in primitives.items():
+        costs = [cost for pattern, cost in target.costs.items() if re.fullmatch(pattern, name)]
         if not costs:
-            raise tools.ToolFailed(f"Yosys used the primitive {cell}, whose area is not known here")
+            raise tools.ToolFailed(f"Yosys used the primitive {name}, whose area is not known here")
         resource, amount = costs[0]
-        sums[resource] += amount * count
-    return Area(int(sums["luts"]), int(sums["ffs"]), sums["brams"], int(sums["dsps"]))
+        used[resource] += amount * count
+    return Area(int(used["luts"]), int(used["ffs"]), used["brams"], int(used["dsps"]))
 
 
-def synthesize(
-    design: Design, blocks: Mapping[str, str], target: str = "xc7", liberty: Any = None
-) -> Any:
-    """``blocks`` names the submodules to report. What lies in none of them is "control"."""
-    if hasattr(fabric := find_target(target), "synthesize"):
-        return fabric.synthesize(design, blocks, liberty)
-    if liberty is not None:
-        raise InvalidValue(f"Liberty files are for the target asic, not for {target}")
-    yosys = tools.find("yosys")
+def synthesize(design: Design, blocks: Mapping[str, str], target: str = "xc7") -> Synthesis:
+    """Synthesise a design. ``blocks`` gives the name to report for each submodule."""
+    chosen, yosys = TARGETS[one_of(target, TARGETS, "the target")], tools.find("yosys")
 
     def make(folder: Path) -> None:
-        for name, text in fabric.FILES.items():
+        for name, text in chosen.files.items():
             (folder / name).write_text(text)
         notice(f"synthesising {design.label}, which takes minutes; it will be cached")
         yosys.run(["-q", "core.ys"], folder)
 
-    folder = design.product("yosys", (yosys, fabric.FILES), make)
+    folder = design.product("yosys", (yosys, chosen.files), make)
     timing = (folder / "timing.txt").read_text()
-    latest = re.search(r"Latest arrival time in 'core' is (\d+)", timing)
+    latest = re.search(_LATEST_PS, timing)
     if not latest:
         raise tools.ToolFailed(f"Yosys reported no timing; see {folder / 'timing.txt'}")
-    cells = _cells_by_block(json.loads((folder / "cells.json").read_text())["modules"], blocks)
+    primitives = _primitives_by_block(json.loads((folder / "cells.json").read_text()), blocks)
     return Synthesis(
-        **asdict(_area(sum(cells.values(), Counter()), fabric.COSTS)),
+        **asdict(_area(sum(primitives.values(), Counter()), chosen)),
         logic_delay_ns=int(latest[1]) / 1000,
-        blocks={block: _area(counts, fabric.COSTS) for block, counts in cells.items()},
+        blocks={block: _area(counts, chosen) for block, counts in primitives.items()},
         tool=f"Yosys {yosys.version}",
         untimed=tuple(sorted(set(re.findall(_UNTIMED, timing)))),
         target=target,

@@ -35,7 +35,7 @@ write_verilog -noattr gates.v
 def test_the_mapped_netlist_gives_the_reference_s_keys_and_signatures(monkeypatch, tmp_path):
     monkeypatch.setattr(mapping, "SCRIPT", mapping.SCRIPT.replace("-run :", "-nobram -run :"))
     core, yosys = hw.Accelerator(TOY, aes="iterative", keccak_width=64), tools.find("yosys")
-    (tmp_path / "core.json").write_bytes(mapping.netlist(core._design, yosys).read_bytes())
+    (tmp_path / "core.json").write_bytes(mapping.netlist(core.design, yosys).read_bytes())
     (tmp_path / "gates.ys").write_text(UNMAPPING)
     yosys.run(["-q", "gates.ys"], tmp_path)
     gates = (tmp_path / "gates.v").read_text()

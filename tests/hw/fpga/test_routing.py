@@ -3,9 +3,11 @@
 import json
 import random
 import re
+import shutil
 import uuid
 from collections import Counter
 from itertools import count, takewhile
+from unittest import mock
 
 import pytest
 from amaranth import Module, Mux, Signal
@@ -16,7 +18,7 @@ from tiny_designs import SUMMER, TALLY
 
 from mayo import InvalidValue, Params, analysis, hw
 from mayo.hw import tools
-from mayo.hw.fpga import mapping, nextpnr, routing
+from mayo.hw.fpga import mapping, nextpnr, placer, routing, sdf, stages
 from mayo.hw.fpga.synthesis import synthesize
 from mayo.hw.lib.expressions import lookup
 from mayo.hw.lib.memories import ram, simple_ram, write
@@ -26,6 +28,16 @@ pytestmark = pytest.mark.xdist_group("nextpnr")
 
 TOY = Params(n=15, m=6, o=2, k=3, revision="r3")
 SMALLEST = "LFE5U-25F"
+
+
+@pytest.fixture
+def uncached(monkeypatch, tmp_path):
+    def make_again(kind, key, make):
+        (tmp_path / kind).mkdir()
+        make(tmp_path / kind)
+        return tmp_path / kind
+
+    monkeypatch.setattr(stages, "cached", make_again)
 
 
 class Multipliers(wiring.Component):
@@ -59,6 +71,60 @@ def test_a_small_block_goes_to_a_bitstream_and_is_cached(monkeypatch):
     assert routing.route(TALLY, {"adder": "the adder"}, device=SMALLEST) == routed
 
 
+def test_a_changed_placer_places_again_and_only_a_changed_placement_is_routed(
+    monkeypatch, tmp_path
+):
+    routed = routing.route(TALLY, {}, device=SMALLEST)
+    kinds, cached = [], stages.cached
+
+    def noting_misses(kind, key, make):
+        return cached(kind, key, lambda folder: (kinds.append(kind), make(folder)))
+
+    def rewrite_placer():
+        (tmp_path / "placer.py").write_text(f"# {uuid.uuid4()}")
+
+    monkeypatch.setattr(stages, "cached", noting_misses)
+    monkeypatch.setattr(stages, "_PLACER", tmp_path)
+    rewrite_placer()
+    assert (routing.route(TALLY, {}, device=SMALLEST), kinds) == (routed, ["placed"])
+
+    rewrite_placer()
+    monkeypatch.setattr(placer, "place", lambda *arguments, **options: {})
+    monkeypatch.setattr(stages.Flow, "_route", mock.Mock(side_effect=InterruptedError))
+    with pytest.raises(InterruptedError):
+        routing.route(TALLY, {}, device=SMALLEST)
+
+
+def by_nextpnr_alone(design, folder):
+    """Return the clock, the critical path's logic and the SDF of one run that does it all."""
+    shutil.copy(mapping.netlist(design, tools.find("yosys")), folder)
+    arguments = [*nextpnr.flags(SMALLEST, 8, 1), "--report", "report.json", "--sdf", "all.sdf"]
+    tools.find("nextpnr-ecp5").run(arguments, folder)
+    report = json.loads((folder / "report.json").read_text())
+    (clock,) = report["fmax"].values()
+    (path,) = (path for path in report["critical_paths"] if path["from"] == path["to"] != "<async>")
+    logic_ns = sum(step["delay"] for step in path["path"] if step["type"] != "routing")
+    return clock["achieved"], logic_ns, (folder / "all.sdf").read_text()
+
+
+class LongCounter(wiring.Component):
+    o: Out(1)
+
+    def elaborate(self, platform):
+        m, count = Module(), Signal(64, reset_less=True)
+        m.d.sync += count.eq(count + 1)
+        m.d.comb += self.o.eq(count[-1])
+        return m
+
+
+def test_a_carry_chain_is_timed_as_by_nextpnr_alone(tmp_path):
+    design = Design("a counter", LongCounter)
+    mhz, logic_ns, _ = by_nextpnr_alone(design, tmp_path)
+    routed = routing.route(design, {}, device=SMALLEST)
+    assert routed.logic_ns == pytest.approx(logic_ns, abs=0.06)  # one slice's carry
+    assert routed.fmax_mhz == pytest.approx(mhz, rel=0.08)  # the wires differ
+
+
 class Sampler(wiring.Component):
     """Carry chains, wide multiplexers, both kinds of RAM, a multiplier and several resets."""
 
@@ -88,9 +154,18 @@ def test_nextpnr_accepts_the_place_of_every_kind_of_cell():
     assert (used["LUT RAMs"], used["block RAMs"], used["multipliers"]) == (4, 1, 1)
 
 
+def test_the_path_in_nextpnr_s_delays_is_the_one_that_it_reports(tmp_path):
+    mhz, logic_ns, delays = by_nextpnr_alone(Design("a sampler", Sampler), tmp_path)
+    path = sdf.critical_path(delays, delays)
+    assert 1000 / sdf.period_ns(path) == pytest.approx(mhz, rel=1e-5)
+    assert sum(step.ns for step in path if not step.is_wire) == pytest.approx(logic_ns, rel=1e-5)
+    with pytest.raises(tools.ToolFailed, match="other cells than it packed"):
+        sdf.critical_path(delays, delays.replace("$CCU2_COMB1", "$renamed"))
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("device", routing.DEVICES)
-def test_the_hard_blocks_are_set_up_as_when_nextpnr_does_it_all(device, monkeypatch):
+def test_the_hard_blocks_are_set_up_as_when_nextpnr_does_it_all(device, monkeypatch, uncached):
     """The netlist leaves nextpnr and returns, and its unused inputs must still be tied off."""
     design, run, configs = Design("a sampler", Sampler), nextpnr.run, []
 
@@ -108,7 +183,7 @@ def test_the_hard_blocks_are_set_up_as_when_nextpnr_does_it_all(device, monkeypa
             configs.append((folder / "core.config").read_text())
 
     monkeypatch.setattr(nextpnr, "run", also_at_one_go)
-    routing.route(design, {}, device=device, pins=f"# not cached: {uuid.uuid4()}\n")
+    routing.route(design, {}, device=device)
     ours, theirs = (Counter(re.findall(r"(?m)^enum: (CIB|EBR|MULT18)\S* (.*)", x)) for x in configs)
     assert ours == theirs
     assert ours["CIB", "0"] > 50
@@ -137,7 +212,7 @@ def test_a_router_that_gains_too_little_is_stopped():
 
 
 @pytest.mark.full
-def test_the_second_router_takes_over_from_a_stalled_first(monkeypatch):
+def test_the_second_router_takes_over_from_a_stalled_first(monkeypatch, uncached):
     watched, passes = nextpnr._watched, []
 
     def stalling(lines, *rest):
@@ -149,7 +224,7 @@ def test_the_second_router_takes_over_from_a_stalled_first(monkeypatch):
 
     monkeypatch.setattr(nextpnr, "_watched", stalling)
     design = Design("a sampler", Sampler)
-    routed = routing.route(design, {}, device=SMALLEST, pins=f"# not cached: {uuid.uuid4()}\n")
+    routed = routing.route(design, {}, device=SMALLEST)
     assert passes
     assert bytes.fromhex("41111043") in routed.bitstream[:100]
 

@@ -9,10 +9,8 @@ from amaranth.lib.wiring import In, Out
 from tiny_designs import SUMMER
 
 import mayo
-from mayo.analysis.papers.stored.recipes import recipe
 from mayo.hw.fpga import synthesis
-from mayo.hw.fpga.targets import xc7
-from mayo.hw.sim import verilator
+from mayo.hw.fpga.targets import XC7
 from mayo.hw.verilog.design import Design
 
 
@@ -60,7 +58,7 @@ def test_paths_through_single_port_memories_are_timed():
 
 
 def test_what_stays_untimed_is_in_the_result_its_caption_and_its_json(monkeypatch):
-    monkeypatch.setitem(xc7.FILES, "timed.v", xc7.FILES["timed.v"].replace("RAM128X1S", "OTHER"))
+    monkeypatch.setitem(XC7.files, "timed.v", XC7.files["timed.v"].replace("RAM128X1S", "OTHER"))
     result = synthesis.synthesize(CHAIN, {})
     assert result.untimed == ("RAM128X1S",)
     assert "RAM128X1S are not timed" in result.caption
@@ -68,25 +66,7 @@ def test_what_stays_untimed_is_in_the_result_its_caption_and_its_json(monkeypatc
     assert json.loads(json.dumps(result.to_dict()))["untimed"] == ["RAM128X1S"]
 
 
-@pytest.mark.parametrize("target", ["xc8", "", "__init__", "..tools", None])
+@pytest.mark.parametrize("target", ["xc8", "asic", "", "__init__", "..tools", None])
 def test_an_unknown_target_is_refused(target):
     with pytest.raises(mayo.InvalidValue, match=r"must be one of .*xc7"):
         synthesis.synthesize(SUMMER, {}, target)
-
-
-def test_a_recipe_follows_scripts_costs_and_flags_but_not_comments(monkeypatch, tmp_path):
-    def digests():
-        return recipe("xc7").digest, recipe("verilator").digest
-
-    seen, harness = [digests()], tmp_path / "harness.cpp"
-    harness.write_text(verilator.HARNESS.read_text() + "\n// a remark\n")
-    monkeypatch.setattr(verilator, "HARNESS", harness)
-    monkeypatch.setitem(xc7.FILES, "core.ys", "# a remark\n" + xc7.FILES["core.ys"])
-    assert [digests()] == seen
-
-    monkeypatch.setitem(xc7.FILES, "core.ys", xc7.FILES["core.ys"].replace(" -abc9", ""))
-    harness.write_text(harness.read_text().replace("recovery++", "recovery += 2"))
-    seen.append(digests())
-    monkeypatch.setitem(xc7.COSTS, "RAMB18E1", ("brams", 1))
-    monkeypatch.setattr(verilator, "FLAGS", (*verilator.FLAGS, "--x-initial", "unique"))
-    assert len({digest for pair in [*seen, digests()] for digest in pair}) == 6

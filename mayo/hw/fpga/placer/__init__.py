@@ -2,6 +2,10 @@
 
 nextpnr's own placers take no notice of how many wires a part of the device can carry. A whole
 round of Keccak or the wide engine then does not route. nextpnr checks what this one chooses.
+
+``packed`` groups the cells into macros that move as one. ``spreading`` lays them out coarsely, and
+``annealing`` makes that legal and improves it, with the wires' demand from ``wires`` and their
+urgency from ``timing``.
 """
 
 import numpy as np
@@ -18,8 +22,8 @@ def place(cells: Cells, device: str, seed: int, *, progress: bool = False) -> di
     sites = fabric.sites()
     spread(packed, sites, random)
     anneal(packed, sites, legalise(packed, sites), random, progress)
-    at = packed.macros[["x", "y", "z"]].tolist()
-    return {
-        name: fabric.name(cells[name]["type"], at[i][0] + dx, at[i][1], at[i][2] + slot)
-        for name, (i, dx, slot) in packed.seats.items()
-    }
+    origins, places = packed.macros[["x", "y", "z"]].tolist(), {}
+    for name, seat in packed.seats.items():
+        x, y, z = origins[seat.macro]
+        places[name] = fabric.name(cells[name]["type"], x + seat.dx, y, z + seat.slot)
+    return places

@@ -7,9 +7,13 @@ import numpy as np
 
 LUTS = 8  # in a tile of logic. Its slots are these, and then as many flip-flops.
 RIM = 2  # the tiles on each side that hold the pins, which nextpnr places
+_GROUP_WIDTH, _GROUP_PITCH, _FIRST_GROUP = 8, 9, 4  # in tiles, of four block RAMs or multipliers
+_SPINE_WIDTH = 2  # the clock's columns, between the device's halves
 
 
 class Site(IntEnum):
+    """What a tile can hold."""
+
     NONE = 0
     LOGIC = 1
     RAM = 2
@@ -31,12 +35,13 @@ class Fabric(NamedTuple):
         sites[RIM:-RIM, RIM:-RIM] = Site.LOGIC
         sites[:, self.ram_rows + self.multiplier_rows] = Site.NONE
         for x in self.groups:
-            sites[x : x + 8 : 2, self.ram_rows] = Site.RAM
-            for pair in (x, x + 4):
+            sites[x : x + _GROUP_WIDTH : 2, self.ram_rows] = Site.RAM
+            for pair in (x, x + _GROUP_WIDTH // 2):
                 sites[pair : pair + 2, self.multiplier_rows] = Site.MULTIPLIER
         return sites
 
     def name(self, cell_type: str, x: int, y: int, slot: int) -> str:
+        """Return nextpnr's name for a cell's place."""
         if cell_type in ("DP16KD", "MULT18X18D"):
             offset = x - max(start for start in self.groups if start <= x)
             place = f"EBR{offset // 2}" if cell_type == "DP16KD" else f"MULT18_{offset}"
@@ -47,8 +52,9 @@ class Fabric(NamedTuple):
 
 
 def _groups(left: int, right: int) -> tuple[int, ...]:
-    """The clock's spine takes two columns between the halves."""
-    return tuple(4 + 9 * i + 2 * (i >= left) for i in range(left + right))
+    """Return the x at which each group starts, given how many lie on each side of the spine."""
+    starts = [_FIRST_GROUP + _GROUP_PITCH * group for group in range(left + right)]
+    return (*starts[:left], *(start + _SPINE_WIDTH for start in starts[left:]))
 
 
 FABRICS = {

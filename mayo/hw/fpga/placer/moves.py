@@ -1,15 +1,15 @@
 """Legal positions for the macros: a first one for each, and Metropolis moves between them."""
 
-from typing import Any
-
 import numpy as np
 from numba import njit
 
 from mayo.hw.fpga.placer.fabric import LUTS, Site
+from mayo.hw.fpga.placer.packed import Macro
 from mayo.hw.fpga.placer.wires import wire_delay
 
 FREE = -1  # in a grid, which has the number of the part in each [x, y, slot]
-_MOVES, _MOST_MOVERS = 8, 128  # of each macro in a sweep, and in one move
+_MOVES = 8  # that each macro is offered in a sweep
+_MOST_MOVERS = 128  # the macros that one move may displace
 _CROWDING = 4  # tiles of wire, for the square of the bulk that a tile has too much
 
 # A link as one of its macros sees it.
@@ -20,23 +20,26 @@ _END = np.dtype(
 
 
 @njit
-def _lift(macro: Any, last: int, parts: np.ndarray, grid: np.ndarray) -> None:
+def _lift(macro: Macro, last: int, parts: np.ndarray, grid: np.ndarray) -> None:
+    """Take a macro's parts out of the grid, up to the part ``last``."""
     for i in range(macro.first, last):
         grid[macro.x + parts[i].dx, macro.y, macro.z + parts[i].slot] = FREE
 
 
 @njit
-def _put(macro: Any, parts: np.ndarray, grid: np.ndarray) -> bool:
+def _put(macro: Macro, parts: np.ndarray, grid: np.ndarray) -> bool:
     """Enter a macro in the grid, unless a slot is taken or its flip-flops clash with others."""
     for i in range(macro.first, macro.last):
         part = parts[i]
         x, slot = macro.x + part.dx, macro.z + part.slot
         fits = grid[x, macro.y, slot] == FREE
-        for beside in range(LUTS, 2 * LUTS if part.reset else 0):
-            j = grid[x, macro.y, beside]
-            if j != FREE and parts[j].reset:
-                fits &= parts[j].reset == part.reset
-                fits &= (beside != slot ^ 1) | (parts[j].enable == part.enable)
+        if part.reset:  # a flip-flop shares its tile's reset, and its slice's enable
+            for beside in range(LUTS, 2 * LUTS):
+                other = grid[x, macro.y, beside]
+                if other != FREE and parts[other].reset:
+                    fits &= parts[other].reset == part.reset
+                    if beside == slot ^ 1:
+                        fits &= parts[other].enable == part.enable
         if not fits:
             _lift(macro, i, parts, grid)
             return False
@@ -51,7 +54,7 @@ def _is_site(sites: np.ndarray, x: int, y: int, site: int) -> bool:
 
 @njit
 def settle(
-    macro: Any, parts: np.ndarray, sites: np.ndarray, grid: np.ndarray, outwards: np.ndarray
+    macro: Macro, parts: np.ndarray, sites: np.ndarray, grid: np.ndarray, outwards: np.ndarray
 ) -> bool:
     """Put a macro in the nearest place that has room, and return whether there is one."""
     x, y, reach = macro.x, macro.y, parts["dx"][macro.first : macro.last].max()
@@ -94,9 +97,10 @@ def _gather(
     sites: np.ndarray,
     grid: np.ndarray,
 ) -> int:
-    """A row of ``movers`` is a macro and its direction. Add to the first all that must make way.
+    """Add to the first of the ``movers`` all the macros that must make way for it.
 
-    Return their number, or 0 if one has nowhere to go.
+    A row of ``movers`` is a macro, and 1 or -1 as it takes ``step`` forth or back. Return their
+    number, or 0 if one has nowhere to go.
     """
     done, count = 0, 1
     while done < count:
@@ -124,6 +128,7 @@ def _gather(
 
 @njit
 def _wiring(movers: np.ndarray, macros: np.ndarray, ends: np.ndarray, starts: np.ndarray) -> float:
+    """Return the cost of the movers' links."""
     cost = 0.0
     for j in range(len(movers)):
         own = movers[j, 0]
@@ -152,7 +157,8 @@ def _shift(
         for i in range(macro.first, macro.last):
             if parts[i].slot < LUTS:
                 x, y = macro.x + parts[i].dx, macro.y
-                rise += _loaded(load, x, y, -macro.bulk) + _loaded(load, x + dx, y + dy, macro.bulk)
+                relief = _add_bulk(load, x, y, -macro.bulk)
+                rise += relief + _add_bulk(load, x + dx, y + dy, macro.bulk)
         macro.x += dx
         macro.y += dy
         macro.z += sign * step[2]
@@ -160,7 +166,8 @@ def _shift(
 
 
 @njit(inline="always")
-def _loaded(load: np.ndarray, x: int, y: int, bulk: float) -> float:
+def _add_bulk(load: np.ndarray, x: int, y: int, bulk: float) -> float:
+    """Add bulk to a tile, and return the rise in the square of its excess."""
     before = max(load[x, y] - LUTS, 0)
     load[x, y] += bulk
     return max(load[x, y] - LUTS, 0) ** 2 - before**2
@@ -168,7 +175,7 @@ def _loaded(load: np.ndarray, x: int, y: int, bulk: float) -> float:
 
 @njit
 def _enter(movers: np.ndarray, macros: np.ndarray, parts: np.ndarray, grid: np.ndarray) -> bool:
-    """Enter all in the grid, or none."""
+    """Enter all the movers in the grid or none, and return whether they fit."""
     for j in range(len(movers)):
         if not _put(macros[movers[j, 0]], parts, grid):
             _leave(movers[:j], macros, parts, grid)
@@ -203,8 +210,9 @@ def sweep(
     multipliers = np.argwhere(sites == Site.MULTIPLIER.value)
     load = np.zeros(sites.shape)
     for part in parts:
-        macro = macros[part.macro]
-        load[macro.x + part.dx, macro.y] += macro.bulk * (part.slot < LUTS)
+        if part.slot < LUTS:
+            macro = macros[part.macro]
+            load[macro.x + part.dx, macro.y] += macro.bulk
     offered = taken = 0
     for turn in range(_MOVES * len(macros)):
         own = turn % len(macros)
@@ -216,8 +224,10 @@ def sweep(
             places = rams if macro.site == Site.RAM else multipliers
             x, y = places[int(random.random() * len(places))]
             step = x - macro.x, y - macro.y, 0
+        if step[0] == 0 and step[1] == 0:
+            continue
         all_movers[0, 0], all_movers[0, 1] = own, 1
-        count = _gather(all_movers, step, macros, parts, sites, grid) if step[0] | step[1] else 0
+        count = _gather(all_movers, step, macros, parts, sites, grid)
         if not count:
             continue
         movers = all_movers[:count]

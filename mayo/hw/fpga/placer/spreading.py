@@ -1,4 +1,7 @@
-"""The coarse layout, by Lu and others' ePlace: nets pull, and macros repel like charges."""
+"""The coarse layout, by Lu and others' ePlace: nets pull, and macros repel like charges.
+
+``at`` holds the charges' x in its first row and their y in its second, in tiles from the rim.
+"""
 
 import numpy as np
 from numba import njit
@@ -9,10 +12,18 @@ from mayo.hw.fpga.placer.packed import Packed
 
 # A LUT takes more than its own room, so that its tile keeps inputs free. Where more than _TRACKS
 # of a tile's 84 are asked for in one direction, it grows further, while the device has room.
-_LEAST_BULK, _MOST_BULK, _TRACKS, _FULLEST = 1.15, 3.0, 28, 0.96
+_LEAST_BULK, _MOST_BULK = 1.15, 3.0
+_TRACKS = 28
+_GROWTH = 0.05  # the power of the tracks' excess by which a bulk grows at a time
+_FULLEST = 0.96  # the share of the device that all the bulk may take
+_SETTLED_OVERLAP = 0.4  # above it, the wires are not yet as long as they will be
+_IDLE_LUTS = 4  # the room of one idle charge
 _LONE_FLIP_FLOP = 0.3  # in LUTs of room
 _REPULSION = 1e-5, 0.3  # at first and at last
 _STRIDE = 1.5, 0.3  # in tiles
+_STEPS_BY_ROOT, _FEWEST_STEPS, _MOST_STEPS = 15, 300, 3000  # by the root of the macros' number
+_STEPS_A_SURVEY = 10  # of the overlap and the wires
+_MOMENTUM_RATE, _ENERGY_RATE = 0.1, 0.01
 
 
 @njit
@@ -38,6 +49,7 @@ def _pull(at: np.ndarray, pins: np.ndarray, starts: np.ndarray, blur: float) -> 
 
 @njit
 def _charges(at: np.ndarray, areas: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Return the density of charge, with each charge shared among the four tiles about it."""
     density = np.zeros((width, height))
     for i, area in enumerate(areas):
         x, y = int(at[0, i]), int(at[1, i])
@@ -51,6 +63,7 @@ def _charges(at: np.ndarray, areas: np.ndarray, width: int, height: int) -> np.n
 
 @njit
 def _slope(at: np.ndarray, potential: np.ndarray) -> np.ndarray:
+    """Return the potential's gradient at each charge."""
     gradient = np.empty_like(at)
     for i in range(at.shape[1]):
         x, y = int(at[0, i]), int(at[1, i])
@@ -88,56 +101,79 @@ def _match(at: np.ndarray, places: np.ndarray) -> None:
 
 
 def _swollen(packed: Packed, luts: np.ndarray, least: float, sites: np.ndarray) -> np.ndarray:
-    """Return each macro's next bulk."""
+    """Return each macro's next bulk, which is larger where the wires are dense."""
     macros = packed.macros
     links = wires.trees(packed.pins, packed.starts, macros)
     tracks = wires.demand(links, macros, sites.shape).max(0)[macros["x"], macros["y"]]
-    growth = np.clip(macros["bulk"] * (tracks / _TRACKS) ** 0.05, least, _MOST_BULK) - least
+    growth = np.clip(macros["bulk"] * (tracks / _TRACKS) ** _GROWTH, least, _MOST_BULK) - least
     spare = _FULLEST * LUTS * np.sum(sites == Site.LOGIC) - least * luts.sum()
     return least + growth * np.clip(spare / max(np.sum(luts * growth), 1), 0, 1)
+
+
+class _Descent:
+    """Adam's method of gradient descent, with one scale for both coordinates of a charge."""
+
+    def __init__(self, at: np.ndarray) -> None:
+        self._momentum, self._energy = np.zeros_like(at), np.zeros(at.shape[1])
+        self._steps = 0
+
+    def move(self, gradient: np.ndarray, stride: float) -> np.ndarray:
+        """Return how far each charge should go uphill."""
+        self._steps += 1
+        self._momentum += _MOMENTUM_RATE * (gradient - self._momentum)
+        self._energy += _ENERGY_RATE * (np.mean(gradient**2, 0) - self._energy)
+        unbiased = self._energy / (1 - (1 - _ENERGY_RATE) ** self._steps)
+        return np.asarray(stride * self._momentum / np.sqrt(unbiased + 1e-20))
+
+
+def _schedule(macros: int) -> list[tuple[float, float]]:
+    """Return each step's repulsion and stride."""
+    steps = int(np.clip(_STEPS_BY_ROOT * np.sqrt(macros), _FEWEST_STEPS, _MOST_STEPS))
+    return list(zip(np.geomspace(*_REPULSION, steps), np.linspace(*_STRIDE, steps), strict=True))
+
+
+def _blur(overlap: float) -> float:
+    """Return how softly a net's box is measured, in tiles: sharper as the macros separate."""
+    return max(0.5, 10 ** (1.6 * overlap - 0.45))
 
 
 def spread(packed: Packed, sites: np.ndarray, random: np.random.Generator) -> None:
     """Give each macro a tile and a bulk. Block RAMs and multipliers do not overlap; logic may."""
     macros, count = packed.macros, len(packed.macros)
     luts = np.add.reduceat(packed.parts["slot"] < LUTS, macros["first"])
-    luts = np.maximum(luts, _LONE_FLIP_FLOP) * (macros["site"] == Site.LOGIC)
-    room, (width, height) = LUTS * np.sum(sites == Site.LOGIC), np.subtract(sites.shape, 2 * RIM)
+    luts = np.where(macros["site"] == Site.LOGIC, np.maximum(luts, _LONE_FLIP_FLOP), 0.0)
+    room = LUTS * np.sum(sites == Site.LOGIC)
+    width, height = np.subtract(sites.shape, 2 * RIM)
     macros["bulk"] = least = min(_LEAST_BULK, _FULLEST * room / max(luts.sum(), 1))
     rightmost = width - 1 - np.maximum.reduceat(packed.parts["dx"], macros["first"])
     pins = np.bincount(packed.pins["macro"], minlength=count)
-    blocks = [
+    hard_blocks = [  # the macros of each kind, and the places for them
         (np.flatnonzero(macros["site"] == site), np.argwhere(sites == site) - float(RIM))
         for site in (Site.RAM, Site.MULTIPLIER)
     ]
 
     # The macros start in the middle. Idle charges fill what they leave, or they would spread to it.
-    corner, idle = np.array([[width], [height]]) - 1.001, int(room - least * luts.sum()) // 4
+    corner = np.array([[width], [height]]) - 1.001  # just inside, so that a tile lies beyond it
+    idle = int(room - least * luts.sum()) // _IDLE_LUTS
     at = np.hstack([random.normal(corner / 2, 1, (2, count)), random.random((2, idle)) * corner])
-    momentum, energy, overlap = np.zeros_like(at), np.zeros(count + idle), 1.0
-    steps = int(np.clip(15 * np.sqrt(count), 300, 3000))
-    schedule = zip(np.geomspace(*_REPULSION, steps), np.linspace(*_STRIDE, steps), strict=True)
+    descent, schedule, overlap = _Descent(at), _schedule(count), 1.0
     for step, (repulsion, stride) in enumerate(schedule, 1):
         own = luts * macros["bulk"]
         areas = np.append(own, np.full(idle, (room - own.sum()) / idle))
         gradient = repulsion * areas * _slope(at, _potential(_charges(at, areas, width, height)))
-        blur = max(0.5, 10 ** (1.6 * overlap - 0.45))
-        gradient[:, :count] += _pull(at[:, :count], packed.pins, packed.starts, blur)
-        for members, places in blocks:  # each is drawn to a site of its own
+        gradient[:, :count] += _pull(at[:, :count], packed.pins, packed.starts, _blur(overlap))
+        for members, places in hard_blocks:  # each is drawn to a site of its own
             _match(at[:, members], places)
-            astray = at[:, members] - places[: len(members)].T
-            gradient[:, members] += repulsion * pins[members] * astray
+            offsets = at[:, members] - places[: len(members)].T
+            gradient[:, members] += repulsion * pins[members] * offsets
+        at = np.clip(at - descent.move(gradient, stride), 0, corner)
 
-        momentum += 0.1 * (gradient - momentum)  # Adam's method
-        energy += 0.01 * (np.mean(gradient**2, 0) - energy)
-        at = np.clip(at - stride * momentum / np.sqrt(energy / (1 - 0.99**step) + 1e-20), 0, corner)
-
-        if step % 10 == 0 or step == steps:
+        if step % _STEPS_A_SURVEY == 0 or step == len(schedule):
             excess = _charges(at, own, width, height) - room / (width * height)
             overlap = excess.clip(0).sum() / max(own.sum(), 1)
             macros["x"] = np.minimum(np.rint(at[0, :count]), rightmost) + RIM
             macros["y"] = np.rint(at[1, :count]) + RIM
-            if overlap < 0.4:  # before that, the wires are not yet as long as they will be
+            if overlap < _SETTLED_OVERLAP:
                 macros["bulk"] = _swollen(packed, luts, least, sites)
-    for members, places in blocks:
+    for members, places in hard_blocks:
         macros["x"][members], macros["y"][members] = places[: len(members)].T + RIM

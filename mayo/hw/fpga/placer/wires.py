@@ -1,6 +1,6 @@
 """Nets as trees of two-ended links, and the tracks that those ask of each tile."""
 
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from numba import njit
@@ -8,9 +8,21 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 # A net of more pins reaches everywhere, whatever the placement.
 MOST_PINS = 400
+_DETOUR = 2  # the tiles by which the router can step aside
 
-# Between two tiles, each so far to the right of a macro's first. It costs `across` for each tile
-# of its width, `down` for each of its height, and `urgency` for each ns.
+
+class Link(Protocol):
+    """A record of ``LINK``, as compiled code sees it: a wire between two tiles."""
+
+    a: int  # one end's macro
+    a_dx: int  # how far that end's tile lies to the right of the macro's first
+    b: int
+    b_dx: int
+    across: float  # the cost of each tile of its width
+    down: float  # that of each tile of its height
+    urgency: float  # that of each ns of its delay
+
+
 LINK = np.dtype(
     [(name, np.int32) for name in ("a", "a_dx", "b", "b_dx")]
     + [(name, np.float32) for name in ("across", "down", "urgency")]
@@ -24,7 +36,8 @@ def wire_delay(tiles: int) -> float:
 
 
 @njit(inline="always")
-def span(link: Any, macros: np.ndarray) -> tuple[int, int]:
+def span(link: Link, macros: np.ndarray) -> tuple[int, int]:
+    """Return a link's width and height, in tiles."""
     a, b = macros[link.a], macros[link.b]
     return abs(a.x + link.a_dx - b.x - link.b_dx), abs(a.y - b.y)
 
@@ -33,6 +46,7 @@ def span(link: Any, macros: np.ndarray) -> tuple[int, int]:
 def trees(pins: np.ndarray, starts: np.ndarray, macros: np.ndarray) -> np.ndarray:
     """Return the links of each net's shortest spanning tree, by Prim's algorithm."""
     links, count = np.zeros(len(pins), LINK), 0
+    # The pins that are not yet in the tree, each with its gap to the nearest that is.
     x, y, pin, gap, nearest = np.empty((5, MOST_PINS), np.int32)
     for net in range(len(starts) - 1):
         left = starts[net + 1] - starts[net]
@@ -62,6 +76,7 @@ def trees(pins: np.ndarray, starts: np.ndarray, macros: np.ndarray) -> np.ndarra
 
 @njit
 def _corners(links: np.ndarray, macros: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Return marks at the corners of each link's box, whose running sums are its demand."""
     corners = np.zeros((2, width + 1, height + 1))
     for link in links:
         a, b = macros[link.a], macros[link.b]
@@ -79,8 +94,9 @@ def _corners(links: np.ndarray, macros: np.ndarray, width: int, height: int) -> 
 def demand(links: np.ndarray, macros: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Return the tracks across and down each [x, y], if every link spreads evenly over its box.
 
-    The router can step aside, so each is the mean of the five by five tiles about it.
+    The router can step aside, so each is the mean of the tiles about it.
     """
     tracks = _corners(links, macros, *shape).cumsum(1).cumsum(2)[:, :-1, :-1]
-    padded = np.pad(tracks, [(0, 0), (2, 2), (2, 2)], "symmetric")
-    return sliding_window_view(padded, (5, 5), (1, 2)).mean((3, 4)).clip(0)
+    padded = np.pad(tracks, [(0, 0), (_DETOUR, _DETOUR), (_DETOUR, _DETOUR)], "symmetric")
+    side = 2 * _DETOUR + 1
+    return sliding_window_view(padded, (side, side), (1, 2)).mean((3, 4)).clip(0)
