@@ -6,6 +6,7 @@ from functools import cache
 from mayo import Params, hw
 from mayo.analysis.papers import hardware_paper
 from mayo.analysis.papers.evidence import Compare, Evidence
+from mayo.analysis.papers.report import DOCUMENTS, topics_of
 from mayo.analysis.papers.stored.commands import PAPER_SET
 from mayo.analysis.papers.stored.renewal import duration
 from mayo.analysis.papers.stored.table import JOBS
@@ -180,6 +181,14 @@ def meds_errata() -> Iterator[str]:
             1,
             "it rejects where the signer tried again",
         ),
+    )
+
+
+def scope() -> Iterator[str]:
+    claims = sum(len(topics_of(document)) for document in DOCUMENTS)
+    yield paragraph(
+        "`mayo reproduce` goes through the numeric tables and formulas of five documents, and "
+        f"gives one verdict on each of {claims} tables and claims."
     )
 
 

@@ -129,7 +129,6 @@ def test_a_claim_has_the_gravest_verdict_of_its_figures(result):
     (cycles,) = [x for x in result.claims if x.topic == "Table 5: cycles"]
     assert (cycles.verdict, cycles.basis) == ("improved on", "18 improved on")
     text = (Path(__file__).parents[2] / "docs" / "papers.md").read_text(encoding="utf-8")
-    assert f"{len(result.claims)} tables and claims" in text
     assert f"{len(result.errata)} distinct errata" in text
 
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -33,6 +34,12 @@ NEVER = {"side_effect": AssertionError("this takes minutes")}
 def use_table(monkeypatch, *rows):
     monkeypatch.setattr(table, "JOBS", rows)
     monkeypatch.setattr(table, "_BY_IDENTITY", {commands.identity(x.command): x for x in rows})
+
+
+def configuration(design):
+    """Return what a design is built from: a core's blueprint, or the arguments of other blocks."""
+    build = design.build
+    return repr(build.args if isinstance(build, partial) else build.__self__.config)
 
 
 def edit(command, **changes):
@@ -64,7 +71,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def quick_circuits(monkeypatch):
     """Let a circuit's configuration stand for its Verilog, which takes seconds to emit."""
-    monkeypatch.setattr(Design, "verilog", lambda design, name: repr(design.build.args))
+    monkeypatch.setattr(Design, "verilog", lambda design, name: configuration(design))
 
 
 @pytest.fixture
@@ -124,15 +131,14 @@ def first_slow_call(run):
     """Return what ``run`` asks of a tool first, or of ``mayo.physical``."""
 
     def stop(*arguments, **keywords):
-        given = [repr(x.build.args) if isinstance(x, Design) else repr(x) for x in arguments]
+        given = [configuration(x) if isinstance(x, Design) else repr(x) for x in arguments if x]
         raise Reached(given, keywords)
 
     with (
         mock.patch.object(synthesis, "synthesize", stop),
         mock.patch.object(hw.asic, "synthesize", stop),
         mock.patch.object(routing, "route", stop),
-        mock.patch.object(hw.Accelerator, "session", stop),
-        mock.patch.object(hw.MedsAccelerator, "session", stop),
+        mock.patch.object(Design, "verilog", stop),
         mock.patch.multiple(physical, leakage=stop, snr=stop, random_faults=stop),
         pytest.raises(Reached) as reached,
     ):
@@ -167,7 +173,7 @@ def test_a_job_makes_the_call_that_its_command_makes(job):
 def test_a_job_gives_its_commands_json_and_names_the_circuits_behind_it(synthesised, command):
     job = table.find(command)
     data = json.loads(json.dumps(job.run()))
-    assert [repr(x.build) for x in job.designs()] == [repr(x.build) for x in synthesised]
+    assert list(map(configuration, job.designs())) == list(map(configuration, synthesised))
     assert data == run_mayo(*command.split(), "--json").json
 
 

@@ -18,7 +18,7 @@ from mayo.hw import ToolFailed
 
 _FORMAT = Format("mayo-reproduce")
 # For each document, the modules of `topics` that compare it.
-_MODULES = {
+DOCUMENTS = {
     "hardware": ("hardware_formulas", "hardware_design", "hardware_arithmetic"),
     "arm": ("arm",),
     "gpu": ("gpu",),
@@ -115,6 +115,12 @@ def summary(result: Reproduction) -> Table:
     return Table(caption, columns, list(map(astuple, result.claims)), result.provenance, 4)
 
 
+def topics_of(document: str) -> list[Topic]:
+    """Return the tables and claims of a document that we compare."""
+    modules = (import_module(f"{__package__}.topics.{name}") for name in DOCUMENTS[document])
+    return [topic for module in modules for topic in module.PAPER.topics]
+
+
 def _compare(topic: Topic, evidence: Evidence) -> Iterator[Comparison]:
     """Yield a topic's comparisons. A missing extra or a failed tool costs only that topic."""
     try:
@@ -131,16 +137,11 @@ def reproduce(
     The documents are "hardware", "arm", "gpu", "parameters" and "meds". Simulations and syntheses
     come from stored results, unless ``recompute``, which takes an hour or more.
     """
-    given = _MODULES if documents is None else documents
+    given = DOCUMENTS if documents is None else documents
     names = list(dict.fromkeys([given] if isinstance(given, str) else given))
-    if unknown := [name for name in names if name not in _MODULES]:
-        raise InvalidValue(f"no document {unknown[0]!r}: choose from {', '.join(_MODULES)}")
-    topics = [
-        (name, topic)
-        for name in names
-        for module in _MODULES[name]
-        for topic in import_module(f"{__package__}.topics.{module}").PAPER.topics
-    ]
+    if unknown := [name for name in names if name not in DOCUMENTS]:
+        raise InvalidValue(f"no document {unknown[0]!r}: choose from {', '.join(DOCUMENTS)}")
+    topics = [(name, topic) for name in names for topic in topics_of(name)]
     evidence = Evidence(recompute=recompute)
     figures: list[Finding] = []
     claims = []
