@@ -114,16 +114,16 @@ def test_a_custom_sets_file_is_known_by_its_header():
 
 
 def test_a_check_on_rtl_judges_the_accelerator(answers, monkeypatch):
-    def sign(core, p, secret_key, message, randomness):
-        assert list(core.sets) == [TOY]
-        key = meds.PrivateKey.from_bytes(p, secret_key)
+    def sign(core, secret_key, message, randomness):
+        assert list(core.core.sets) == [TOY]
+        key = meds.PrivateKey.from_bytes(core.params, secret_key)
         return SimpleNamespace(output=key.sign(message, rng=lambda length: randomness))
 
-    def faulty_verify(core, p, public_key, signature, message):
+    def faulty_verify(core, public_key, signature, message):
         return SimpleNamespace(output=len(message) != 66)
 
-    monkeypatch.setattr("mayo.hw.MedsAccelerator.sign", sign)
-    monkeypatch.setattr("mayo.hw.MedsAccelerator.verify", faulty_verify)
+    monkeypatch.setattr("mayo.hw.host.bound.BoundCore.sign", sign)
+    monkeypatch.setattr("mayo.hw.host.bound.BoundCore.verify", faulty_verify)
     report = kat.check(io.BytesIO(answers.encode()), on="rtl")
     assert [(x.count, x.byte) for x in report.mismatches] == [(1, None)]
 

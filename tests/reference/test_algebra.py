@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mayo import InvalidValue, Params, reference
-from mayo.reference import GF16, encoding
+from mayo.reference import GF16, encoding, matmul
 
 SMALL = [Params(n=15, m=8, o=3, k=3, revision=r) for r in ("r1", "r2", "r3")]
 SMALL.append(Params(n=11, m=7, o=2, k=4, revision="r3", strict=False))
@@ -25,8 +25,8 @@ def keys(p, seed=bytes(24)):
 def test_the_public_map_vanishes_on_the_oil_space(p, seed, number):
     esk, epk = keys(p, seed)
     x = GF16.Random(p.o, seed=number)
-    oil = np.concatenate([esk.O @ x, x])
-    assert not np.any([oil @ P @ oil for P in epk.P])
+    oil = np.concatenate([matmul(esk.O, x), x])
+    assert not np.any(matmul(oil, epk.P, oil))
 
 
 @given(sets, numbers)
@@ -35,7 +35,7 @@ def test_the_emulsifier_multiplies_by_z(p, number):
     z = galois.Poly(GF16([1, 0]))
     f = z**p.m + galois.Poly(GF16(p.f_tail), order="asc")
     product = z * galois.Poly(u, order="asc") % f
-    assert galois.Poly(reference.emulsifier(p) @ u, order="asc") == product
+    assert galois.Poly(matmul(reference.emulsifier(p), u), order="asc") == product
 
 
 @given(st.integers(1, 4), st.integers(0, 2), numbers)
@@ -44,7 +44,7 @@ def test_sample_solution_solves_exactly_the_systems_of_full_rank(m, spare, numbe
     y, r = GF16.Random(m, seed=number), GF16.Random(m + spare, seed=number + 1)
     x = reference.sample_solution(A, y, r)
     assert (x is None) == (np.linalg.matrix_rank(A) < m)
-    assert x is None or np.array_equal(A @ x, y)
+    assert x is None or np.array_equal(matmul(A, x), y)
 
 
 def test_a_singular_system_is_refused_even_if_it_has_a_solution():
@@ -99,11 +99,11 @@ def test_the_field_has_the_specifications_polynomial():
 )
 def test_matmul_gives_what_galois_gives(shapes):
     factors = [GF16.Random(shape, seed=seed) for seed, shape in enumerate(shapes)]
-    result = reference.matmul(*factors)
+    result = matmul(*factors)
     assert type(result) is GF16
     assert np.array_equal(result, reduce(np.matmul, factors))
 
 
 def test_matmul_multiplies_every_pair_of_elements():
-    products = reference.matmul(GF16.elements[:, None], GF16.elements[None, :])
+    products = matmul(GF16.elements[:, None], GF16.elements[None, :])
     assert np.array_equal(products, np.multiply.outer(GF16.elements, GF16.elements))

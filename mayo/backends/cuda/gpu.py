@@ -1,12 +1,14 @@
 """The GPU: launches on several streams, so that transfers overlap with kernels."""
 
+from __future__ import annotations
+
 import queue
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numba import cuda
@@ -25,7 +27,8 @@ from mayo.backends.cuda.plan import (
 )
 from mayo.keys.columns import ByteRows
 
-DeviceArray: TypeAlias = Any  # of int64; numba-cuda has no type stubs
+if TYPE_CHECKING:
+    from numba.cuda.cudadrv.devicearray import DeviceNDArray
 
 _MOST_FREE_BYTES = 2**40  # the simulator reports infinity
 
@@ -40,7 +43,7 @@ class _Lane:
     def __init__(self) -> None:
         self.stream = cuda.stream()
         self.host: NDArray[np.int64] = np.empty(0, np.int64)
-        self.device: DeviceArray = None
+        self.device: DeviceNDArray = None  # until the first launch
         self.items = 0
         self._input = self._output = self._workspaces = slice(0, 0)
 
@@ -74,7 +77,7 @@ class _Lane:
     def _upload(self, words: slice) -> None:
         self.device[words].copy_to_device(self.host[words], stream=self.stream)
 
-    def kernel_arguments(self) -> list[DeviceArray]:
+    def kernel_arguments(self) -> list[DeviceNDArray]:
         """Return the input, the output and the workspaces on the device."""
         return [self.device[words] for words in (self._input, self._output, self._workspaces)]
 
@@ -129,7 +132,7 @@ class Gpu:
         for _ in range(STREAMS):
             self._idle.put(_Lane())
 
-    def upload(self, array: NDArray[np.int64]) -> DeviceArray:
+    def upload(self, array: NDArray[np.int64]) -> DeviceNDArray:
         """Return a copy of an array on the device."""
         on_device = cuda.to_device(array)
         cuda.synchronize()  # other streams do not wait for the default one
