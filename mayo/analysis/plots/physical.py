@@ -59,7 +59,8 @@ def t_tests(results: Sequence[physical.Leakage]) -> Figure:
         ax.axhline(test.threshold, color=HIGHLIGHT, linestyle="--", linewidth=1, label="threshold")
         _mark_phases(ax, test.phases)
         ax.set(ylabel="|t|", ylim=(0, top))
-        ax.set_title(f"Order {test.order}, {test.traces:,} traces of {test.label}", size=9)
+        title = f"Order {test.order}, {test.traces:,} traces of {test.label}: {test.verdict}"
+        ax.set_title(title, size=9)
     axes[-1].set_xlabel("sample")
     return legend_below(canvas)
 

@@ -22,7 +22,13 @@ class Method(NamedTuple):
 
 SIMULATION = Method(("verilator",))
 SYNTHESIS = Method(("yosys",))
-ROUTING = Method(("yosys", "nextpnr-ecp5"))
-ASIC = Method(("yosys",))
+ROUTING = Method(
+    ("yosys", "nextpnr-ecp5"),
+    changes=("carry chains were timed as slower than they are",),
+)
+ASIC = Method(
+    ("yosys",),
+    changes=("the period now has its own timing analysis, and energy now counts inputs and slews",),
+)
 TRACES = Method(("verilator",))
 FAULTS = Method(("verilator",))
