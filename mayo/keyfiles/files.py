@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mayo._support.files import Output, PathLike, blaming, write_files
+from mayo._support.inputs import boolean
 from mayo.errors import InvalidValue
 from mayo.keyfiles import formats
 from mayo.keys.private_key import BasePrivateKey
@@ -13,11 +14,13 @@ from mayo.registry import AnyParams, AnyPrivateKey, AnyPublicKey
 
 T = TypeVar("T")
 
+_LOOKS_PASTED = re.compile(r"(0x)?[0-9a-fA-F]{48,}|(?s:.*\n.*)")  # a seed in hex, or several lines
+
 
 def _read(path: PathLike, decode: Callable[..., T], **options: object) -> T:
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"expected a path, not {type(path).__name__}: decode_* reads contents")
-    pasted = isinstance(path, str) and re.fullmatch(r"(0x)?[0-9a-fA-F]{48,}|(?s:.*\n.*)", path)
+    pasted = isinstance(path, str) and _LOOKS_PASTED.fullmatch(path)
     if pasted and not os.path.exists(path):  # keep a secret out of the "no such file" message
         raise InvalidValue("expected the name of a file, but this looks like its contents")
     with blaming(path), open(path, "rb") as file:
@@ -27,19 +30,19 @@ def _read(path: PathLike, decode: Callable[..., T], **options: object) -> T:
 def read_private_key(
     path: PathLike, *, params: AnyParams | None = None, backend: str = "numba"
 ) -> AnyPrivateKey:
-    """``decode_private_key``, for a file."""
+    """Read a private key's file, in any format. A raw or hex key needs ``params``."""
     return _read(path, formats.decode_private_key, params=params, backend=backend)
 
 
 def read_public_key(
     path: PathLike, *, params: AnyParams | None = None, backend: str = "numba"
 ) -> AnyPublicKey:
-    """``decode_public_key``, for a file."""
+    """Read a public key from its own file, a certificate or a private key's file."""
     return _read(path, formats.decode_public_key, params=params, backend=backend)
 
 
 def read_signature(path: PathLike, params: AnyParams) -> bytes:
-    """``decode_signature``, for a file."""
+    """Read a signature's file: raw, hex or base64."""
     return _read(path, formats.decode_signature, params=params)
 
 
@@ -66,4 +69,4 @@ def write_key(
         public = formats.encode_key(key.public_key(), format=format, layout=layout)
         # It goes first: should only one file be replaced, the old secret is the one to keep.
         outputs.insert(0, Output(public_path, [public]))
-    write_files(*outputs, force=force)
+    write_files(*outputs, force=boolean(force, "force"))

@@ -19,11 +19,17 @@ _READ = (
 
 
 def has_identifier(p: AnyParams) -> bool:
+    """Whether any program that we know gives the set an identifier."""
     return p.name in _READ.values()
 
 
+def is_written_in_der(p: AnyParams) -> bool:
+    return p.name in _WRITTEN
+
+
 def identifier_of(p: AnyParams) -> str:
-    if p.name not in _WRITTEN:
+    """Return the identifier that we write for a set, or raise InvalidValue."""
+    if not is_written_in_der(p):
         raise InvalidValue(
             f"PEM and DER have no identifier for {p.name}, only for {', '.join(_WRITTEN)}: "
             "use one of those, or the format 'mayo'"
@@ -32,6 +38,7 @@ def identifier_of(p: AnyParams) -> str:
 
 
 def set_named_by(oid: str) -> str:
+    """Return the name of an identifier's set, or raise InvalidValue that says what else it is."""
     if oid in _READ:
         return _READ[oid]
     if re.fullmatch(r"1\.3\.9999\.8\.\d\.\d*[02468]", oid):

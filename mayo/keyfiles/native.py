@@ -7,13 +7,14 @@ import hashlib
 import re
 
 from mayo._support.fields import Fields
+from mayo._support.formats import Format
 from mayo._support.text import split_field, unknown_field, without_comment
 from mayo.errors import InvalidValue
 from mayo.keyfiles.stored import Stored
 from mayo.keys.record import Scheme
 from mayo.registry import SCHEMES, AnyParams, scheme_of
 
-_VERSION = 1
+_FORMAT = Format("mayo-key")
 _OPTIONAL = ("set", "checksum")
 _MARK = re.compile(r"^[^\S\n]*(?:format|scheme|f_tail)[^\S\n]*=", re.IGNORECASE | re.MULTILINE)
 
@@ -23,6 +24,7 @@ def is_native(text: str) -> bool:
 
 
 def _names(scheme: Scheme) -> tuple[str, ...]:
+    """Return the fields that a key of this scheme has."""
     parameters = scheme.tooling("files").KEY_FIELDS
     return "format", "version", "scheme", "type", "set", *parameters, "checksum", "key"
 
@@ -31,8 +33,8 @@ def _values(stored: Stored) -> dict[str, object]:
     """Return the fields in the order in which they are written."""
     p, scheme = stored.params, scheme_of(stored.params)
     values = dict.fromkeys(_names(scheme)) | {
-        "format": "mayo-key",
-        "version": _VERSION,
+        "format": _FORMAT.name,
+        "version": _FORMAT.version,
         "scheme": scheme.name,
         "type": "public" if stored.secret_key is None else "private",
         "set": p.name,
@@ -40,7 +42,7 @@ def _values(stored: Stored) -> dict[str, object]:
         "key": (stored.secret_key or stored.public_key or b"").hex().upper(),
     }
     # Any bytes are a well-formed key, so only the checksum shows that one was mistyped.
-    covered = _text({name: x for name, x in values.items() if name not in _OPTIONAL})
+    covered = _text({name: value for name, value in values.items() if name not in _OPTIONAL})
     return values | {"checksum": hashlib.sha256(covered.encode()).hexdigest()[:8].upper()}
 
 
@@ -66,7 +68,7 @@ def _fields(text: str) -> Fields:
 
 def _params(fields: Fields, scheme: Scheme) -> AnyParams:
     p, name = scheme.tooling("files").from_fields(fields), fields.values.get("set")
-    if name != p.name and any(name in x.Params.names() for x in SCHEMES.values()):
+    if name != p.name and any(name in known.Params.names() for known in SCHEMES.values()):
         raise InvalidValue(
             f"{fields.at('set')} is {name}, but the parameters are those of {p.name}"
         )
@@ -75,23 +77,19 @@ def _params(fields: Fields, scheme: Scheme) -> AnyParams:
 
 def decode(text: str) -> Stored:
     fields = _fields(text)
-    fields.choice("format", "mayo-key")
-    if (version := fields.number("version")) != _VERSION:
-        raise InvalidValue(
-            f"this key file is in format version {version}, and this release reads version "
-            f"{_VERSION}: a newer mayo-toolkit may read it"
-        )
+    fields.choice("format", _FORMAT.name)
+    _FORMAT.check_version(fields.number("version"))
     if (scheme := SCHEMES.get(fields.text("scheme"))) is None:
-        ours = " or ".join(x.title for x in SCHEMES.values())
+        ours = " or ".join(known.title for known in SCHEMES.values())
         raise InvalidValue(
             f"{fields.at('scheme')} says that this key is for another scheme, not for {ours}"
         )
     for name, number in fields.lines.items():
         if name not in _names(scheme):
-            known = ", ".join(_names(scheme))
-            raise unknown_field(number, name, f"a {scheme.title} key has {known}")
-    private, key = fields.choice("type", "private", "public") == "private", fields.hex("key")
-    p = _params(fields, scheme)
+            names = ", ".join(_names(scheme))
+            raise unknown_field(number, name, f"a {scheme.title} key has {names}")
+    private = fields.choice("type", "private", "public") == "private"
+    key, p = fields.hex("key"), _params(fields, scheme)
     stored = Stored(p, secret_key=key) if private else Stored(p, public_key=key)
     checksum = _values(stored)["checksum"]
     if "checksum" in fields.values and fields.hex("checksum").hex().upper() != checksum:

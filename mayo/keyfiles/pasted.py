@@ -28,7 +28,7 @@ def from_base64(text: str) -> bytes | None:
 
 
 def _is_base64(text: str) -> bool:
-    """Hex is base64 too, but two thirds of true base64's characters are not hex digits."""
+    """Whether this is base64, and not hex: two thirds of base64's characters are no hex digits."""
     lines = "".join(line.partition("#")[0].strip() for line in text.split("\n"))
     others = len(re.findall("[^0-9a-fA-Fx]", lines))
     return 8 * others > len(lines) and " " not in lines and from_base64(lines) is not None
@@ -42,7 +42,9 @@ def parse_pasted(text: str, what: str, *, least: int) -> bytes:
         if not _is_base64(text):
             raise
         data = b""
-    return from_base64(text) or b"" if len(data) < least and _is_base64(text) else data
+    if len(data) < least and _is_base64(text):
+        return from_base64(text) or b""
+    return data
 
 
 def _parse_hex(text: str, what: str) -> bytes:

@@ -3,16 +3,22 @@
 from dataclasses import dataclass, field
 
 from mayo.errors import InvalidValue
-from mayo.registry import AnyParams
+from mayo.registry import AnyParams, scheme_of
+
+_EXPANDED_FACTOR = 8  # an expanded key is well over this many compact public keys
 
 
 @dataclass(frozen=True)
 class Stored:
-    """The contents of a key file: a secret key, a public key or both. Lengths are checked."""
+    """The contents of a key file: a secret key, a public key or both. Lengths are checked.
+
+    ``cautions`` are for the user to see, if this is the key that gets used.
+    """
 
     params: AnyParams
     secret_key: bytes | None = field(default=None, repr=False)
     public_key: bytes | None = field(default=None, repr=False)
+    cautions: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         p = self.params
@@ -21,11 +27,18 @@ class Stored:
             ("public key", self.public_key, p.public_key_bytes),
         ]:
             if data is not None and len(data) != length:
-                expanded = len(data) > 8 * p.public_key_bytes
-                raise InvalidValue(
-                    f"a {p.name} {what} must be {length} bytes long, not {len(data)}"
-                    + ". An expanded key is that large, and only compact keys are read" * expanded
-                )
+                problem = f"a {p.name} {what} must be {length} bytes long, not {len(data)}"
+                if len(data) > _EXPANDED_FACTOR * p.public_key_bytes:
+                    problem += ". An expanded key is that large, and only compact keys are read"
+                raise InvalidValue(problem)
+
+    def identity(self, backend: str) -> tuple[AnyParams, bytes | None]:
+        """Return the set and the public key, which the files of one key pair share."""
+        p = self.params
+        if self.secret_key is None:
+            return p, self.public_key
+        key = scheme_of(p).keys.PrivateKey.from_bytes(p, self.secret_key, backend=backend)
+        return p, key.public_key().to_bytes()
 
 
 def stored_secret(p: AnyParams, data: bytes) -> Stored:

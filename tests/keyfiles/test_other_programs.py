@@ -2,6 +2,7 @@ import base64
 import gzip
 import io
 import zipfile
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ KEY = PrivateKey.from_bytes(P, SEED)
 
 NAME = tlv(0x30, tlv(0x31, tlv(0x30, tlv(6, b"\x55\4\3"), tlv(12, b"example.test"))))
 DATES = tlv(0x30, tlv(0x17, b"260101000000Z"), tlv(0x17, b"360101000000Z"))
+CODE_SIGNING = tlv(6, bytes.fromhex("2b06010505070303"))
 ATTRIBUTES = tlv(0xA0, tlv(0x30, tlv(6, b"\x55\x1d\x0f"), tlv(0x31, tlv(3, b"\7\x80"))))
 
 
@@ -99,14 +101,69 @@ def test_bouncy_castles_layout_is_written_on_request_and_read(tmp_path):
         pem("CERTIFICATE", certificate(spki(PUBLIC))) + pem("CERTIFICATE", b"its issuer"),
         pem("CERTIFICATE REQUEST", signed(b"\2\1\0", NAME, spki(PUBLIC), b"\xa0\0")),
         signed(b"\2\1\0", NAME, spki(tlv(4, PUBLIC)), b"\xa0\0"),
+        pem("TRUSTED CERTIFICATE", certificate(spki(PUBLIC)) + tlv(0x30, tlv(0x30, CODE_SIGNING))),
+        pem("TRUSTED CERTIFICATE", certificate(spki(PUBLIC))),
+        certificate(spki(PUBLIC)) + tlv(0x30, tlv(0xA0, CODE_SIGNING), tlv(12, b"an alias")),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_certificate_gives_its_key_and_a_caution(key, tmp_path):
     result = verify(tmp_path, key=key)
     assert result.status == 0
     assert "no chain was checked" in result.err
     assert verify(tmp_path, key=key, message=b"another").status == 1
+
+
+OTHER = PrivateKey.from_bytes(P, bytes(24))
+BLOCKS = ("private key", "public key", "certificate", "request")
+
+
+def blocks_of(key):
+    public = spki(key.public_key().to_bytes())
+    return {
+        "private key": pem("PRIVATE KEY", pkcs8(key.to_bytes())),
+        "public key": pem("PUBLIC KEY", public),
+        "certificate": pem("CERTIFICATE", certificate(public)),
+        "request": pem("CERTIFICATE REQUEST", signed(b"\2\1\0", NAME, public, b"\xa0\0")),
+    }
+
+
+@pytest.mark.parametrize(("first", "second"), list(permutations(BLOCKS, 2)))
+def test_two_blocks_must_hold_the_same_key(first, second):
+    agreeing = (blocks_of(KEY)[first] + blocks_of(KEY)[second]).encode()
+    assert keyfiles.decode_public_key(agreeing) == KEY.public_key()
+    differing = (blocks_of(KEY)[first] + blocks_of(OTHER)[second]).encode()
+    for decode in keyfiles.decode_public_key, keyfiles.decode_private_key:
+        with pytest.raises(InvalidValue, match=r"at line \d+ and .* hold different keys"):
+            decode(differing)
+
+
+def test_a_private_key_may_come_with_its_chain_in_either_order():
+    private, own = blocks_of(KEY)["private key"], blocks_of(KEY)["certificate"]
+    issuer = blocks_of(OTHER)["certificate"]
+    root = pem("CERTIFICATE", certificate(spki(bytes(32), oid="2b6570")))
+    for text in private + own + issuer + root, root + issuer + own + private:
+        assert keyfiles.decode_private_key(text.encode()) == KEY
+    for text, cause in [
+        (private + issuer + root, "all 2 certificates hold different keys"),
+        (private + root, "must have the same key.*OID 1.3.101.112"),
+        (own + pem("EC PRIVATE KEY", bytes(32)), "different keys"),
+    ]:
+        with pytest.raises(InvalidValue, match=cause):
+            keyfiles.decode_public_key(text.encode())
+
+
+def test_one_seed_under_two_sets_is_two_keys():
+    text = pem("PRIVATE KEY", pkcs8(SEED, oid="2bce0f080105")) + blocks_of(KEY)["public key"]
+    with pytest.raises(InvalidValue, match="different keys"):
+        keyfiles.decode_private_key(text.encode())
+
+
+def test_a_key_that_cannot_be_compared_is_named(tmp_path):
+    result = verify(
+        tmp_path, key=blocks_of(KEY)["certificate"] + pem("ENCRYPTED PRIVATE KEY", SEED)
+    )
+    assert (result.status, "is encrypted, and was not compared" in result.err) == (0, True)
 
 
 def test_a_borrowed_identifier_yields_to_a_set_that_fits():
@@ -160,6 +217,7 @@ def test_a_signed_message_is_not_taken_for_hex():
 
 PBES2 = algorithm("2a864886f70d01050d", tlv(0x30))
 CONTENT = tlv(0x30, tlv(6, bytes.fromhex("2a864886f70d010701")), tlv(0xA0, tlv(4, SEED)))
+COSE = b"\xa3\x01\x07\x03\x39\x01\x00\x20\x59" + len(PUBLIC).to_bytes(2) + PUBLIC
 UNREAD = [
     ("encrypted", tlv(0x30, PBES2, tlv(4, bytes(48)))),
     ("encrypted", pem("ENCRYPTED PRIVATE KEY", SEED) + pem("CERTIFICATE", SEED)),
@@ -168,6 +226,11 @@ UNREAD = [
     ("not a PKCS#8 private key", tlv(0x30, b"\2\1\1", tlv(4, bytes(32)))),
     ("JWK", '{"kty": "AKP", "alg": "MAYO1", "pub": "AQ"}'),
     ("JWK", '{"keys": [\n{"kty": "AKP"}]}'),
+    ("COSE key", COSE),
+    ("COSE key", b"\x81" + COSE),
+    ("COSE key", COSE.hex()),
+    ("COSE key", b"\xa2\x21\x58\x18" + SEED + b"\x01\x07"),
+    ("more bytes", certificate(spki(PUBLIC)) * 2),
     ("OpenSSH", "ssh-mayo2 AAAAB3Nz"),
     ("OPENSSH PRIVATE KEY", pem("OPENSSH PRIVATE KEY", SEED)),
     ("is a mayo1 PRIVATE KEY", pem("mayo1 PRIVATE KEY", SEED)),
