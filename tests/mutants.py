@@ -14,7 +14,8 @@ def _braced(values):
     return "{" + ", ".join(map(str, values)) + "}"
 
 
-def build(folder, p, source="library.c", *defines):
+def build(folder, p, source="library.c", *options):
+    """Compile a source for a set, with more options for ``cc``. With -c it gives an object file."""
     (folder / "params.h").write_text(
         f"enum {{ N = {p.n}, M = {p.m}, O = {p.o}, K = {p.k}, SEED = {p.seed_bytes},\n"
         f"DIGEST = {p.digest_bytes}, LINEAR_TERM = {int(p.linear_term)} }};\n"
@@ -22,6 +23,6 @@ def build(folder, p, source="library.c", *defines):
         f"static const int Z[K][K] = {_braced(map(_braced, p.schedule))};\n"
     )
     shared = ["-shared", "-fPIC"] if source == "library.c" else []
-    options = ["-O1", "-I", folder, *shared, *(f"-D{x}" for x in defines)]
-    subprocess.run(["cc", *options, SOURCES / source, "-o", folder / "built"], check=True)
+    command = ["cc", "-O1", "-I", folder, *shared, *options, SOURCES / source]
+    subprocess.run([*command, "-o", folder / "built"], check=True)
     return folder / "built"

@@ -20,6 +20,7 @@ class Fields:
         return self.values[name]
 
     def at(self, name: str) -> str:
+        """Return the words with which an error about a field starts."""
         return f"line {self.lines[name]}: {name}"
 
     def choice(self, name: str, *choices: str) -> str:

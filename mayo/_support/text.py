@@ -20,7 +20,7 @@ def _visible(text: str) -> str:
     return text if text.isascii() and "\x1a" not in text else _INVISIBLE.sub("", text)
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes | bytearray) -> str:
     """Return the text, with LF line ends. Undecodable bytes, fine in a comment, become U+FFFD."""
     text = _visible(data.decode(detect_encoding(data), errors="replace"))
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -54,18 +54,21 @@ def split_field(number: int, line: str) -> tuple[str, str]:
 
 
 def unknown_field(number: int, name: str, known: str) -> InvalidValue:
-    """Return the error. It names the field, unless that could be a piece of a secret."""
+    """Return the error for an unknown field. It is named, unless it could be part of a secret."""
     harmless = re.fullmatch(r"[\w .-]{1,24}", name) and not re.search("[0-9a-f]{8}", name)
-    return InvalidValue(f"line {number}: unknown field{f' {name!r}' if harmless else ''}; {known}")
+    problem = f"unknown field {name!r}" if harmless else "unknown field"
+    return InvalidValue(f"line {number}: {problem}; {known}")
 
 
 def parse_number(value: str, what: str) -> int:
+    """Read a decimal number. ``what`` names it in an error."""
     if not re.fullmatch(r"[0-9]{1,9}", value):
         raise InvalidValue(f"{what} is not a whole number of at most 9 digits")
     return int(value)
 
 
 def parse_hex(value: str, what: str) -> bytes:
+    """Read hex, which may have spaces and start with 0x. ``what`` names it in an error."""
     digits = "".join(value.split())
     if digits[:2] in ("0x", "0X"):
         digits = digits[2:]

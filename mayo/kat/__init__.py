@@ -1,7 +1,7 @@
 """Known answers: NIST's generator, response files, vectors, traces, and tests of others' code."""
 
 from mayo.kat.checking import check
-from mayo.kat.documents import edge_vectors, trace, trace_verification
+from mayo.kat.edge import edge_vectors
 from mayo.kat.generating import generate, response_text
 from mayo.kat.published import matches_published, published_digests
 from mayo.kat.reading import read_records
@@ -9,6 +9,7 @@ from mayo.kat.records import Inputs, Record, standard_inputs, standard_requests
 from mayo.kat.report import Mismatch, Report
 from mayo.kat.testing.examining import examine
 from mayo.kat.testing.report import Examination
+from mayo.kat.traces import trace, trace_verification
 from mayo.primitives.drbg import Drbg
 
 __all__ = [

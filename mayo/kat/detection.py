@@ -4,56 +4,84 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice, product
 from operator import eq
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mayo._support.files import blaming
 from mayo.errors import InvalidParameters, InvalidValue
-from mayo.kat.engines import Engine, engine
+from mayo.kat.implementations import answer, implementation
+from mayo.kat.opening import Source, source_name
 from mayo.kat.parsing import Located
 from mayo.kat.published import set_with_first_record
-from mayo.kat.reading import Source, only_records, read_items, source_name
+from mayo.kat.reading import only_records, read_items
 from mayo.kat.records import Record
-from mayo.registry import SCHEMES, AnyParams, named
+from mayo.keys.implementation import Implementation
+from mayo.registry import SCHEMES, AnyParams, AnyScheme, named
 
 _TRIAL_RECORDS = 4
 
 
 class Detected(NamedTuple):
+    """A file's set, and in words how it was found."""
+
     params: AnyParams
     how: str
 
 
-def _named_sizes() -> dict[str, Any]:
+class _Sizes(NamedTuple):
+    public_key: int
+    secret_key: int
+    signature: int
+
+    def agreeing(self, other: "_Sizes") -> int:
+        return sum(map(eq, self, other))
+
+
+def _sizes_in(record: Record) -> _Sizes:
+    return _Sizes(len(record.pk), len(record.sk), len(record.sm) - len(record.msg))
+
+
+def _sizes_of(scheme: AnyScheme, name: str) -> _Sizes:
+    """Return a set's sizes, without the cost of making the set."""
+    shape = scheme.tooling("files").sizes(name)
+    return _Sizes(shape.public_key_bytes, shape.secret_key_bytes, shape.signature_bytes)
+
+
+def _named_sizes() -> dict[str, _Sizes]:
     return {
-        name: scheme.tooling("files").sizes(name)
+        name: _sizes_of(scheme, name)
         for scheme in SCHEMES.values()
         for name in scheme.Params.names()
     }
 
 
-def _sizes(record: Record) -> tuple[int, int, int]:
-    return len(record.pk), len(record.sk), len(record.sm) - len(record.msg)
-
-
 def _agreeing_sizes(p: AnyParams, record: Record) -> int:
-    expected = p.public_key_bytes, p.secret_key_bytes, p.signature_bytes
-    return sum(map(eq, expected, _sizes(record)))
+    """Return how many of a record's three sizes are the set's."""
+    expected = _Sizes(p.public_key_bytes, p.secret_key_bytes, p.signature_bytes)
+    return expected.agreeing(_sizes_in(record))
+
+
+def _custom_set_in_header(first: Located) -> str | None:
+    """Return a word of the header that names a set with the record's sizes, and no named set."""
+    for word, scheme in product(first.header.split(), SCHEMES.values()):
+        with suppress(InvalidParameters):
+            sizes = scheme.tooling("files").sizes
+            is_custom = all(sizes(word) != sizes(name) for name in scheme.Params.names())
+            if is_custom and _sizes_of(scheme, word) == _sizes_in(first.record):
+                return word
+    return None
 
 
 def _candidates(first: Located) -> list[str]:
     """Return the sets that have the record's three sizes or, as one may be at fault, two."""
-    known = _named_sizes()
-    for word, scheme in product(first.header.split(), SCHEMES.values()):
-        with suppress(InvalidParameters):
-            shape = scheme.tooling("files").sizes(word)
-            if _agreeing_sizes(shape, first.record) == 3 and shape not in known.values():
-                return [word]
-    agreeing = {name: _agreeing_sizes(shape, first.record) for name, shape in known.items()}
+    if custom := _custom_set_in_header(first):
+        return [custom]
+    found = _sizes_in(first.record)
+    agreeing = {name: sizes.agreeing(found) for name, sizes in _named_sizes().items()}
     return [name for name, count in agreeing.items() if count == max(2, *agreeing.values())]
 
 
 def _describe_sizes(first: Located) -> str:
-    pk, sk, signature = _sizes(first.record)
+    pk, sk, signature = _sizes_in(first.record)
     return (
         f"line {first.lines['pk']}: the first record has a public key of {pk} bytes, "
         f"a secret key of {sk} and a signature of {signature}"
@@ -63,36 +91,41 @@ def _describe_sizes(first: Located) -> str:
 def require_sizes(p: AnyParams, first: Located) -> None:
     """Refuse a file that is plainly for another set than the one that was named."""
     if _agreeing_sizes(p, first.record) < 2:
-        others = _candidates(first)
-        raise InvalidValue(
+        problem = (
             f"{_describe_sizes(first)}, where {p.name} has {p.public_key_bytes}, "
             f"{p.secret_key_bytes} and {p.signature_bytes}"
-            + (f": it looks like {' or '.join(others)}" if others else "")
         )
+        if others := _candidates(first):
+            problem += f": it looks like {' or '.join(others)}"
+        raise InvalidValue(problem)
 
 
 def _resembles(ours: bytes, theirs: bytes) -> bool:
+    """Whether more than half of our bytes are theirs too."""
     return 2 * sum(map(eq, ours, theirs)) > len(ours)
 
 
 def _could_be(p: AnyParams, record: Record, on: str) -> bool:
-    """A field of another length must be ours, cut or padded. If not, the set is another."""
+    """Whether each field of an unexpected length is this set's own, cut short or padded."""
     if _agreeing_sizes(p, record) == 3:
         return True
-    ours = engine(p, on).answer(record)
-    signatures = ours.sm[: p.signature_bytes], record.sm[: _sizes(record)[2]]
+    ours = answer(implementation(p, on), record)
+    signatures = ours.sm[: p.signature_bytes], record.sm[: _sizes_in(record).signature]
     pairs = (ours.pk, record.pk), (ours.sk, record.sk), signatures
     return all(_resembles(a, b) for a, b in pairs if len(a) != len(b))
 
 
-def _evidence(machine: Engine, record: Record) -> int:
+def _evidence(machine: Implementation[AnyParams], record: Record) -> int:
     """Count the signs that a record is of this set. One damaged field leaves some of them."""
     p = machine.params
-    ours, size = machine.answer(record), p.signature_bytes
+    ours, size = answer(machine, record), p.signature_bytes
     pairs = (ours.pk, record.pk), (ours.sm[:size], record.sm)
     resemblances = sum(_resembles(a, b) for a, b in pairs)
-    usable = len(record.pk) == p.public_key_bytes
-    return resemblances + (usable and machine.verify(record.pk, record.sm[:size], record.sm[size:]))
+    verifies = (
+        len(record.pk) == p.public_key_bytes
+        and machine.verify(record.pk, record.sm[:size], record.sm[size:]).output
+    )
+    return resemblances + 1 if verifies else resemblances
 
 
 def detect(first: Located, rest: Iterator[Located], on: str) -> tuple[Detected, list[Located]]:
@@ -112,7 +145,7 @@ def detect(first: Located, rest: Iterator[Located], on: str) -> tuple[Detected, 
     tried, choices = [], " and ".join(p.name for p in sets)
     for located in chain([first], islice(rest, _TRIAL_RECORDS - 1)):
         tried.append(located)
-        evidence = [_evidence(engine(p, on), located.record) for p in sets]
+        evidence = [_evidence(implementation(p, on), located.record) for p in sets]
         sets = [p for p, signs in zip(sets, evidence, strict=True) if signs == max(evidence)]
         if len(sets) == 1:
             return Detected(sets[0], f"by trial of {choices}"), tried[1:]

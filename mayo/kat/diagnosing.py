@@ -1,7 +1,7 @@
 """Saying why a record differs from ours. The finer points are each scheme's own."""
 
 from mayo.errors import InvalidValue
-from mayo.kat.engines import engine
+from mayo.kat.implementations import implementation
 from mayo.kat.records import Record
 from mayo.kat.report import Mismatch
 from mayo.registry import AnyParams, scheme_of
@@ -10,11 +10,12 @@ from mayo.registry import AnyParams, scheme_of
 def diagnose_signature(
     p: AnyParams, secret_key: bytes, message: bytes, randomizer: bytes, signature: bytes
 ) -> str:
+    """Return why a signature is not ours, or nothing if it is."""
     scheme, inputs = scheme_of(p), (secret_key, message, randomizer)
     if "diagnosis" in scheme.features:
         return scheme.tooling("diagnosis").of_signature(p, *inputs, signature) or ""
-    machine = engine(p, "numba")
-    valid = machine.verify(machine.keygen(secret_key), signature, message)
+    machine = implementation(p, "numba")
+    valid = machine.verify(machine.keygen(secret_key).output, signature, message).output
     return f"the signature {'verifies' if valid else 'does not verify'}"
 
 
@@ -30,6 +31,7 @@ def _of_signed_message(p: AnyParams, record: Record, secret_key: bytes) -> str:
 
 
 def diagnose_record(p: AnyParams, record: Record, mismatch: Mismatch) -> str:
+    """Return the cause of a mismatch in one of a record's fields, or nothing if none is known."""
     if mismatch.byte is None:
         return ""
     if mismatch.field == "sk":

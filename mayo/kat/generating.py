@@ -3,15 +3,17 @@
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 from mayo._support.inputs import whole_number
 from mayo._support.notices import progress_bar
 from mayo._support.text import MAX_LINE, parse_number
 from mayo.errors import InvalidValue
-from mayo.kat.engines import engine
-from mayo.kat.reading import Source, read_records
-from mayo.kat.records import STANDARD_RECORDS, Record, header, standard_requests
+from mayo.kat.implementations import answer, implementation
+from mayo.kat.opening import Source
+from mayo.kat.reading import read_records
+from mayo.kat.records import RECORDS_FORMAT, STANDARD_RECORDS, Record, header, standard_requests
 from mayo.registry import AnyParams, scheme_of
 
 _MAX_FIELD_BYTES = (MAX_LINE - len("sm = ")) // 2
@@ -36,8 +38,9 @@ def generate(
     p: AnyParams, *, requests: Iterable[Record] | None = None, on: str = "numba"
 ) -> Iterator[Record]:
     """Yield the response to each request, by default to NIST's hundred."""
-    scheme_of(p)
-    return map(engine(p, on).answer, standard_requests() if requests is None else requests)
+    scheme_of(p)  # raises TypeError for what is no set
+    machine = implementation(p, on)
+    return map(partial(answer, machine), standard_requests() if requests is None else requests)
 
 
 def _require_room(what: str, length: int) -> None:
@@ -55,7 +58,7 @@ def response_text(p: AnyParams, records: Iterable[Record]) -> Iterator[str]:
     # The header waits for the first record, so that a failure at the start writes nothing.
     start = header(p)
     for record in records:
-        parse_number(str(record.count), "a record's count")
+        parse_number(str(record.count), "a record's count")  # as reading it would
         signed_bytes = p.signature_bytes + len(record.msg)
         _require_room(f"count = {record.count}: the message with its signature", signed_bytes)
         yield f"{start}{record.to_text()}\n"
@@ -64,7 +67,8 @@ def response_text(p: AnyParams, records: Iterable[Record]) -> Iterator[str]:
 
 def response_json(p: AnyParams, records: Iterable[Record]) -> Iterator[str]:
     """Yield what ``mayo kat generate --json`` writes, for one record or more."""
-    document = {"format": "mayo-kat-records", "version": 1, "set": p.name, "records": [None]}
+    # The text around a list of one null is what goes before and after the records.
+    document = RECORDS_FORMAT.document({"set": p.name, "records": [None]})
     start, _, end = json.dumps(document, indent=2).rpartition("    null")
     for record in records:
         yield start + textwrap.indent(json.dumps(record.to_dict(), indent=2), "    ")

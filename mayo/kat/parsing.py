@@ -1,13 +1,14 @@
 """Reading request and response files, one record at a time."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mayo._support.fields import Fields
+from mayo._support.formats import Document
 from mayo._support.text import split_field, unknown_field, without_comment
 from mayo.errors import InvalidValue
-from mayo.kat.records import FIELDS, Record
-from mayo.kat.vectors import entry, hex_entry, require_version_1
+from mayo.kat.entries import entry, hex_entry
+from mayo.kat.records import BYTES_FIELDS, FIELDS, RECORDS_FORMAT, Record
 from mayo.primitives.drbg import SEED_BYTES
 
 _RESULTS = ("pk", "sk", "smlen", "sm")
@@ -23,6 +24,7 @@ class Located(NamedTuple):
 
 
 def _sized(fields: Fields, name: str, length_name: str) -> bytes:
+    """Return a hex field whose length another field states."""
     length, data = fields.number(length_name), fields.hex(name)
     if length == 0 and data == b"\0":  # NIST's way to write no bytes
         return b""
@@ -91,12 +93,12 @@ def parse_records(numbered_lines: Iterable[tuple[int, str]]) -> Iterator[Located
         raise InvalidValue(f"line {number}: the file is empty: it ends with no record")
 
 
-def json_records(document: dict[str, Any]) -> Iterator[Located]:
+def json_records(document: Document) -> Iterator[Located]:
     """Yield what ``mayo kat generate --json`` wrote. Its set stands in for a header."""
-    require_version_1(document)
+    RECORDS_FORMAT.check_version(entry(document, "version", int, "the file"))
     if not (records := entry(document, "records", list, "the file")):
         raise InvalidValue("the file is empty: it has no record")
-    for x in records:
-        count = entry(x, "count", int, "a record")
-        data = [hex_entry(x, name, f"record {count}") for name in ("seed", "msg", "pk", "sk", "sm")]
-        yield Located(Record(count, *data), dict.fromkeys(FIELDS, 0), str(document.get("set")))
+    for fields in records:
+        count = entry(fields, "count", int, "a record")
+        data = {name: hex_entry(fields, name, f"record {count}") for name in BYTES_FIELDS}
+        yield Located(Record(count, **data), dict.fromkeys(FIELDS, 0), str(document.get("set")))

@@ -28,7 +28,8 @@ def published_digests(p: AnyParams) -> dict[str, str]:
 def set_with_first_record(record: Record) -> str | None:
     """Return the name of the set whose official file begins with this record, if there is one."""
     digest = hashlib.sha256(record.to_text().encode()).hexdigest()
-    return next((name for name, x in _digests().items() if x["first_record"] == digest), None)
+    names = (name for name, digests in _digests().items() if digests["first_record"] == digest)
+    return next(names, None)
 
 
 def matches_published(p: AnyParams, public_key: bytes, signature: bytes) -> bool:

@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from mayo._support.formats import Format
 from mayo._support.inputs import as_bytes
 from mayo.errors import InvalidValue
 from mayo.primitives.drbg import SEED_BYTES, Drbg
 from mayo.registry import AnyParams, scheme_of
 
 FIELDS = ("count", "seed", "mlen", "msg", "pk", "sk", "smlen", "sm")
-_BYTES_FIELDS = ("seed", "msg", "pk", "sk", "sm")
+BYTES_FIELDS = ("seed", "msg", "pk", "sk", "sm")
 STANDARD_RECORDS = 100
+MESSAGE_STEP = 33
+"""The bytes of NIST's first message, and by which each is longer than the last."""
+RECORDS_FORMAT = Format("mayo-kat-records")
 
 
 class Inputs(NamedTuple):
@@ -24,6 +28,14 @@ class Inputs(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<Inputs with a message of {len(self.message)} bytes>"
+
+
+def secret_key_of_seed(p: AnyParams, seed: bytes, *, backend: str = "numba") -> bytes:
+    """Return the secret key that key generation makes of a seed. MAYO's is the seed itself."""
+    if p.secret_key_bytes == p.seed_bytes:
+        return seed
+    key = scheme_of(p).keys.PrivateKey.generate(p, rng=lambda length: seed, backend=backend)
+    return key.to_bytes()
 
 
 @dataclass(frozen=True)
@@ -39,7 +51,7 @@ class Record:
 
     def __post_init__(self) -> None:
         # A copy, since whoever yields records may go on to fill the same buffer again.
-        for name in _BYTES_FIELDS:
+        for name in BYTES_FIELDS:
             vars(self)[name] = as_bytes(getattr(self, name), f"record's {name}")
 
     @property
@@ -51,11 +63,9 @@ class Record:
 
         Where a secret key is more than its seed, ``backend`` computes it.
         """
-        scheme, rng = scheme_of(p), Drbg(self.seed)
-        if p.secret_key_bytes == p.seed_bytes:
-            secret_key = rng(p.seed_bytes)
-        else:
-            secret_key = scheme.keys.PrivateKey.generate(p, rng=rng, backend=backend).to_bytes()
+        scheme_of(p)  # raises TypeError for what is no set
+        rng = Drbg(self.seed)
+        secret_key = secret_key_of_seed(p, rng(p.seed_bytes), backend=backend)
         return Inputs(secret_key, self.msg, randomizer=rng(p.seed_bytes))
 
     def answered(
@@ -71,7 +81,7 @@ class Record:
 
     def to_dict(self) -> dict[str, object]:
         """Return the fields for JSON, with bytes as hex."""
-        data = {name: getattr(self, name).hex() for name in _BYTES_FIELDS}
+        data = {name: getattr(self, name).hex() for name in BYTES_FIELDS}
         return {"count": self.count, **data}
 
     def _fields(self) -> Iterator[tuple[str, object]]:
@@ -92,7 +102,7 @@ def standard_requests(records: int = STANDARD_RECORDS) -> Iterator[Record]:
     rng = Drbg(bytes(range(SEED_BYTES)))
     for count in range(records):
         seed = rng(SEED_BYTES)
-        yield Record(count, seed, msg=rng(33 * (count + 1)))
+        yield Record(count, seed, msg=rng(MESSAGE_STEP * (count + 1)))
 
 
 def standard_request(count: int) -> Record:

@@ -1,11 +1,12 @@
 """What a check of a file found."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
+from mayo._support.formats import Document, Format
 from mayo.kat.records import STANDARD_RECORDS
 from mayo.registry import AnyParams
 
+_FORMAT = Format("mayo-kat-check")
 _MISMATCHES_SHOWN = 20
 
 
@@ -26,7 +27,8 @@ class Mismatch:
 
     def __str__(self) -> str:
         where = f"count = {self.count} (line {self.line})" if self.line else f"case {self.count}"
-        return f"{where}: {self.field} {self.detail}" + (self.diagnosis and f"\n  {self.diagnosis}")
+        text = f"{where}: {self.field} {self.detail}"
+        return f"{text}\n  {self.diagnosis}" if self.diagnosis else text
 
 
 @dataclass(frozen=True)
@@ -56,28 +58,28 @@ class Report:
         lines += map(str, self.mismatches[:_MISMATCHES_SHOWN])
         if (more := len(self.mismatches) - _MISMATCHES_SHOWN) > 0:
             lines.append(f"... and {more} more, which --json lists.")
-        records = f"{self.records} {self.unit}{'s' * (self.records > 1)}"
+        records = f"1 {self.unit}" if self.records == 1 else f"{self.records} {self.unit}s"
         verdict = f"Passed: {records} on {self.on}."
         if not self.passed:
             verdict = f"FAILED: {self.failed} of {records} did not match on {self.on}."
         elif self.official:
             verdict += " They are the whole official file."
-        elif self.unit == "record" and limit != self.records < STANDARD_RECORDS:
+        elif self.unit == "record" and self.records != limit and self.records < STANDARD_RECORDS:
             verdict += f" A full NIST file has {STANDARD_RECORDS}."
         return "\n".join([*lines, *self.notes, verdict])
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return what ``mayo kat check --json`` prints."""
-        return {
-            "format": "mayo-kat-check",
-            "version": 1,
-            "set": self.params.name,
-            "detected": self.detected,
-            "on": self.on,
-            "passed": self.passed,
-            "records": self.records,
-            "failed": self.failed,
-            "official": self.official,
-            "mismatches": [asdict(mismatch) for mismatch in self.mismatches],
-            "notes": list(self.notes),
-        }
+        return _FORMAT.document(
+            {
+                "set": self.params.name,
+                "detected": self.detected,
+                "on": self.on,
+                "passed": self.passed,
+                "records": self.records,
+                "failed": self.failed,
+                "official": self.official,
+                "mismatches": [asdict(mismatch) for mismatch in self.mismatches],
+                "notes": list(self.notes),
+            }
+        )

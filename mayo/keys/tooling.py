@@ -63,7 +63,8 @@ class Listing(Protocol[Given]):
 class EdgeVectors(Protocol[Given]):
     """The "edge" module: test vectors for the cases that implementations get wrong."""
 
-    def contents(self, p: Given) -> Document: ...
+    def contents(self, p: Given) -> Document:
+        """Return the cases, their secret key, and what the set has to omit."""
 
 
 class Tracing(Protocol[Given]):
@@ -78,20 +79,32 @@ class Tracing(Protocol[Given]):
         """Return the values of verification alone. It needs the "diagnosis" feature."""
 
 
-class Diagnosis(Protocol[Given]):
+class Diagnosis(Protocol[P]):
     """The "diagnosis" module: says in a sentence where a wrong answer went wrong."""
 
-    def of_public_key(self, p: Given, secret_key: bytes, public_key: bytes) -> str: ...
+    def of_public_key(self, p: P, secret_key: bytes, public_key: bytes) -> str:
+        """Return how a public key differs from its secret key's."""
 
     def of_signature(
         self,
-        p: Given,
+        p: P,
         secret_key: bytes,
         message: bytes,
         randomizer: bytes | None,
         signature: bytes,
     ) -> str | None:
-        """Return None if the signature is the specification's."""
+        """Return how a signature differs from the specification's, or None if it does not."""
+
+    def set_of_public_key(self, p: P, secret_key: bytes, public_key: bytes) -> str | None:
+        """Return the name of another set that makes this public key of that secret key."""
+
+    def set_of_signature(
+        self, p: P, secret_key: bytes, message: bytes, signature: bytes
+    ) -> str | None:
+        """Return the name of another set under which this is a valid signature."""
+
+    def revisions(self, p: P) -> list[P]:
+        """Return the set as the scheme's other revisions have it."""
 
 
 class Restarts(Protocol[Given]):
@@ -99,4 +112,5 @@ class Restarts(Protocol[Given]):
 
     def restarting_messages(
         self, p: Given, secret_key: bytes, randomizer: bytes
-    ) -> Iterator[bytes]: ...
+    ) -> Iterator[bytes]:
+        """Yield such messages; none if they are too rare to search for."""

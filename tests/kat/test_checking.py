@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from untidy import SAVED_AS, damaged
 
 from mayo import InvalidValue, Params, kat
-from mayo.kat import engines
+from mayo.kat import implementations
+from mayo.keys.implementation import Computed, Software
+from mayo.scheme import MAYO
 
 RECORDS = Path(__file__).parents[2] / "kat" / "records"
 CLEAN = (RECORDS / "mayo1-r1n.rsp").read_text()
@@ -95,10 +97,11 @@ def test_a_trailing_byte_is_a_mismatch(field, byte):
 
 
 def test_a_verifier_that_rejects_a_right_signature_fails_the_check(monkeypatch):
-    def broken(p, name):
-        return engines.engine(p, "numba")._replace(verify=lambda *arguments: False)
+    class Broken(Software):
+        def verify(self, *arguments):
+            return Computed(False)
 
-    monkeypatch.setitem(engines.ENGINES, "rtl", broken)
+    monkeypatch.setitem(implementations.MAKERS, "rtl", lambda p: Broken(MAYO, p, "numba"))
     result = check(CLEAN, "--on", "rtl")
     assert result.status == 1
     assert "verifier rejects" in result.out

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from commandline import run_mayo
 
-import mayo
 from mayo import Params, kat, reference
 from mayo.reference.encoding import decode_vec
 from mayo.reference.signing import derive_target, message_digest
@@ -77,21 +76,6 @@ def test_vectors_are_checked_in_both_layouts(layout):
     assert "is valid, and it does not verify" in run.json["mismatches"][0]["detail"]
 
 
-def test_a_harness_for_wycheproof_can_read_the_vectors():
-    document = kat.edge_vectors(TOY, wycheproof=True)
-    tests = [(group, x) for group in document["testGroups"] for x in group["tests"]]
-    assert [x["tcId"] for _, x in tests] == list(range(1, document["numberOfTests"] + 1))
-    for group, x in tests:
-        assert set(x["flags"]) <= set(document["notes"])
-        key = mayo.PublicKey.from_bytes(TOY, bytes.fromhex(group["publicKey"]))
-        try:
-            key.verify(bytes.fromhex(x["sig"]), bytes.fromhex(x["msg"]))
-        except mayo.InvalidSignature:
-            assert x["result"] == "invalid"
-        else:
-            assert x["result"] == "valid"
-
-
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -106,45 +90,3 @@ def test_malformed_vectors_name_their_fault(text, cause):
     run = run_mayo("kat", "check", "-", stdin=text.encode())
     assert run.status == 2
     assert cause in run.err
-
-
-def compared(dump, *flags):
-    return run_mayo(
-        "kat", "trace", "--set", TOY.name, *flags, "--compare", "-", stdin=dump.encode()
-    )
-
-
-@pytest.fixture(scope="module")
-def values():
-    return kat.trace(TOY, *INPUTS)["values"]
-
-
-@pytest.mark.parametrize("flags", [[], ["--json"], ["--count", 3], ["--signature", "00" * 87]])
-def test_a_trace_matches_itself(flags):
-    dump = run_mayo("kat", "trace", "--set", TOY.name, *flags).out
-    run = compared(dump, *(flags if "--signature" in flags else []))
-    assert run.status == 0
-    assert "Not in the trace" not in run.out
-
-
-def test_the_first_difference_is_the_first_in_the_order_of_computing(values):
-    A = list(values["attempts"][0]["A"]["elements"])
-    A[43] = f"{int(A[43], 16) ^ 1:x}"
-    run = compared(f"booting\nS: {'00' * 63}\na = {' '.join(A)}\n\nSALT={values['salt']}\nz = 1\n")
-    assert run.status == 1
-    assert "Matching: salt." in run.out
-    assert "FIRST DIFFERENCE: A (line 3) differs in 1 of 400 elements, first at [2, 3]" in run.out
-    assert "not compared: z." in run.out
-
-
-def test_swapped_nibbles_and_reversed_bytes_are_recognised(values):
-    salt = values["salt"]
-    swapped = "".join(b + a for a, b in zip(salt[::2], salt[1::2], strict=True))
-    assert "nibbles of each byte swapped" in compared(f"salt = {swapped}").out
-    assert "bytes in reverse order" in compared(f"salt = {swapped[::-1]}").out
-
-
-def test_a_dump_with_nothing_to_compare_does_not_pass():
-    run = compared("hello = 00\n")
-    assert run.status == 2
-    assert "nothing to compare" in run.err

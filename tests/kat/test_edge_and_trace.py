@@ -6,7 +6,7 @@ import pytest
 from commandline import run_mayo
 
 from mayo import Params, kat
-from mayo.kat.engines import engine
+from mayo.kat.implementations import implementation
 from mayo.reference import GF16
 
 RECORDS = Path(__file__).parents[2] / "kat" / "records"
@@ -17,15 +17,18 @@ SLOW = [name for name in Params.names() if name not in QUICK]
 @pytest.mark.parametrize("name", QUICK + [pytest.param(x, marks=pytest.mark.full) for x in SLOW])
 def test_the_kernels_agree_with_every_edge_vector(name):
     p, document = Params.named(name), run_mayo("kat", "generate", "--edge", "--set", name).json
-    kernels, secret_key = engine(p, "numba"), bytes.fromhex(document["secret_key"])
+    kernels, secret_key = implementation(p, "numba"), bytes.fromhex(document["secret_key"])
     for case in document["cases"]:
         key, signature, message = (
             bytes.fromhex(case[x]) for x in ("public_key", "signature", "message")
         )
         assert case["valid"] == ("randomizer" in case or case["name"] == "padding nibble changed")
-        assert kernels.verify(key, signature, message) == case["valid"]
+        assert kernels.verify(key, signature, message).output == case["valid"]
         if "randomizer" in case:
-            assert kernels.sign(secret_key, message, bytes.fromhex(case["randomizer"])) == signature
+            assert (
+                kernels.sign(secret_key, message, bytes.fromhex(case["randomizer"])).output
+                == signature
+            )
             assert case["restarts"] > 0 or "restart" not in case["name"]
 
     names = [case["name"] for case in document["cases"]]

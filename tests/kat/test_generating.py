@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -148,3 +149,21 @@ def test_an_endless_file_is_refused_at_its_limit(command):
     result = run_mayo(*command.split(), "/dev/zero")
     assert result.status == 2
     assert "4,194,304" in result.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes")
+def test_a_file_with_a_users_secret_is_for_its_owner_alone(tmp_path):
+    toy, requests = ("--set", "custom-25-20-4-5-r3"), tmp_path / "mine.req"
+    requests.write_text(kat.Record(0, bytes(range(48)), b"mine").to_text())
+    (tmp_path / "dump").write_text("O = " + "00" * 42)
+    for name, command in {
+        "trace": ["trace", requests],
+        "trace.json": ["trace", "--json", "--secret-key", "ab" * 24],
+        "comparison": ["trace", "--compare", tmp_path / "dump"],
+        "mine.rsp": ["generate", requests],
+        "mine.json": ["generate", requests, "--json"],
+    }.items():
+        (output := tmp_path / name).write_text("old")
+        output.chmod(0o644)
+        run_mayo("kat", *command, *toy, "-o", output, "--force")
+        assert (name, output.stat().st_mode & 0o777) == (name, 0o600)

@@ -97,16 +97,21 @@ def refuse_to_replace_input(output: str | None, *inputs: str | None) -> None:
 
 
 def prepare_output(output: str | None, *inputs: str | None, force: bool) -> None:
-    """Raise now, before any work, what ``write_output`` would, or if it would replace an input."""
+    """Before any work, refuse an output file that cannot be written or would replace an input."""
     refuse_to_replace_input(output, *inputs)
     if output is not None and output != "-":
         check_writable(output, force=force)
 
 
-def write_output(path: str | None, pieces: Iterable[bytes], *, force: bool) -> None:
-    """Write to a file, all or nothing, or to standard output for ``-`` or no path."""
+def write_output(
+    path: str | None, pieces: Iterable[bytes], *, force: bool, secret: bool = False
+) -> None:
+    """Write to a file, all or nothing, or to standard output for ``-`` or no path.
+
+    With ``secret``, only its owner can read the file.
+    """
     if path is None or path == "-":
         sys.stdout.flush()
         sys.stdout.buffer.writelines(pieces)
     else:
-        write_files(Output(path, pieces), force=force)
+        write_files(Output(path, pieces, secret=secret), force=force)

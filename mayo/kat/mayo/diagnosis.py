@@ -12,17 +12,19 @@ from mayo.errors import InvalidParameters
 from mayo.params import Params
 from mayo.params.names import NAMED, name_of
 from mayo.params.shape import REVISIONS, Shape
-from mayo.reference.algebra import one_thread
+from mayo.reference.algebra import matmul
 from mayo.reference.encoding import decode_vec
 from mayo.reference.signing import derive_salt, derive_vinegar, message_digest, trace_with_salt
 
+_ATTEMPTS = 256  # the values of ctr
 _expanded_secret = lru_cache(maxsize=2)(reference.expand_sk)
 
 
-def other_sets(p: Params, **sizes: int) -> Iterator[Params]:
+def _other_sets(p: Params, **sizes: int) -> Iterator[Params]:
     """Yield the sets with these sizes that an implementation of ``p`` may follow by mistake."""
     own = Shape(p.n, p.m, p.o, p.k, p.revision, p.level)
-    for shape in dict.fromkeys([*(replace(own, revision=x) for x in REVISIONS), *NAMED.values()]):
+    in_other_revisions = [replace(own, revision=revision) for revision in REVISIONS]
+    for shape in dict.fromkeys([*in_other_revisions, *NAMED.values()]):
         if shape != own and all(getattr(shape, name) == size for name, size in sizes.items()):
             with suppress(InvalidParameters):
                 yield Params.named(name_of(shape))
@@ -31,8 +33,9 @@ def other_sets(p: Params, **sizes: int) -> Iterator[Params]:
 def revisions(p: Params) -> list[Params]:
     """Return the same official set in the other revisions, or else the same dimensions in them."""
     stem = p.name.rpartition("-")[0]
-    official = [name for x in REVISIONS if (name := f"{stem}-{x}") in NAMED and name != p.name]
-    return [*map(Params.named, official)] or [*other_sets(p, n=p.n, m=p.m, o=p.o, k=p.k)]
+    names = (f"{stem}-{revision}" for revision in REVISIONS)
+    official = [Params.named(name) for name in names if name in NAMED and name != p.name]
+    return official or list(_other_sets(p, n=p.n, m=p.m, o=p.o, k=p.k))
 
 
 def _verifies(p: Params, public_key: bytes, signature: bytes, message: bytes) -> bool:
@@ -41,7 +44,7 @@ def _verifies(p: Params, public_key: bytes, signature: bytes, message: bytes) ->
 
 def set_of_signature(p: Params, secret_key: bytes, message: bytes, signature: bytes) -> str | None:
     """Return the name of another set under which this is a valid signature."""
-    for q in other_sets(p, signature_bytes=len(signature), secret_key_bytes=len(secret_key)):
+    for q in _other_sets(p, signature_bytes=len(signature), secret_key_bytes=len(secret_key)):
         if _verifies(q, reference.compact_key_gen(q, secret_key)[0], signature, message):
             return q.name
     return None
@@ -52,13 +55,14 @@ def set_of_public_key(p: Params, secret_key: bytes, public_key: bytes) -> str | 
     sizes = {"public_key_bytes": len(public_key), "secret_key_bytes": len(secret_key)}
     fitting = [
         q.name
-        for q in other_sets(p, **sizes)
+        for q in _other_sets(p, **sizes)
         if reference.compact_key_gen(q, secret_key)[0] == public_key
     ]
     return min(fitting, key=lambda name: name not in NAMED, default=None)
 
 
 def of_public_key(p: Params, secret_key: bytes, public_key: bytes) -> str:
+    """Return how a public key differs from its secret key's."""
     ours, size = reference.compact_key_gen(p, secret_key)[0], p.pk_seed_bytes
     if ours == public_key:
         return "it is the right public key for its secret key"
@@ -81,48 +85,67 @@ def _of_salt(p: Params, seed_sk: bytes, digest: bytes, randomizer: bytes, salt: 
     return f"its salt {known.get(salt, 'differs')}"
 
 
-@one_thread()
 def _of_s(p: Params, seed_sk: bytes, digest: bytes, signature: bytes) -> str | None:
-    """The salt decides the rest of a signature, and O shows which vinegar it was made from."""
+    """Return how a signature's s differs from the one that follows from its salt, or None.
+
+    The secret O shows which vinegar s was made from, and so where signing went wrong.
+    """
     esk, salt = _expanded_secret(p, seed_sk), signature[-p.salt_bytes :]
     run = trace_with_salt(p, esk, digest, salt)
     s = decode_vec(signature, p.n * p.k).reshape(p.k, p.n)
     if np.array_equal(s, run.s):
         return None if signature == run.signature else "the padding nibble is not zero"
-    V, ours = s[:, : p.v] - s[:, p.v :] @ esk.O.T, len(run.attempts) - 1
+    V = s[:, : p.v] - matmul(s[:, p.v :], esk.O.T)
+    last = len(run.attempts) - 1
     if not np.asarray(V).any(axis=1).all():
         return (
             "s differs: a vinegar vector is zero, so s holds an oil vector and gives the key away"
         )
     if np.array_equal(V, run.attempts[-1].V):
         return "s differs: the vinegar matches and x does not, so look at r, A, y and the solver"
-    for ctr in range(256):
+    for ctr in range(_ATTEMPTS):
         if np.array_equal(V, derive_vinegar(p, seed_sk, digest, salt, ctr)[0]):
             return (
-                f"s differs: its vinegar is that of ctr = {ctr}, and signing ends at ctr = {ours}"
+                f"s differs: its vinegar is that of ctr = {ctr}, and signing ends at ctr = {last}"
             )
     if np.array_equal(s[:, p.v :], run.s[:, p.v :]):
         return "s differs: x matches, so look at V + O x and the packing"
     return "s differs, and so does the vinegar"
 
 
+def _of_wrong_length(p: Params, secret_key: bytes, message: bytes, answer: bytes) -> str:
+    size, public_key = p.signature_bytes, reference.compact_key_gen(p, secret_key)[0]
+    problem = f"the signature has {len(answer)} bytes, not {size}"
+    if len(answer) < size:
+        return problem
+    if _verifies(p, public_key, answer[:size], message):
+        extra = "the message follows" if answer[size:] == message else "other bytes follow"
+        return f"{problem}: {extra} a valid signature, which must come alone"
+    if answer[:-size] == message and _verifies(p, public_key, answer[-size:], message):
+        return f"{problem}: the message comes before a valid signature, which must come alone"
+    return problem
+
+
 def of_signature(
     p: Params, secret_key: bytes, message: bytes, randomizer: bytes | None, signature: bytes
 ) -> str | None:
-    """Return None if it is the specification's signature: for its own salt, with no randomizer."""
-    digest, whole = message_digest(p, message), len(signature) == p.signature_bytes
-    if whole:
-        salt, of_s = signature[-p.salt_bytes :], _of_s(p, secret_key, digest, signature)
+    """Return how a signature differs from the specification's, or None if it does not.
+
+    With no randomizer, any salt will do, and the rest must follow from it.
+    """
+    valid = False
+    if len(signature) == p.signature_bytes:
+        digest, salt = message_digest(p, message), signature[-p.salt_bytes :]
+        of_s = _of_s(p, secret_key, digest, signature)
         if not of_s and (not randomizer or salt == derive_salt(p, secret_key, digest, randomizer)):
             return None
-    valid = whole and _verifies(p, reference.compact_key_gen(p, secret_key)[0], signature, message)
+        valid = _verifies(p, reference.compact_key_gen(p, secret_key)[0], signature, message)
+        parts = ["the signature verifies" if valid else "the signature does not verify"]
+        if randomizer:
+            parts.append(_of_salt(p, secret_key, digest, randomizer, salt))
+        problem = ", ".join([*parts, f"and {of_s or 's is right for that salt'}"])
+    else:
+        problem = _of_wrong_length(p, secret_key, message, signature)
     if not valid and (other := set_of_signature(p, secret_key, message, signature)):
         return f"the signature is right for {other}, and does not verify as {p.name}"
-    if not whole:
-        return f"the signature has {len(signature)} bytes, not {p.signature_bytes}"
-    parts = [
-        f"the signature {'verifies' if valid else 'does not verify'}",
-        *([_of_salt(p, secret_key, digest, randomizer, salt)] if randomizer else []),
-        f"and {of_s or 's is right for that salt'}",
-    ]
-    return ", ".join(parts)
+    return problem

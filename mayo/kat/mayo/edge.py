@@ -1,17 +1,17 @@
 """Vectors for what MAYO's standard ones miss."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from mayo import reference
+from mayo._support.formats import Document
 from mayo.kat.mayo import near_misses
 from mayo.kat.mayo.restarts import restarting_messages
+from mayo.kat.vectors import SHAKE256_RATE, message_case
 from mayo.params import Params
 
-_SHAKE256_RATE = 136
-_MESSAGE_LENGTHS = [0, 1] + [blocks * _SHAKE256_RATE + d for blocks in (1, 2) for d in (-1, 0, 1)]
+_MESSAGE_LENGTHS = [0, 1] + [blocks * SHAKE256_RATE + d for blocks in (1, 2) for d in (-1, 0, 1)]
 
 _ABOUT = (
     "Bytes are hex. Verifying each case must give `valid`. Where a case has a randomizer, "
@@ -42,20 +42,20 @@ def _changed_signatures(p: Params, signature: bytes) -> Iterator[tuple[str, byte
         yield "padding nibble changed", _flipped(signature, last_byte, 0xF0)
 
 
-def _restart_name(attempts: list[Any]) -> str:
+def _restart_name(attempts: Sequence[reference.Attempt]) -> str:
     A, y, restarts = attempts[0].A, attempts[0].y, len(attempts) - 1
     solvable = np.linalg.matrix_rank(np.column_stack([A, y])) == np.linalg.matrix_rank(A)
     name = "restart" if restarts == 1 else f"{restarts} restarts"
     return f"{name}, though the first system has a solution" if solvable else name
 
 
-def contents(p: Params) -> dict[str, Any]:
-    """Every verdict is the reference's."""
+def contents(p: Params) -> Document:
+    """Return a set's cases, and what it has to omit. Every verdict is the reference's."""
     public_key, secret_key = reference.compact_key_gen(p, bytes(range(p.secret_key_bytes)))
     esk, epk = reference.expand_sk(p, secret_key), reference.expand_pk(p, public_key)
     cases, omitted = [], []
 
-    def add(name: str, message: bytes, signature: bytes, key: bytes, **signing: Any) -> None:
+    def add(name: str, message: bytes, signature: bytes, key: bytes, **signing: object) -> None:
         expanded = epk if key == public_key else reference.expand_pk(p, key)
         valid = reference.verify(p, expanded, signature, message)
         data = {"public_key": key.hex(), "message": message.hex(), "signature": signature.hex()}
@@ -63,7 +63,11 @@ def contents(p: Params) -> dict[str, Any]:
 
     def add_signed(name: str | None, message: bytes, randomizer: bytes) -> bytes:
         run = reference.trace_sign(p, esk, message, randomizer)
-        signing = {"randomizer": randomizer.hex(), "restarts": len(run.attempts) - 1}
+        signing = {
+            "randomizer": randomizer.hex(),
+            "restarts": len(run.attempts) - 1,
+            "digest": run.digest.hex(),
+        }
         add(name or _restart_name(run.attempts), message, run.signature, public_key, **signing)
         return run.signature
 
@@ -73,9 +77,7 @@ def contents(p: Params) -> dict[str, Any]:
         spare = p.k * p.o - p.m + 1
         omitted.append(f"restart: at about one signature in 16^{spare}, too rare to search for")
     for length in _MESSAGE_LENGTHS:
-        message = bytes(i % 256 for i in range(length))
-        name = f"message of {length} byte{'s' * (length > 1)}" if length else "empty message"
-        add_signed(name, message, bytes(range(128, 128 + p.salt_bytes)))
+        add_signed(*message_case(length), bytes(range(128, 128 + p.salt_bytes)))
 
     message = b"edge"
     signature = add_signed("deterministic signature", message, bytes(p.salt_bytes))

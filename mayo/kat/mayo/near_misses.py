@@ -7,7 +7,7 @@ import numpy as np
 
 from mayo import reference
 from mayo.params import Params
-from mayo.reference.algebra import GF16, one_thread
+from mayo.reference.algebra import GF16
 from mayo.reference.signing import assemble, derive_salt, derive_target, message_digest
 
 # Two equal errors this far apart cancel in a verifier that sums elements, bytes or words by XOR.
@@ -26,12 +26,15 @@ def message_for(p: Params, seed_sk: bytes) -> bytes:
 
 
 def signatures(esk: reference.ExpandedSecretKey, message: bytes) -> Iterator[tuple[str, bytes]]:
-    """Yield a name and a signature, made from the deterministic one by moving x alone."""
+    """Yield the name and the signature of each near miss.
+
+    Each is the deterministic signature with another x. As A x = y is linear, adding a column of
+    A's right inverse X to x changes one element of the signature's image.
+    """
     p = esk.params
     run = reference.trace_sign(p, esk, message, bytes(p.salt_bytes))
     V, A, x = run.attempts[-1].V, run.attempts[-1].A, run.attempts[-1].x
-    with one_thread():
-        reduced = GF16(np.column_stack([A, GF16.Identity(p.m)])).row_reduce(ncols=p.k * p.o)
+    reduced = GF16(np.column_stack([A, GF16.Identity(p.m)])).row_reduce(ncols=p.k * p.o)
     X = GF16.Zeros((p.k * p.o, p.m))  # A X is the identity
     X[np.argmax(reduced != 0, axis=1)] = reduced[:, p.k * p.o :]
     # Each of the four bits takes its turn, in the low nibbles and in the high ones.

@@ -1,15 +1,17 @@
 """Finding messages that make signing restart."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
 from mayo import PrivateKey, reference
 from mayo.params import Params
-from mayo.reference.algebra import one_thread
+from mayo.reference.algebra import matmul
 from mayo.reference.encoding import decode_vec
 from mayo.reference.symmetric import shake256
 
+# As probabilities of a restart.
 _RAREST_SEARCHED = 1 / 5000
 _RAREST_ON_THE_REFERENCE = 1 / 20
 
@@ -34,15 +36,17 @@ def _message(number: int) -> bytes:
 def _restarts_on_numba(
     esk: reference.ExpandedSecretKey, randomizer: bytes
 ) -> Callable[[bytes], bool]:
-    """The kernels do not count restarts, but O shows which vinegar a signature was made from."""
+    """Return a fast test of whether signing a message restarts.
+
+    The kernels do not count restarts, but O shows whether a signature has the first vinegar.
+    """
     p, key = esk.params, PrivateKey.from_bytes(esk.params, esk.seed_sk).expand()
 
-    @one_thread()
     def restarts(message: bytes) -> bool:
         signature = key.sign(message, rng=lambda length: randomizer)
         s, salt = decode_vec(signature, p.n), signature[-p.salt_bytes :]
         stream = shake256(shake256(message, p.digest_bytes) + salt + esk.seed_sk + b"\0", p.v_bytes)
-        return not np.array_equal(s[: p.v] - esk.O @ s[p.v :], decode_vec(stream, p.v))
+        return not np.array_equal(s[: p.v] - matmul(esk.O, s[p.v :]), decode_vec(stream, p.v))
 
     return restarts
 
@@ -61,6 +65,5 @@ def restarting_messages(p: Params, secret_key: bytes, randomizer: bytes) -> Iter
         rare = probability < _RAREST_ON_THE_REFERENCE
         restarts = _restarts_on_numba(esk, randomizer) if rare else on_reference
         # Thirty times the expected number of tries all fail with probability e^-30.
-        for message in filter(restarts, map(_message, range(round(30 / probability)))):
-            yield message
-            return
+        messages = map(_message, range(round(30 / probability)))
+        yield from islice(filter(restarts, messages), 1)

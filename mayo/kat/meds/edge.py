@@ -1,13 +1,12 @@
 """Vectors for what MEDS's standard ones miss."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from mayo import meds
+from mayo._support.formats import Document
 from mayo.errors import InvalidValue
+from mayo.kat.vectors import SHAKE256_RATE, message_case
 from mayo.primitives.drbg import SEED_BYTES, Drbg
-
-_SHAKE256_RATE = 136
 
 _ABOUT = (
     "Bytes are hex. Verifying each case must give `valid`. Where a case has a randomizer, "
@@ -32,25 +31,31 @@ RARE_PATHS = {
 
 
 def _with_bits(data: bytes, start: int, bits: int, value: int) -> bytes:
-    number = int.from_bytes(data, "little") & ~((1 << bits) - 1 << start) | value << start
+    """Return the data with a field of this many bits, from bit ``start``, set to a value."""
+    mask = ((1 << bits) - 1) << start
+    number = (int.from_bytes(data, "little") & ~mask) | (value << start)
     return number.to_bytes(len(data), "little")
 
 
 def _flipped(data: bytes, bit: int) -> bytes:
-    return _with_bits(data, bit, 1, ~data[bit // 8] >> bit % 8 & 1)
+    changed = bytearray(data)
+    changed[bit // 8] ^= 1 << (bit % 8)
+    return bytes(changed)
 
 
 def _unreduced(p: meds.Params, data: bytes, start: int, entries: int) -> bytes:
     """Add q to an entry that has room for it. If none has, set the first to q."""
     bits = p.element_bits
     for bit in range(start, start + entries * bits, bits):
-        entry = int.from_bytes(data[bit // 8 :][:3], "little") >> bit % 8 & (1 << bits) - 1
+        window = int.from_bytes(data[bit // 8 : bit // 8 + 3], "little")
+        entry = (window >> (bit % 8)) & ((1 << bits) - 1)
         if entry + p.q < 1 << bits:
             return _with_bits(data, bit, bits, entry + p.q)
     return _with_bits(data, start, bits, p.q)
 
 
 def _changed_signatures(p: meds.Params, signature: bytes) -> Iterator[tuple[str, bytes]]:
+    # These three count bits.
     matrix, row = 8 * p.matrix_bytes, p.n * p.element_bits
     path_end = 8 * (len(signature) - p.salt_bytes - p.digest_bytes)
     yield "empty signature", b""
@@ -72,9 +77,7 @@ def _changed_signatures(p: meds.Params, signature: bytes) -> Iterator[tuple[str,
     yield "salt changed", _flipped(signature, 8 * len(signature) - 1)
 
 
-def _case(
-    p: meds.Params, name: str, key: bytes, message: bytes, signature: bytes
-) -> dict[str, Any]:
+def _case(p: meds.Params, name: str, key: bytes, message: bytes, signature: bytes) -> Document:
     try:
         valid = meds.PublicKey.from_bytes(p, key).verify_batch([signature], [message], threads=1)[0]
     except InvalidValue:
@@ -83,13 +86,13 @@ def _case(
     return {"name": name, "valid": bool(valid), **data}
 
 
-def _signed(key: meds.PrivateKey, name: str, message: bytes, randomizer: bytes) -> dict[str, Any]:
+def _signed(key: meds.PrivateKey, name: str, message: bytes, randomizer: bytes) -> Document:
     signature = key.sign(message, rng=lambda length: randomizer)
     case = _case(key.params, name, key.public_key().to_bytes(), message, signature)
     return case | {"randomizer": randomizer.hex()}
 
 
-def _rare_paths(p: meds.Params) -> Iterator[dict[str, Any]]:
+def _rare_paths(p: meds.Params) -> Iterator[Document]:
     for event, numbers in RARE_PATHS.items():
         if p.name in numbers:
             rng = Drbg(numbers[p.name].to_bytes(SEED_BYTES, "little"))
@@ -99,15 +102,18 @@ def _rare_paths(p: meds.Params) -> Iterator[dict[str, Any]]:
             yield _signed(key, event, b"", rng(p.seed_bytes)) | keys
 
 
-def contents(p: meds.Params) -> dict[str, Any]:
-    """The kernels make these, since the reference would take minutes for a large set."""
+def contents(p: meds.Params) -> Document:
+    """Return a set's cases, and what it has to omit.
+
+    The kernels make them, since the reference would take minutes for a large set.
+    """
     rng = Drbg(bytes(range(SEED_BYTES)))
     key = meds.PrivateKey.generate(p, rng=rng)
     cases, public_key = list(_rare_paths(p)), key.public_key().to_bytes()
-    boundary = -p.t * p.commitment_bytes % _SHAKE256_RATE + _SHAKE256_RATE
+    # The message is hashed after the commitments, so this length ends a block.
+    boundary = -p.t * p.commitment_bytes % SHAKE256_RATE + SHAKE256_RATE
     for length in 0, 1, boundary - 1, boundary, boundary + 1:
-        name = f"message of {length} byte{'s' * (length > 1)}" if length else "empty message"
-        cases.append(_signed(key, name, bytes(i % 256 for i in range(length)), rng(p.seed_bytes)))
+        cases.append(_signed(key, *message_case(length), rng(p.seed_bytes)))
 
     message = b"edge"
     signature = key.sign(message, rng=rng)

@@ -1,114 +1,121 @@
-"""One run of the program under test."""
+"""One run of the program under test, from its start to its ending."""
 
-import os
 import signal
-import sys
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
-from subprocess import PIPE, Popen, TimeoutExpired
+from contextlib import ExitStack, closing, suppress
+from subprocess import TimeoutExpired
 from threading import Thread
-from typing import IO, NamedTuple, cast
+from typing import NamedTuple, TypeVar
 
 from mayo.errors import InvalidValue
+from mayo.kat.testing.output import SideOutput, lines_of, printable
+from mayo.kat.testing.process_group import process_group
 from mayo.kat.testing.protocol import ANSWERS
 
-_LONGEST_LINE = 1 << 22
-_KEPT_LINES = 3
-_GRACE_SECONDS = 1  # to end by itself
+T = TypeVar("T")
+
+_GRACE_SECONDS = 1  # between the end of a process and the end of its output, in either order
 
 
 class Reply(NamedTuple):
-    word: str  # one of the protocol's answers, or else "hang" or "crash"
+    """``word`` is one of the protocol's answers, or else "hang" or "crash"."""
+
+    word: str
     text: str
-    faults: tuple[str, ...] = ()
+    faults: tuple[str, ...]
 
 
-def printable(text: str) -> str:
-    """Shorten a program's words, and keep them from steering a terminal."""
-    return "".join(x if x.isprintable() else " " for x in text[:300]).strip()
-
-
-def _line_of(stream: IO[bytes]) -> str:
-    return stream.readline(_LONGEST_LINE).decode(errors="replace")
+def _described(status: int) -> str:
+    if status < 0:
+        return f"crashed with signal {-status} ({signal.strsignal(-status)})"
+    return f"ended with status {status}"
 
 
 class Child:
+    """A running program. It is closed after a hang, a crash or ``finish``."""
+
     def __init__(self, arguments: Sequence[str]) -> None:
-        try:
-            self._process = Popen(
-                arguments, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
-            )
-        except OSError as error:
-            raise InvalidValue(f"cannot run {arguments[0]!r}: {error.strerror}") from None
-        pipes = self._process.stdin, self._process.stdout, self._process.stderr
-        self._stdin, self._stdout, self._stderr = cast(tuple[IO[bytes], ...], pipes)
-        self._chatter = deque[str](maxlen=_KEPT_LINES)
-        self._threads = [Thread(target=self._listen, daemon=True)]
-        self._threads[0].start()
+        with ExitStack() as stack:
+            self._side = stack.enter_context(closing(SideOutput()))
+            try:
+                group = process_group(arguments, stderr=self._side.stderr)
+                self._process = stack.enter_context(group)
+            except OSError as error:
+                raise InvalidValue(f"cannot run {arguments[0]!r}: {error.strerror}") from None
+            self._resources = stack.pop_all()
+        assert self._process.stdin is not None
+        assert self._process.stdout is not None
+        self._stdin, self._stdout = self._process.stdin, self._process.stdout
+        self._thread: Thread | None = None
 
-    def _listen(self) -> None:
-        while text := _line_of(self._stderr):
-            self._chatter.append(text)
+    def _in_background(self, work: Callable[[], T]) -> Future[T]:
+        """Use the pipes from a thread, since even writing to one can block for ever."""
+        future = Future[T]()
+        self._thread = Thread(target=lambda: future.set_result(work()), daemon=True)
+        self._thread.start()
+        return future
 
-    def _exchange(self, request: str) -> Reply | None:
+    def _next_answer(self) -> tuple[str, str] | None:
+        """Return the next answer's first word and the rest, or None at the end of the output."""
+        for line in lines_of(self._stdout):
+            first, *rest = line.split(maxsplit=1) or [""]
+            word, text = first.lower(), "".join(rest).strip()
+            if word in ANSWERS:
+                return word, text
+            if word == "fault":
+                self._side.add_fault(text)
+            else:
+                self._side.add_line(line)
+        return None
+
+    def _exchange(self, request: str) -> tuple[str, str] | None:
         with suppress(OSError):  # it has ended, and its output may say why
             self._stdin.write(f"{request}\n".encode())
             self._stdin.flush()
-        faults = deque[str](maxlen=_KEPT_LINES)
-        while text := _line_of(self._stdout):
-            first, rest = [*text.strip().split(None, 1), "", ""][:2]
-            if (word := first.lower()) in ANSWERS:
-                return Reply(word, rest, tuple(faults))
-            if word == "fault":
-                faults.append(printable(rest))
-            else:
-                self._chatter.append(text)
-        return None
+        return self._next_answer()
 
     def ask(self, request: str, timeout: float) -> Reply:
-        """After a hang or a crash, the child is closed."""
-        # Even the writing can block for ever, so the whole exchange has a thread.
-        future = Future[Reply | None]()
-        exchange = Thread(target=lambda: future.set_result(self._exchange(request)), daemon=True)
-        self._threads[1:] = [exchange]
-        exchange.start()
         try:
-            if reply := future.result(timeout):
-                return reply
-            word, text = "crash", self._ending()
-        except TimeoutError:
-            word, text = "hang", f"hung: no answer in {timeout:g} s"
-        self.close()
-        said = " / ".join(filter(None, map(printable, tuple(self._chatter))))
-        return Reply(word, f"{text}. Its last output: {said}" if said else text)
-
-    def _ending(self) -> str:
-        try:
+            if answer := self._in_background(lambda: self._exchange(request)).result(timeout):
+                return Reply(*answer, self._side.take_faults())
             status = self._process.wait(_GRACE_SECONDS)
+            word, problem = "crash", f"{_described(status)}, without an answer"
         except TimeoutExpired:
-            return "closed its output without an answer"
-        if status < 0:
-            return f"crashed with signal {-status} ({signal.strsignal(-status)})"
-        return f"ended with status {status}, without an answer"
+            word, problem = "crash", "closed its output without an answer"
+        except TimeoutError:
+            word, problem = "hang", f"hung: no answer in {timeout:g} s"
+        faults = self._side.take_faults()
+        self.close()
+        return Reply(word, self._side.with_last_words(problem), faults)
+
+    def _read_to_the_end(self) -> None:
+        with suppress(OSError):
+            self._stdin.close()
+        while answer := self._next_answer():
+            self._side.add_fault(f"answered {printable(' '.join(answer), 60)!r} to no request")
+
+    def finish(self, timeout: float) -> tuple[str, ...]:
+        """Close the program's input, and return what is wrong with the way it ends."""
+        rest_of_output = self._in_background(self._read_to_the_end)
+        try:
+            status = self._process.wait(timeout)
+            problem = f"{_described(status)} after its last answer" if status else None
+        except TimeoutExpired:
+            problem = f"did not end within {timeout:g} s of the end of its input"
+        with suppress(TimeoutError):  # a child of its own may hold the pipe open
+            rest_of_output.result(_GRACE_SECONDS)
+        faults = self._side.take_faults()
+        self.close()
+        return faults if problem is None else (*faults, self._side.with_last_words(problem))
 
     def close(self) -> None:
-        """End the program, and all that it started."""
-        if not any(x.is_alive() for x in self._threads[1:]):
-            with suppress(OSError, TimeoutExpired):
-                self._stdin.close()
-                self._process.wait(_GRACE_SECONDS)
-        with suppress(OSError):
-            if sys.platform == "win32":
-                self._process.kill()
-            else:
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        for thread in self._threads:
-            thread.join(_GRACE_SECONDS)
-        # A pipe that a thread still waits on cannot be closed.
-        if not any(x.is_alive() for x in self._threads):
-            for pipe in (self._stdin, self._stdout, self._stderr):
-                with suppress(OSError):
-                    pipe.close()
+        """Kill the program, and all that it started."""
+        self._resources.close()
+        if self._thread is not None:
+            self._thread.join(_GRACE_SECONDS)
+            if self._thread.is_alive():
+                return  # a pipe that a thread still waits on cannot be closed
+        for pipe in (self._stdin, self._stdout):
+            with suppress(OSError):
+                pipe.close()

@@ -1,29 +1,35 @@
 """What a test of an implementation found."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
+from mayo._support.formats import Document, Format
 from mayo._support.tables import Table
 from mayo.params import Params
 
+_FORMAT = Format("mayo-kat-test")
 _FINDINGS_SHOWN = 3  # of each group
 _LONGEST_SHOWN = 200  # hex digits of one value
 
 
+def _shortened(word: str) -> str:
+    if len(word) <= _LONGEST_SHOWN:
+        return word
+    return f"{word[:16]}...({len(word) // 2:,} bytes)"
+
+
 @dataclass(frozen=True)
 class Finding:
-    """``request`` is the protocol's line, and so the whole input that caused it."""
+    """``request`` is the protocol's line that caused it, or empty for the program's ending."""
 
     case: str
     problem: str
     request: str = field(repr=False)
 
     def __str__(self) -> str:
-        words = (
-            x if len(x) <= _LONGEST_SHOWN else f"{x[:16]}...({len(x) // 2:,} bytes)"
-            for x in self.request.split()
-        )
-        return f"{self.case}: {self.problem}\n  input: {' '.join(words)}"
+        text = f"{self.case}: {self.problem}"
+        if self.request:
+            text += f"\n  input: {' '.join(map(_shortened, self.request.split()))}"
+        return text
 
 
 @dataclass
@@ -59,7 +65,7 @@ class Examination:
 
     @property
     def findings(self) -> list[Finding]:
-        return [x for group in self.groups for x in group.findings]
+        return [finding for group in self.groups for finding in group.findings]
 
     @property
     def passed(self) -> bool:
@@ -70,6 +76,7 @@ class Examination:
 
     @property
     def cause(self) -> str | None:
+        """The one reason for the failure, if it follows another set."""
         if self.follows is None:
             return None
         theirs, ours = (
@@ -80,35 +87,39 @@ class Examination:
     def _verdict(self) -> str:
         if self.cause:
             return f"FAILED: {self.cause}. Test it with --set {self.follows}."
-        passed, failed = sum(x.passed for x in self.groups), len(self.findings)
+        passed, failed = sum(group.passed for group in self.groups), len(self.findings)
         if failed:
             return f"FAILED: {failed:,} of {passed + failed:,} checks. --json has each input whole."
-        gaps = ", ".join(x.name for x in self.groups if x.status != "passed")
-        return f"Passed: {passed:,} checks." + (gaps and f" Not tested, or only in part: {gaps}.")
+        verdict = f"Passed: {passed:,} checks."
+        if gaps := [group.name for group in self.groups if group.status != "passed"]:
+            verdict += f" Not tested, or only in part: {', '.join(gaps)}."
+        return verdict
 
     def to_text(self) -> str:
         """Return what ``mayo kat test`` prints."""
-        rows = [(x.name, x.status, x.passed, len(x.findings)) for x in self.groups]
+        rows = [(g.name, g.status, g.passed, len(g.findings)) for g in self.groups]
         table = Table("", ("Checks", "Result", "Passed", "Failed"), rows, left=2)
         lines = [f"Set: {self.params.name}.", table.to_text(), ""]
+        groups_with_gap: dict[str, list[str]] = {}
         for group in self.groups:
-            lines += (f"{group.name}, {x}" for x in group.findings[:_FINDINGS_SHOWN])
+            lines += (f"{group.name}, {finding}" for finding in group.findings[:_FINDINGS_SHOWN])
             if (more := len(group.findings) - _FINDINGS_SHOWN) > 0:
                 lines.append(f"... and {more} more in {group.name}.")
-        for why in dict.fromkeys(why for x in self.groups for why in x.not_tested):
-            names = ", ".join(x.name for x in self.groups if why in x.not_tested)
-            lines.append(f"Not tested ({names}): {why}.")
+            for why in group.not_tested:
+                groups_with_gap.setdefault(why, []).append(group.name)
+        for why, names in groups_with_gap.items():
+            lines.append(f"Not tested ({', '.join(names)}): {why}.")
         return "\n".join([*lines, *self.notes, self._verdict()])
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Document:
         """Return what ``mayo kat test --json`` prints."""
-        return {
-            "format": "mayo-kat-test",
-            "version": 1,
-            "set": self.params.name,
-            "passed": self.passed,
-            "follows": self.follows,
-            "cause": self.cause,
-            "groups": [{**asdict(x), "status": x.status} for x in self.groups],
-            "notes": list(self.notes),
-        }
+        return _FORMAT.document(
+            {
+                "set": self.params.name,
+                "passed": self.passed,
+                "follows": self.follows,
+                "cause": self.cause,
+                "groups": [{**asdict(group), "status": group.status} for group in self.groups],
+                "notes": list(self.notes),
+            }
+        )

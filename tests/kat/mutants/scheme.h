@@ -109,6 +109,7 @@ static void keygen(u8 *pk, u8 *sk) {
             encode(at, full[i][j], M);
         }
     if (FAULT(public_key_overrun)) *at = 0;
+    if (FAULT(first_key_wrong) && !made++) pk[16] ^= 1;
 }
 
 /* Adds to x a solution of A x = y, where y is A's last column. */
@@ -164,6 +165,8 @@ static int attempt(u8 s[K][N], u8 L[V][O][M], const u8 *stream, int ctr) {
 static int sign(u8 *sig, const u8 *message, size_t length, const u8 *sk) {
     static u8 L[V][O][M];
     u8 seed_pk[16], s[K][N], in[DIGEST + 2 * SEED + 1], *salt = in + DIGEST, hashed[SEED];
+    static int calls;
+    if (FAULT(first_signature_zero) && !calls++) return memset(sig, 0, SIG_BYTES), 0;
     if (FAULT(empty_message_refused) && !length) return 1;
     expand_seed(seed_pk, sk);
     for (int a = 0; a < V; a++)

@@ -1,1 +1,1 @@
-"""The program that puts a shared library behind the line protocol."""
+"""The program that puts a C library behind the line protocol."""

@@ -1,5 +1,6 @@
-"""``python -m mayo.kat.testing.host LIBRARY [PREFIX]``"""
+"""``python -m mayo.kat.testing.host [--prefix=PREFIX] FILE...``"""
 
+import argparse
 import os
 import resource
 import sys
@@ -10,13 +11,15 @@ from mayo.kat.testing.host.library import Library, Refused
 from mayo.params import Params
 
 
-def main(path: str, prefix: str | None = None) -> None:
+def serve(paths: list[str], prefix: str | None) -> None:
+    """Answer the requests on standard input, until it ends."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # What the library prints must not be taken for an answer.
-    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    answers = os.fdopen(os.dup(1), "w", buffering=1, errors="backslashreplace")
     os.dup2(2, 1)
+    _, _, set_name = input().split()
     try:
-        library = Library(path, Params.named(input().split()[2]), prefix)
+        library = Library(paths, Params.named(set_name), prefix)
     except (InvalidValue, OSError) as error:
         print("error", error, file=answers)
         return
@@ -24,14 +27,17 @@ def main(path: str, prefix: str | None = None) -> None:
     for request in sys.stdin:
         operation, *words = request.split()
         try:
-            answer = getattr(library, operation)(*protocol.values(words))
+            answer = getattr(library, operation.replace("-", "_"))(*protocol.values(words))
         except Refused as refusal:
             answer = str(refusal)
-        print(
-            *(f"fault {x}" for x in dict.fromkeys(library.faults)), answer, sep="\n", file=answers
-        )
+        for fault in dict.fromkeys(library.faults):
+            print("fault", fault, file=answers)
+        print(answer, file=answers)
         library.faults.clear()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--prefix")
+    parser.add_argument("paths", nargs="+")
+    serve(**vars(parser.parse_args()))
