@@ -7,8 +7,19 @@ Building and running need the ``arm`` extra.
 from mayo.armv7m import algorithms, studies
 from mayo.armv7m.emulator import EmulationError
 from mayo.armv7m.firmware import Firmware
+from mayo.armv7m.formula import Prediction, predict
 from mayo.armv7m.meters import Trace
 from mayo.armv7m.programs import Program
 from mayo.armv7m.runs import Run
 
-__all__ = ["EmulationError", "Firmware", "Program", "Run", "Trace", "algorithms", "studies"]
+__all__ = [
+    "EmulationError",
+    "Firmware",
+    "Prediction",
+    "Program",
+    "Run",
+    "Trace",
+    "algorithms",
+    "predict",
+    "studies",
+]

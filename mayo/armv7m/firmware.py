@@ -4,11 +4,12 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from mayo._support.inputs import as_bytes, exact_bytes, one_of, whole_number
-from mayo.armv7m import emulator, images, sources
+from mayo._support.inputs import as_bytes, boolean, exact_bytes, one_of, whole_number
+from mayo.armv7m import emulator, images, pqm4, sources
 from mayo.armv7m.emulator import Buffer, Call
 from mayo.armv7m.runs import Run, run_of
-from mayo.errors import SigningFailed
+from mayo.errors import InvalidValue, SigningFailed
+from mayo.keys.implementation import OPERATIONS
 from mayo.params import Params
 from mayo.scheme import MAYO
 
@@ -36,6 +37,7 @@ class Firmware:
     """MAYO for ARMv7-M, built for one parameter set and run on an emulated Cortex-M.
 
     ``cpu`` is ``"m7"``, whose runs count instructions, or ``"m4"``, whose runs model cycles too.
+    ``operations="verify"`` builds a verifier for bootloaders, which is smaller and slower.
     ``evaluation`` is ``"shared"``, which computes each P s_i once; ``"pairwise"``, the ARM
     paper's; or ``"variable-time"``, which signs with the paper's public evaluation and so leaks
     the key. ``solver`` is ``"full"``, the specification's, or ``"square"``, the paper's, whose
@@ -47,6 +49,7 @@ class Firmware:
         params: Params,
         *,
         cpu: str = "m7",
+        operations: str = "all",
         evaluation: str = "shared",
         solver: str = "full",
         instruction_limit: int = 10**10,
@@ -55,8 +58,13 @@ class Firmware:
             raise TypeError(f"params must be a mayo.Params, not {type(params).__name__}")
         self._params = params
         self._cpu = one_of(cpu, images.CPUS, "cpu")
-        self._evaluation = one_of(evaluation, sources.EVALUATIONS, "evaluation")
-        self._solver = one_of(solver, sources.SOLVERS, "solver")
+        self._variant = sources.Variant(
+            one_of(evaluation, sources.EVALUATIONS, "evaluation"),
+            one_of(solver, sources.SOLVERS, "solver"),
+            verify_only=one_of(operations, ("all", "verify"), "operations") == "verify",
+        )
+        if self._variant.verify_only and self._variant != sources.Variant(verify_only=True):
+            raise InvalidValue("the small verifier has its own evaluation, and no solver to choose")
         self._limit = whole_number(instruction_limit, "instruction_limit", least=1)
 
     @property
@@ -68,40 +76,60 @@ class Firmware:
         return self._cpu
 
     @property
+    def operations(self) -> tuple[str, ...]:
+        return ("verify",) if self._variant.verify_only else OPERATIONS
+
+    @property
     def evaluation(self) -> str:
-        return self._evaluation
+        return self._variant.evaluation
 
     @property
     def solver(self) -> str:
-        return self._solver
+        return self._variant.solver
 
     @property
     def warnings(self) -> list[str]:
         """Why this firmware should not be used: a set below its level, or a leaky evaluation."""
         warnings = MAYO.security_warnings(self.params)
-        if self._evaluation == "variable-time":
+        if self._variant.evaluation == "variable-time":
             return [*warnings, "The variable-time evaluation leaks the secret key as it signs."]
         return warnings
 
     def __repr__(self) -> str:
-        options = (
-            f"Cortex-{self._cpu.upper()}, {self._evaluation} evaluation, {self._solver} solver"
-        )
-        return f"<Firmware {self.params.name}: {options}>"
+        return f"<Firmware {self.params.name}: Cortex-{self._cpu.upper()}, {self._variant}>"
 
-    def sources(self) -> dict[str, str]:
-        """Return the text of each source file, by name. ``mayo.h`` is the interface."""
-        files = sources.generate(self.params, self._evaluation, self._solver)
+    def sources(self, *, layout: str = "plain") -> dict[str, str]:
+        """Return the text of each source file, by name.
+
+        The interface is ``mayo.h``. With ``layout="pqm4"`` it is ``api.h``, with NIST's functions.
+        """
+        files = sources.generate(self.params, self._variant)
+        if one_of(layout, ("plain", "pqm4"), "layout") == "pqm4":
+            if self._variant.verify_only:
+                raise InvalidValue(
+                    "pqm4 needs all three operations, and this firmware only verifies"
+                )
+            files = pqm4.adapt(self.params, files)
         return sources.with_heading(files, self.warnings)
 
-    def export(self, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
-        """Write the sources into a folder, and return their paths. It needs no compiler."""
-        return sources.write(self.sources(), Path(folder), force=force)
+    def export(
+        self, folder: str | os.PathLike[str], *, layout: str = "plain", force: bool = False
+    ) -> list[Path]:
+        """Write the sources into a folder, and return their paths. It needs no compiler.
+
+        With ``layout="pqm4"`` the folder is a scheme's, such as ``crypto_sign/mayo1-r3``, and the
+        sources go into an implementation's folder below it.
+        """
+        files = self.sources(layout=layout)
+        target = Path(folder, pqm4.IMPLEMENTATION) if layout == "pqm4" else Path(folder)
+        return sources.write(files, target, force=boolean(force, "force"))
 
     @cached_property
     def image(self) -> images.Image:
         """The compiled firmware."""
-        files = sources.generate(self.params, self._evaluation, self._solver)
+        files = sources.generate(self.params, self._variant)
+        if self._variant.verify_only:
+            return images.build(files, ("mayo_verify",), self._cpu, for_size=True)
         return images.build(files, ENTRIES, self._cpu)
 
     @property
@@ -114,7 +142,7 @@ class Firmware:
 
     @property
     def code_bytes(self) -> int:
-        """The flash that the code and tables of all seven operations take."""
+        """The flash that the code and tables of all its operations take."""
         return len(self.image.flash)
 
     def keygen(self, seed: bytes, *, trace: bool = False) -> Run[bytes]:
@@ -167,6 +195,11 @@ class Firmware:
         return exact_bytes(value, self.params.public_key_bytes, "public key")
 
     def _call(self, function: str, *arguments: int | Buffer, trace: bool) -> Call:
+        if self._variant.verify_only and function != "mayo_verify":
+            raise InvalidValue(
+                f"this firmware has no {function.removeprefix('mayo_')}: with "
+                'operations="verify" it only verifies, from a compact key'
+            )
         return emulator.call(
             self.image, function, arguments, limit=self._limit, trace=trace, cpu=self._cpu
         )

@@ -131,11 +131,15 @@ def _compile(files: dict[str, str], flags: tuple[str, ...]) -> bytes:
     return zig.link("arm", files, flags)
 
 
-def build(sources: dict[str, str], entries: tuple[str, ...], cpu: str = "m7") -> Image:
+def build(
+    sources: dict[str, str], entries: tuple[str, ...], cpu: str = "m7", *, for_size: bool = False
+) -> Image:
     """Return the image of the functions ``entries``, with all that they use."""
     require("arm", "elftools.elf.elffile")
     files = sources | {"flash.ld": _linker_script(entries)}
     flags = (f"-mcpu=cortex_{cpu}", *_FLAGS)
+    if for_size:
+        flags += ("-Os", "-g")  # without -g, Zig strips the symbols
 
     def make(folder: Path) -> None:
         (folder / "image.elf").write_bytes(_compile(files, flags))

@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 _DEFAULT_SET = "mayo1-r3"
 _PAPER_SET = "arm1"  # for the commands that repeat a study of the ARM paper
-_NOT_CYCLES = "Instructions are not cycles: the emulator has no pipeline, caches or wait states."
+_NOT_CYCLES = (
+    "These are instructions, not cycles. `mayo armv7m cycles` models a Cortex-M4's cycles."
+)
 
 
 def register(subparsers: Subparsers) -> None:
-    about = "export the Cortex-M7 firmware, or measure it in an emulator"
+    about = "export the Cortex-M firmware, or measure it in an emulator"
     parser = subparsers.add_parser("armv7m", help=about, description=about)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
@@ -29,13 +31,31 @@ def register(subparsers: Subparsers) -> None:
     ) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=about, description=about)
         add_json_option(command)
-        command.set_defaults(run=run)
+        command.set_defaults(run=run, operations="all")
         return command
 
     export = add("export", _export, "write the sources and their header, for a board project")
     _add_firmware_options(export, _DEFAULT_SET)
+    _add_operations_option(export)
+    export.add_argument(
+        "--layout",
+        choices=["plain", "pqm4"],
+        default="plain",
+        help="with pqm4, FOLDER is a scheme's, such as pqm4/crypto_sign/mayo1-r3 (default: plain)",
+    )
     export.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
     export.add_argument("--force", action="store_true", help="overwrite the files of an export")
+
+    cycles = add("cycles", _cycles, "model the cycles of each operation on a Cortex-M4")
+    _add_firmware_options(cycles, _DEFAULT_SET)
+    _add_operations_option(cycles)
+    cycles.add_argument("--profile", action="store_true", help="list the cycles by function")
+
+    run = add("run", _run, "model the Cortex-M4's cycles for a function of your own ELF file")
+    run.add_argument("file", metavar="FILE", type=Path)
+    run.add_argument("function", metavar="FUNCTION")
+    run.add_argument("words", metavar="INTEGER", nargs="*", type=_integer, help="its arguments")
+    _add_count(run, "--instruction-limit", 10**9, "instructions to stop after")
 
     measure = add("measure", _measure, "count the instructions and memory to sign and to verify")
     _add_firmware_options(measure, _DEFAULT_SET)
@@ -73,17 +93,39 @@ def _add_firmware_options(parser: argparse.ArgumentParser, default_set: str) -> 
     )
 
 
+def _add_operations_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--operations",
+        choices=["all", "verify"],
+        default="all",
+        help="verify gives a small verifier, for bootloaders (default: all)",
+    )
+
+
+def _integer(text: str) -> int:
+    try:
+        return int(text, 0)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an integer, such as 12 or 0xc") from None
+
+
 def _add_count(parser: argparse.ArgumentParser, option: str, default: int, about: str) -> None:
     parser.add_argument(
         option, metavar="N", type=int, default=default, help=f"{about} (default: {default})"
     )
 
 
-def _firmware(args: argparse.Namespace) -> "Firmware":
+def _firmware(args: argparse.Namespace, cpu: str = "m7") -> "Firmware":
     """Return the firmware that the options describe, after printing any warnings about it."""
     from mayo.armv7m import Firmware
 
-    firmware = Firmware(args.params, evaluation=args.evaluation, solver=args.solver)
+    firmware = Firmware(
+        args.params,
+        cpu=cpu,
+        operations=args.operations,
+        evaluation=args.evaluation,
+        solver=args.solver,
+    )
     for warning in firmware.warnings:
         warn(warning)
     return firmware
@@ -94,6 +136,8 @@ def _options(args: argparse.Namespace) -> Document:
 
 
 def _title(args: argparse.Namespace) -> str:
+    if args.operations == "verify":
+        return f"{args.params.name}, the small verifier"
     return "{set}, {evaluation} evaluation, {solver} solver".format(**_options(args))
 
 
@@ -104,12 +148,65 @@ def _print_measured(kind: str, results: Document) -> None:
 
 
 def _export(args: argparse.Namespace) -> int:
-    paths = _firmware(args).export(args.output, force=args.force)
+    paths = _firmware(args).export(args.output, layout=args.layout, force=args.force)
     if args.json:
-        print_json("armv7m-export", {**_options(args), "files": list(map(str, paths))})
+        choices = {**_options(args), "operations": args.operations, "layout": args.layout}
+        print_json("armv7m-export", {**choices, "files": list(map(str, paths))})
+        return 0
+    remark(f"Wrote {len(paths)} files to {paths[0].parent}: {_title(args)}.")
+    if args.layout == "pqm4":
+        remark(f"pqm4 finds them when {args.output} lies in its crypto_sign folder.")
     else:
-        remark(f"Wrote {len(paths)} files to {args.output}: {_title(args)}.")
         remark('Compile its .c and .S files with your project, and include "mayo.h".')
+    return 0
+
+
+def _print_profile(title: str, cycles_by_function: dict[str, int]) -> None:
+    total = sum(cycles_by_function.values())
+    rows = [(name, cycles, f"{cycles / total:.1%}") for name, cycles in cycles_by_function.items()]
+    print_table([title, "modelled cycles", "share"], rows)
+    print()
+
+
+def _cycles(args: argparse.Namespace) -> int:
+    from mayo.armv7m import runs, studies
+
+    firmware = _firmware(args, cpu="m4")
+    costs = studies.cycles(firmware)
+    if args.json:
+        figures = {operation: asdict(cost) for operation, cost in costs.items()}
+        about = {"code_bytes": firmware.code_bytes, "method": runs.MODELLED}
+        _print_measured("cycles", _options(args) | about | {"operations": figures})
+        return 0
+    print(f"{_title(args)}; key expansion included; {studies.compiler()}\n")
+    if args.profile:
+        for operation, cost in costs.items():
+            _print_profile(f"{operation}, by function", cost.cycle_profile)
+    rows = [
+        (operation, cost.cycles, cost.instructions, cost.stack_bytes, cost.ram_bytes)
+        for operation, cost in costs.items()
+    ]
+    print_table(["operation", "modelled cycles", "instructions", "stack bytes", "RAM bytes"], rows)
+    print(f"\nCode and tables take {firmware.code_bytes:,} bytes of flash.\n{runs.MODELLED}")
+    return 0
+
+
+def _run(args: argparse.Namespace) -> int:
+    from mayo.armv7m import Program, runs
+
+    program = Program(args.file, instruction_limit=args.instruction_limit)
+    run = program.call(args.function, *args.words)
+    if args.json:
+        names = "output", "cycles", "instructions", "stack_bytes", "cycle_profile"
+        figures = {name: getattr(run, name) for name in names}
+        print_json("armv7m-run", {"function": args.function, **figures, "method": runs.MODELLED})
+        return 0
+    _print_profile("function", run.cycle_profile or {})
+    print(
+        f"{args.function} returned {run.output:#x} after {run.cycles:,} modelled cycles and "
+        f"{run.instructions:,} instructions, with {run.stack_bytes:,} bytes of stack."
+    )
+    print(runs.MODELLED)
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -121,6 +122,67 @@ def test_constant_time_survives_other_optimisation_levels(level, monkeypatch):
         device = Firmware(mayo.Params.named("custom-21-38-10-4-r3"), solver=solver)
         found = studies.compare_traces(device)
         assert (found.same_blocks, found.same_addresses) == (True, True)
+
+
+PQM4_USER = """
+#define MAYO_NO_NIST_NAMES
+#include "first_api.h"
+#undef MAYO_NO_NIST_NAMES
+#include "second_api.h"
+
+int randombytes(uint8_t *output, size_t bytes)
+{
+    while (bytes--)
+        *(volatile uint8_t *)output++ = 0;
+    return 0;
+}
+
+/* Both buffers start with a message of 100 bytes, which is signed in place. */
+int application(uint8_t *first, uint8_t *second, uint8_t *opened)
+{
+    uint8_t pk[CRYPTO_PUBLICKEYBYTES], sk[CRYPTO_SECRETKEYBYTES];
+    size_t length, opened_length;
+    if (crypto_sign_keypair(pk, sk) || crypto_sign(second, &length, second, 100, sk))
+        return 1;
+    if (crypto_sign_open(opened, &opened_length, second, length, pk))
+        return 2;
+    if (!crypto_sign_open(opened, &opened_length, second, length - 1, pk) || opened_length)
+        return 3;
+    if (!crypto_sign_open(opened, &opened_length, second, CRYPTO_BYTES - 1, pk))
+        return 4;
+    if (crypto_sign_open(second, &opened_length, second, length, pk) || opened_length != 100)
+        return 5;
+    return mayo_custom_15_12_4_3_r2_crypto_sign(first, &length, first, 100, sk);
+}
+"""
+
+
+def test_two_sets_for_pqm4_link_together_and_sign_and_open_in_place(tmp_path, monkeypatch):
+    other, files = mayo.Params.named("custom-21-38-10-4-r3"), {"user.c": PQM4_USER}
+    for prefix, p in [("first_", TOY), ("second_", other)]:
+        for path in Firmware(p).export(tmp_path / prefix, layout="pqm4"):
+            assert path.parent == tmp_path / prefix / "m4stream"
+            # The compiler's folder is flat, so each set's files take a prefix.
+            text = re.sub(r'#include "(?=mayo|api)', f'#include "{prefix}', path.read_text())
+            files[prefix + path.name] = text
+    monkeypatch.setattr(images, "_FLAGS", (*images._FLAGS, "-Wall", "-Wextra", "-Werror"))
+    image, message = images.build(files, ("application",), "m4"), bytes(range(100))
+    buffers = [message + bytes(p.signature_bytes) for p in (TOY, other)] + [bytes(100)]
+    arguments = [emulator.Buffer(data, writable=True) for data in buffers]
+    call = emulator.call(image, "application", arguments, limit=10**8)
+    first, second, opened = call.outputs
+    signature = reference.sign(TOY, reference.expand_sk(TOY, bytes(24)), message, bytes(24))
+    assert (call.registers[0], first) == (0, signature + message)
+    assert second[:100] == opened == message
+
+
+def test_the_small_verifier_is_exported_alone_and_not_for_pqm4(tmp_path):
+    verifier = Firmware(TOY, operations="verify")
+    assert tmp_path / "mayo_sign.c" not in verifier.export(tmp_path)
+    with pytest.raises(mayo.InvalidValue, match="other options"):
+        Firmware(TOY).export(tmp_path, force=True)
+    with pytest.raises(mayo.InvalidValue, match="only verifies"):
+        verifier.export(tmp_path, layout="pqm4")
 
 
 def test_export_overwrites_nothing_unless_forced(tmp_path):

@@ -33,6 +33,7 @@ SHAPES = [
     "custom-19-33-5-7-r2-nonstrict",
     "custom-21-38-10-4-r3",
     "custom-12-13-3-6-r1n-l5-nonstrict",
+    "custom-24-66-7-10-r3",  # two whole blocks and a half, and groups of 2, 3 and 4 vectors
 ]
 MORE_SHAPES = [
     *(f"custom-24-{m}-9-8-r2-nonstrict" for m in (3, 5, 8, 9, 16, 19, 26, 31, 32, 63, 65, 72)),
@@ -176,12 +177,42 @@ def test_a_flipped_bit_gets_the_references_verdict(name, evaluation, data):
     assert device.verify(*parts).output is expected
 
 
-def test_verification_compares_every_element():
+@pytest.mark.parametrize("name", SHAPES[1:5] + full([SHAPES[0], *SHAPES[5:], *MORE_SHAPES]))
+def test_the_small_verifier_gives_the_references_verdicts(name):
+    p = mayo.Params.named(name)
+    verifier, key = Firmware(p, operations="verify"), bytes(p.salt_bytes)
+    public_key, _ = reference.compact_key_gen(p, key)
+    signature = reference.sign(p, reference.expand_sk(p, key), b"message", key)
+    assert verifier.verify(public_key, signature, b"message").output is True
+    assert verifier.verify(public_key, signature[:-1], b"message").output is False
+    for part, index in [(0, 0), (0, -1), (1, 0), (1, -1), (2, 0)]:
+        parts = [bytearray(public_key), bytearray(signature), bytearray(b"message")]
+        parts[part][index] ^= 1
+        expected = reference.verify(p, reference.expand_pk(p, parts[0]), parts[1], parts[2])
+        assert verifier.verify(*parts).output is expected
+
+
+def test_the_small_verifier_of_mayo1_r3_fits_4_kb_of_ram_and_8_kb_of_flash():
+    verifier = Firmware(mayo.Params.named("mayo1-r3"), operations="verify")
+    text = (KAT / "records" / "mayo1-r3.rsp").read_text()
+    message, public_key, signed = (
+        bytes.fromhex(re.search(rf"^{name} = (\w*)", text, re.MULTILINE)[1])
+        for name in ("msg", "pk", "sm")
+    )
+    run = verifier.verify(public_key, signed[: -len(message)], message)
+    assert run.output is True
+    assert run.ram_bytes <= 4000
+    assert verifier.code_bytes <= 8000
+
+
+@pytest.mark.parametrize("operations", ["all", "verify"])
+def test_verification_compares_every_element(operations):
     # Changing element e of P3's first m-vector adds s_0[v]^2 z^e, and nothing else if k = 1.
     device = firmware("custom-40-34-34-1-r2")
     key = bytes(24)
     public_key, signature = device.keygen(key).output, device.sign(key, b"m", key).output
     assert signature[device.params.v // 2] & 15
+    device = Firmware(device.params, operations=operations)
     for e in range(34):
         changed = bytearray(public_key)
         changed[16 + e // 2] ^= 1 << 4 * (e % 2)
@@ -249,6 +280,9 @@ def test_a_run_shows_its_figures_but_never_its_output():
         (lambda d: Firmware(d.params, solver="qr"), ValueError, "full, square, not 'qr'"),
         (lambda d: Firmware(d.params, evaluation=[]), ValueError, "evaluation must be one of"),
         (lambda d: Firmware(d.params, instruction_limit=0), ValueError, "at least 1"),
+        (lambda d: Firmware(d.params, operations="sign"), ValueError, "all, verify"),
+        (lambda d: Firmware(d.params, operations="verify", solver="square"), ValueError, "solver"),
+        (lambda d: Firmware(d.params, operations="verify").keygen(bytes(24)), ValueError, "only"),
         (lambda d: d.sign(bytes(23), b"", bytes(24)), ValueError, "secret key must be 24 bytes"),
         (lambda d: d.sign(bytes(24), b"", b""), ValueError, "randomizer must be 24 bytes"),
         (lambda d: d.sign(bytes(24), "text", bytes(24)), TypeError, "encode it first"),

@@ -23,6 +23,7 @@ def secret(index):
     [
         ("custom-21-38-10-4-r3", "shared", "full"),
         ("custom-17-24-7-4-r1", "shared", "full"),
+        ("custom-24-66-7-10-r3", "shared", "full"),
         ("custom-19-33-5-7-r2-nonstrict", "shared", "full"),
         ("custom-19-33-5-7-r2-nonstrict", "pairwise", "square"),
         *(
@@ -102,7 +103,9 @@ def test_a_leak_through_addresses_alone_is_seen():
 
 
 @pytest.mark.parametrize("evaluation", ["shared", "pairwise"])
-@pytest.mark.parametrize("name", ["custom-21-38-10-4-r3", "custom-19-33-5-7-r2-nonstrict"])
+@pytest.mark.parametrize(
+    "name", ["custom-21-38-10-4-r3", "custom-19-33-5-7-r2-nonstrict", "custom-24-66-7-10-r3"]
+)
 def test_signing_wipes_its_secrets_from_the_stack(name, evaluation):
     device, key = Firmware(mayo.Params.named(name), evaluation=evaluation), secret(0)
     p = device.params

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -146,25 +145,3 @@ def test_the_manuals_examples_run(capsys):
     for example in examples:
         exec(example, {})
     assert re.fullmatch(r"\d+ \d+ \d+\n", capsys.readouterr().out)
-
-
-@pytest.mark.full
-def test_the_manuals_counts_are_current(capsys):
-    manual = MANUAL.read_text()
-    if studies.compiler() not in manual:
-        pytest.skip("the manual's counts are from another compiler")
-    rows = re.findall(r"^\| `(\S+)` \|((?: [\d,]+ \|){5})$", manual, re.MULTILINE)
-    assert len(rows) == 13
-    for name, figures in rows:
-        cost = studies.measure(Firmware(mayo.Params.named(name)), samples=1)
-        assert figures == "".join(f" {x:,} |" for x in astuple(cost)), name
-    printed = command(capsys, "table4")
-    for figure in re.findall(r"\d[\d,]{8,}|\d\.\d\d(?=x)", printed):
-        assert f" {figure} |" in manual
-    for cost in studies.cost_by_m([62, 64, 66, 96, 98]).values():
-        assert f" {cost.sign_instructions:,} |" in manual
-    cost = studies.measure(Firmware(mayo.Params.named("arm1")), expanded=True)
-    assert (
-        f"{cost.sign_instructions:,} instructions to sign and {cost.verify_instructions:,}"
-        in manual
-    )

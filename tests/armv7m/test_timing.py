@@ -5,6 +5,7 @@ import pytest
 import mayo
 from mayo.armv7m import EmulationError, Firmware, Program, emulator, images, sources
 from mayo.armv7m.emulator import Buffer
+from mayo.cli import main
 
 RETURN = 3  # BX LR: one cycle, and a refill of two
 
@@ -149,3 +150,12 @@ def test_a_file_that_cannot_run_is_named(own_elf, tmp_path, damage, cause):
     (tmp_path / "bad.elf").write_bytes(damage(own_elf.read_bytes()))
     with pytest.raises(mayo.InvalidValue, match=rf"bad\.elf .*({cause})"):
         Program(tmp_path / "bad.elf")
+
+
+def test_the_command_runs_a_function_of_a_users_file(own_elf, capsys):
+    assert main(["armv7m", "run", str(own_elf), "total", "0", "0", "0", "0x10", "-1"]) == 0
+    text = capsys.readouterr().out
+    assert f"total returned {41 + 16 - 1:#x}" in text
+    assert "no board" in text
+    assert main(["armv7m", "run", str(own_elf.with_name("absent.elf")), "main"]) == 2
+    assert "absent.elf" in capsys.readouterr().err

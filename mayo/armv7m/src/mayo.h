@@ -16,6 +16,13 @@
 extern "C" {
 #endif
 
+/* Return 0 if the signature is valid, and -1 if not. */
+int mayo_verify(const uint8_t public_key[MAYO_PUBLIC_KEY_BYTES],
+                const uint8_t *signature, size_t signature_bytes,
+                const uint8_t *message, size_t message_bytes);
+
+#if !MAYO_VERIFY_ONLY
+
 /* The secret key is a seed, which the caller draws from a good generator. */
 void mayo_keygen(uint8_t public_key[MAYO_PUBLIC_KEY_BYTES],
                  const uint8_t secret_key[MAYO_SECRET_KEY_BYTES]);
@@ -27,11 +34,6 @@ int mayo_sign(uint8_t signature[MAYO_SIGNATURE_BYTES],
               const uint8_t secret_key[MAYO_SECRET_KEY_BYTES],
               const uint8_t *message, size_t message_bytes,
               const uint8_t randomizer[MAYO_SALT_BYTES], uint32_t *restarts);
-
-/* Return 0 if the signature is valid, and -1 if not. */
-int mayo_verify(const uint8_t public_key[MAYO_PUBLIC_KEY_BYTES],
-                const uint8_t *signature, size_t signature_bytes,
-                const uint8_t *message, size_t message_bytes);
 
 /* The same from the specification's expanded keys, which trade memory for AES. */
 
@@ -49,6 +51,8 @@ int mayo_sign_expanded(uint8_t signature[MAYO_SIGNATURE_BYTES],
 int mayo_verify_expanded(const uint8_t expanded[MAYO_EXPANDED_PUBLIC_KEY_BYTES],
                          const uint8_t *signature, size_t signature_bytes,
                          const uint8_t *message, size_t message_bytes);
+
+#endif
 
 #ifdef __cplusplus
 }

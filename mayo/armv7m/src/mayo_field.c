@@ -3,7 +3,7 @@
 
 void mayo_trim(mvec *a)
 {
-    for (size_t w = M / 8; w < 4 * BLOCKS; w++)
+    for (size_t w = M / 8; w < MVEC_WORDS; w++)
         a->words[w] &= w == M / 8 ? (1u << 4 * (M % 8)) - 1 : 0;
 }
 
@@ -28,7 +28,7 @@ void mayo_encode(uint8_t out[M_BYTES], mvec *a)
 {
     for (size_t bit = 0; bit < 4; bit++)
         for (size_t i = 0; i < M / 8; i++)
-            *out++ = (uint8_t)(a->blocks[i / 4][bit] >> 8 * (i % 4));
+            *out++ = (uint8_t)(BLOCK(a, i / 4)[bit] >> 8 * (i % 4));
 }
 
 #else
@@ -45,6 +45,8 @@ void mayo_encode(uint8_t out[M_BYTES], mvec *a)
 
 void mayo_pack(mvec *a)
 {
-    EACH_BLOCK(b) pack_block(a->blocks[b]);
+    EACH_WHOLE_BLOCK(b) pack_block(BLOCK(a, b));
+    if (HALF_BLOCK)
+        mayo_pack_half(HALF(a));
     mayo_trim(a);
 }

@@ -1,4 +1,4 @@
-/* Vectors over F. All but mayo_public_dot take the same time and addresses whatever the values.
+/* Vectors over F. These functions take the same time and addresses whatever the values.
  *
  * Scalars lie one to a byte. Every count is at least 1.
  */
@@ -12,86 +12,88 @@
 typedef uint32_t block[4];
 
 /* An m-vector, bitsliced unless called packed. Its elements keep the order that the key's
- * encoding gives them, and the lanes beyond m hold anything, until mayo_pack. */
+ * encoding gives them, and the lanes beyond m hold anything, until mayo_pack. A half block has
+ * planes 0 and 1 in the low halves of its two words, and planes 2 and 3 in the high halves. */
 typedef union {
-    block blocks[BLOCKS];
-    uint32_t words[4 * BLOCKS];
+    uint32_t words[MVEC_WORDS];
     uint8_t bytes[MVEC_BYTES];
 } mvec;
 
+#define EACH_WHOLE_BLOCK(b) for (size_t b = 0; b != WHOLE_BLOCKS; b++)
+#define BLOCK(vector, b) ((vector)->words + 4 * (b))
+#define HALF(vector) BLOCK(vector, WHOLE_BLOCKS)
+
+/* mayo_convert.S. mayo_load bitslices consecutive m-vectors of a key. */
+void mayo_load(mvec *out, const uint8_t *encoded, size_t count);
+void mayo_bitslice_block(uint32_t *a); /* and back again */
+void mayo_bitslice_half(uint32_t *a);
+void mayo_pack_half(uint32_t *a);
+
 /* mayo_kernels.S */
-void mayo_load_block(block out, const uint8_t *encoded, size_t count);
-void mayo_load_last_block(block out, const uint8_t *encoded, size_t count);
-void mayo_dot_block(block sum, const block vectors, const uint8_t *scalars, size_t count);
-void mayo_public_dot_block(block sum, const block vectors, const uint8_t *scalars, size_t count);
-void mayo_outer_k_block(block sums, const block vectors, const uint8_t *scalars, size_t count);
-void mayo_outer_o_block(block sums, const block vectors, const uint8_t *scalars, size_t count);
-void mayo_encoded_dot_block(block sum, const uint8_t *encoded, const uint8_t *scalars,
-                            size_t count, size_t stride);
-void mayo_encoded_dot_last_block(block sum, const uint8_t *encoded, const uint8_t *scalars,
-                                 size_t count, size_t stride);
-void mayo_multiply_block(block sum, const block a, uint32_t b); /* sum += b a */
-void mayo_bitslice_block(block a);                              /* and back again */
+typedef void dot_kernel(uint32_t *sums, const uint32_t *vectors, const uint8_t *scalars,
+                        size_t count, size_t width);
+typedef void outer_kernel(uint32_t *sums, const uint32_t *vectors, const uint8_t *scalars,
+                          size_t count);
+dot_kernel mayo_dot_block, mayo_dot_half;
+outer_kernel mayo_outer_k_block, mayo_outer_k_half, mayo_outer_o_block, mayo_outer_o_half;
+void mayo_multiply_block(uint32_t *sum, const uint32_t *a, uint32_t b); /* sum += b a */
 uint32_t mayo_invert(uint32_t a);
-
-#define EACH_BLOCK(b) for (size_t b = 0; b < BLOCKS; b++)
-#define ENCODED_BLOCK(encoded, b) ((encoded) + (b) * (MAYO_BITSLICED_KEYS ? 4 : 16))
-
-/* Bitslice consecutive m-vectors of a key. */
-static inline void mayo_load(mvec *out, const uint8_t *encoded, size_t count)
-{
-    EACH_BLOCK(b)
-        (b + 1 < BLOCKS ? mayo_load_block : mayo_load_last_block)(
-            out->blocks[b], ENCODED_BLOCK(encoded, b), count);
-}
 
 static inline void mayo_add(mvec *sum, const mvec *a)
 {
-    for (size_t w = 0; w < 4 * BLOCKS; w++)
+    for (size_t w = 0; w < MVEC_WORDS; w++)
         sum->words[w] ^= a->words[w];
 }
 
+static inline int mayo_equal(const mvec *a, const mvec *b)
+{
+    uint32_t difference = 0;
+    for (size_t w = 0; w < MVEC_WORDS; w++)
+        difference |= a->words[w] ^ b->words[w];
+    return difference == 0;
+}
+
+/* sums[i] += scalars[i * SCALAR_STRIDE + j] vectors[j] for i < width and j < count */
+static inline void mayo_dots(mvec *sums, const mvec *vectors, const uint8_t *scalars, size_t count,
+                             size_t width)
+{
+    EACH_WHOLE_BLOCK(b) mayo_dot_block(BLOCK(sums, b), BLOCK(vectors, b), scalars, count, width);
+#if HALF_BLOCK
+    mayo_dot_half(HALF(sums), HALF(vectors), scalars, count, width);
+#endif
+}
+
 /* sum += scalar a */
-static inline void mayo_multiply(mvec *sum, const mvec *a, uint32_t scalar)
+static inline void mayo_multiply(mvec *sum, const mvec *a, uint8_t scalar)
 {
-    EACH_BLOCK(b) mayo_multiply_block(sum->blocks[b], a->blocks[b], scalar);
+    EACH_WHOLE_BLOCK(b) mayo_multiply_block(BLOCK(sum, b), BLOCK(a, b), scalar);
+#if HALF_BLOCK
+    mayo_dot_half(HALF(sum), HALF(a), &scalar, 1, 1);
+#endif
 }
 
-/* sum += scalars[j] vectors[j] for j < count */
-static inline void mayo_dot(mvec *sum, const mvec *vectors, const uint8_t *scalars, size_t count)
-{
-    EACH_BLOCK(b) mayo_dot_block(sum->blocks[b], vectors->blocks[b], scalars, count);
-}
-
-/* The same, faster, with addresses that show the scalars. Short sums do not repay the buckets. */
-static inline void mayo_public_dot(mvec *sum, const mvec *vectors, const uint8_t *scalars,
-                                   size_t count)
-{
-    EACH_BLOCK(b)
-        (count < 8 ? mayo_dot_block : mayo_public_dot_block)(
-            sum->blocks[b], vectors->blocks[b], scalars, count);
-}
-
-/* The same, for vectors that lie in a key, `stride` bytes apart. */
-static inline void mayo_encoded_dot(mvec *sum, const uint8_t *encoded, const uint8_t *scalars,
-                                    size_t count, size_t stride)
-{
-    EACH_BLOCK(b)
-        (b + 1 < BLOCKS ? mayo_encoded_dot_block : mayo_encoded_dot_last_block)(
-            sum->blocks[b], ENCODED_BLOCK(encoded, b), scalars, count, stride);
-}
-
-/* sums[j][i] += scalars[i] vectors[j] for j < count */
-static inline void mayo_outer_k(mvec sums[][K], const mvec *vectors, const uint8_t scalars[K],
+/* sums[j * k + i] += scalars[i] vectors[j] for i < k and j < count */
+static inline void mayo_outer_k(mvec *sums, const mvec *vectors, const uint8_t scalars[K],
                                 size_t count)
 {
-    EACH_BLOCK(b) mayo_outer_k_block(sums[0]->blocks[b], vectors->blocks[b], scalars, count);
+#if WHOLE_BLOCKS
+    EACH_WHOLE_BLOCK(b) mayo_outer_k_block(BLOCK(sums, b), BLOCK(vectors, b), scalars, count);
+#endif
+#if HALF_BLOCK
+    mayo_outer_k_half(HALF(sums), HALF(vectors), scalars, count);
+#endif
 }
 
-static inline void mayo_outer_o(mvec sums[][O], const mvec *vectors, const uint8_t scalars[O],
+/* The same with o in the place of k. */
+static inline void mayo_outer_o(mvec *sums, const mvec *vectors, const uint8_t scalars[O],
                                 size_t count)
 {
-    EACH_BLOCK(b) mayo_outer_o_block(sums[0]->blocks[b], vectors->blocks[b], scalars, count);
+#if WHOLE_BLOCKS
+    EACH_WHOLE_BLOCK(b) mayo_outer_o_block(BLOCK(sums, b), BLOCK(vectors, b), scalars, count);
+#endif
+#if HALF_BLOCK
+    mayo_outer_o_half(HALF(sums), HALF(vectors), scalars, count);
+#endif
 }
 
 /* Multiply the 8 nibbles of a word by a scalar. MUL takes a fixed time on Cortex-M3, M4 and M7. */

@@ -1,78 +1,10 @@
-/* The field kernels that mayo_field.h declares. Each works on one block of its m-vectors. */
+/* The constant-time products that mayo_field.h declares. Each works on one block of its m-vectors.
+ *
+ * On a Cortex-M4, an IT instruction is free after a 16-bit one. The registers are chosen so that
+ * the instruction before each IT has only r0..r7, which gives it 16 bits.
+ */
 #include "mayo_layout.h"
 #include "mayo_macros.inc"
-
-/* Load as much of a word as the vector has, so that nothing is read beyond a key's end. */
-.macro LOAD_WORD word, from, offset, bytes, t
-  .if \bytes >= 4
-    ldr     \word, [\from, #\offset]
-  .elseif \bytes == 3
-    ldrh    \word, [\from, #\offset]
-    ldrb    \t, [\from, #\offset + 2]
-    orr     \word, \word, \t, lsl #16
-  .elseif \bytes == 2
-    ldrh    \word, [\from, #\offset]
-  .elseif \bytes == 1
-    ldrb    \word, [\from, #\offset]
-  .else
-    mov     \word, #0
-  .endif
-.endm
-
-/* Bitslice one block of an encoded m-vector into r4..r7. It overwrites r8..r11. */
-.macro LOAD_BLOCK from, elements
-  .set .Lbytes, (\elements + 1) / 2
-  .if MAYO_BITSLICED_KEYS
-    LOAD_WORD r4, \from, 0, (\elements/8), r8
-    LOAD_WORD r5, \from, (M/8), (\elements/8), r8
-    LOAD_WORD r6, \from, (2*M/8), (\elements/8), r8
-    LOAD_WORD r7, \from, (3*M/8), (\elements/8), r8
-  .elseif \elements <= 8
-    LOAD_WORD r8, \from, 0, .Lbytes, r9
-    BITSLICE_8 r4, r5, r6, r7, r8
-  .elseif MAYO_PAIRWISE
-    LOAD_WORD r8, \from, 0, .Lbytes, r4
-    LOAD_WORD r9, \from, 4, (.Lbytes-4), r4
-    LOAD_WORD r10, \from, 8, (.Lbytes-8), r4
-    LOAD_WORD r11, \from, 12, (.Lbytes-12), r4
-    BITSLICE_32 r4, r5, r6, r7, r8, r9, r10, r11
-  .else
-    LOAD_WORD r4, \from, 0, .Lbytes, r8
-    LOAD_WORD r5, \from, 4, (.Lbytes-4), r8
-    LOAD_WORD r6, \from, 8, (.Lbytes-8), r8
-    LOAD_WORD r7, \from, 12, (.Lbytes-12), r8
-    TRANSPOSE r4, r5, r6, r7, r8
-  .endif
-.endm
-
-/* r0 out, r1 encoded, r2 count */
-.macro LOAD name, elements
-FUNCTION \name
-    push    {r4-r11, lr}
-1:  LOAD_BLOCK r1, \elements
-    stm     r0, {r4-r7}
-    add     r0, #MVEC_BYTES
-    add     r1, #M_BYTES
-    subs    r2, #1
-    bne     1b
-    pop     {r4-r11, pc}
-.endm
-
-LOAD mayo_load_block, 32
-LOAD mayo_load_last_block, LAST_ELEMENTS
-
-/* r0 block */
-FUNCTION mayo_bitslice_block
-    push    {r4-r8, lr}
-    ldm     r0, {r1-r4}
-  .if MAYO_PAIRWISE
-    BITSLICE_32 r5, r6, r7, r8, r1, r2, r3, r4
-    stm     r0, {r5-r8}
-  .else
-    TRANSPOSE r1, r2, r3, r4, r5
-    stm     r0, {r1-r4}
-  .endif
-    pop     {r4-r8, pc}
 
 /* r0 sum, r1 a, r2 b */
 FUNCTION mayo_multiply_block
@@ -89,143 +21,185 @@ FUNCTION mayo_invert
     mov     r0, r1
     bx      lr
 
-/* Take a step for each scalar at r2: singly up to the address [sp], then in eights up to
- * [sp, #4]. The steps leave no register free for a counter. */
-.macro FOR_EACH_SCALAR step, t
-    b       2f
-1:  \step
-2:  ldr     \t, [sp]
-    cmp     r2, \t
-    bne     1b
-    b       4f
-3:  .rept 8
-    \step
-    .endr
-4:  ldr     \t, [sp, #4]
-    cmp     r2, \t
-    bne     3b
+/* The dot products. r12 is the vectors and lr the scalars. A step loads a vector into r0..r3 and
+ * its scalar into r4, and adds their product to a sum that is reduced only at the end. */
+#if MAYO_VERIFY_ONLY
+#define STEPS 2
+#else
+#define STEPS 8
+#endif
+
+/* Planes 0 to 6 of the sum are r8, r9, r10, r7, r5, r11 and r6. */
+.macro BLOCK_START
+    movs    r5, #0
+    movs    r6, #0
+    mov     r11, #0
+    ldm     r0, {r8-r10}
+    ldr     r7, [r0, #12]
 .endm
 
-.macro PUSH_BOUNDS
-    and     r4, r3, #7
-    add     r4, r2
-    add     r5, r2, r3
-    push    {r4, r5}
+.macro BLOCK_STEP step
+    ldrb.w  r4, [lr, #\step]
+    ldr.w   r0, [r12, #\step * MVEC_BYTES]
+    ldr.w   r1, [r12, #\step * MVEC_BYTES + 4]
+    ldr.w   r2, [r12, #\step * MVEC_BYTES + 8]
+    ldr.w   r3, [r12, #\step * MVEC_BYTES + 12]
+    MULTIPLY_WIDE r8, r9, r10, r7, r5, r11, r6, r0, r1, r2, r3, r4
 .endm
 
-.macro DOT_STEP
-    ldm     r1, {r10-r12, lr}
-    ldrb    r0, [r2], #1
-    add     r1, #MVEC_BYTES
-    MULTIPLY_WIDE r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, lr, r0
+.macro BLOCK_FINISH
+    eor     r8, r5                  @ x^4 = x + 1
+    eor     r9, r5
+    str     r8, [r0]
+    eor     r9, r11                 @ x^5 = x^2 + x
+    str     r9, [r0, #4]
+    eor     r10, r11
+    eor     r10, r6                 @ x^6 = x^3 + x^2
+    str     r10, [r0, #8]
+    eors    r7, r6
+    str     r7, [r0, #12]
 .endm
 
-/* r0 sum, r1 vectors, r2 scalars, r3 count */
-FUNCTION mayo_dot_block
-    push    {r0, r4-r11, lr}
-    PUSH_BOUNDS
-    ldm     r0, {r3-r6}
-    mov     r7, #0
-    mov     r8, #0
+/* Word i of the sum has planes i and i + 2. Words 0 to 4 are r8, r5, r9, r6 and r7. */
+.macro HALF_START
+    movs    r6, #0
+    movs    r7, #0
     mov     r9, #0
-    FOR_EACH_SCALAR DOT_STEP, r0
-    eor     r3, r7                  @ x^4 = x + 1
-    eor     r4, r7
-    eor     r4, r8                  @ x^5 = x^2 + x
-    eor     r5, r8
-    eor     r5, r9                  @ x^6 = x^3 + x^2
-    eor     r6, r9
-    ldr     r0, [sp, #8]
-    stm     r0, {r3-r6}
-    add     sp, #12
-    pop     {r4-r11, pc}
-
-.macro BUCKET_STEP
-    ldrb    r0, [r2], #1
-    ldm     r1, {r8-r11}
-    add     r0, r3, r0, lsl #4
-    ldm     r0, {r4-r7}
-    add     r1, #MVEC_BYTES
-    eor     r4, r8
-    eor     r5, r9
-    eor     r6, r10
-    eor     r7, r11
-    stm     r0, {r4-r7}
+    ldrd    r8, r5, [r0]
 .endm
 
-.macro ADD_PLANES c0, c1, c2, c3
-    eor     \c0, r8
-    eor     \c1, r9
-    eor     \c2, r10
-    eor     \c3, r11
+.macro HALF_STEP step
+    ldrb.w  r4, [lr, #\step]
+    ldr.w   r0, [r12, #\step * MVEC_BYTES]
+    ldr.w   r1, [r12, #\step * MVEC_BYTES + 4]
+    lsls    r4, r4, #29
+    ADD_PAIR_IF cs, r6, r7, r0, r1
+    ADD_PAIR_IF mi, r9, r6, r0, r1
+    lsls    r4, r4, #2
+    ADD_PAIR_IF cs, r9, r5, r1, r0
+    itt     mi
+    eormi   r8, r8, r0
+    eormi.w r5, r5, r1              @ 32 bits, so that the next step starts on a word
 .endm
 
-/* c = x c + bucket. Multiplying by x is one EOR, after which the planes are c3, c0, c1, c2. */
-.macro HORNER_STEP bucket, c0, c1, c2, c3
-    ldrd    r8, r9, [r3, #16 * \bucket]
-    ldrd    r10, r11, [r3, #16 * \bucket + 8]
-    eor     \c0, \c3
-    ADD_PLANES \c3, \c0, \c1, \c2
+.macro HALF_FINISH
+    eor     r8, r8, r9, ror #16     @ planes 2 and 4
+    eor     r5, r5, r9, lsr #16
+    eor     r5, r5, r6, ror #16     @ planes 3 and 5
+    lsrs    r6, #16
+    eor     r8, r8, r6, lsl #16
+    eor     r8, r7                  @ planes 4 and 6
+    eors    r5, r7
+    strd    r8, r5, [r0]
 .endm
 
-/* As mayo_dot_block, for public scalars: each vector is added to its scalar's bucket. Since x
- * generates F's units, Horner's rule then weighs the buckets with no multiplication. */
-FUNCTION mayo_public_dot_block
-    push    {r0, r4-r11, lr}
-    mov     r4, #0
-    mov     r5, #0
-    mov     r6, #0
-    mov     r7, #0
-    .rept 16
-    push    {r4-r7}
-    .endr
-    PUSH_BOUNDS
-    add     r3, sp, #8
-    FOR_EACH_SCALAR BUCKET_STEP, r0
-    add     r0, r3, #16 * 9         @ x^14, x^13, ... are 9, 13, ...
-    ldm     r0, {r4-r7}
-    HORNER_STEP 13, r4, r5, r6, r7
-    HORNER_STEP 15, r7, r4, r5, r6
-    HORNER_STEP 14, r6, r7, r4, r5
-    HORNER_STEP 7, r5, r6, r7, r4
-    HORNER_STEP 10, r4, r5, r6, r7
-    HORNER_STEP 5, r7, r4, r5, r6
-    HORNER_STEP 11, r6, r7, r4, r5
-    HORNER_STEP 12, r5, r6, r7, r4
-    HORNER_STEP 6, r4, r5, r6, r7
-    HORNER_STEP 3, r7, r4, r5, r6
-    HORNER_STEP 8, r6, r7, r4, r5
-    HORNER_STEP 4, r5, r6, r7, r4
-    HORNER_STEP 2, r4, r5, r6, r7
-    HORNER_STEP 1, r7, r4, r5, r6
-    add     sp, #8 + 16 * 16
-    pop     {r0}
-    ldm     r0, {r8-r11}
-    ADD_PLANES r6, r7, r4, r5
-    strd    r6, r7, [r0]
-    strd    r4, r5, [r0, #8]
-    pop     {r4-r11, pc}
-
-/* r0 sums, r1 vectors, r2 scalars, r3 count. A vector's multiples serve all `width` scalars. */
-.macro OUTER name, width
+/* The loop takes STEPS vectors at a time, and the first pass jumps into its middle.
+ * r0 sums, r1 vectors, r2 scalars, r3 count, [sp] the number of sums */
+.macro DOT name, shape
 FUNCTION \name
     push    {r4-r11, lr}
-1:  ldm     r1, {r7-r10}
+    ldr     r7, [sp, #36]
+    negs    r4, r3
+    and     r4, r4, #STEPS - 1      @ the steps to skip
+    movw    r5, #MVEC_BYTES
+    mla     r3, r3, r5, r1          @ the end of the vectors
+    mls     r1, r4, r5, r1
+    mla     r7, r7, r5, r0          @ the end of the sums
+    subs    r2, r4
+    ldr     r5, 4f
+    adr     r6, 2f
+    mla     r4, r4, r5, r6          @ the first step
+    push    {r0-r4, r7}
+    b       1f
+    .balign 4
+4:  .word   (3f - 2f) / STEPS
+1:  \shape\()_START
+    mov     r12, r1
+    mov     lr, r2
+    mov     pc, r4
+    .balign 4
+2:
+  .set .Lstep, 0
+  .rept STEPS
+    \shape\()_STEP .Lstep
+    .set .Lstep, .Lstep + 1
+  .endr
+3:  ldr     r0, [sp, #12]
+    add     r12, #STEPS * MVEC_BYTES
+    add     lr, #STEPS
+    cmp     r12, r0
+    bne     2b
+    ldm     sp, {r0-r4, r12}
+    add     r2, #SCALAR_STRIDE
+    str     r2, [sp, #8]
+    \shape\()_FINISH
+    add     r0, #MVEC_BYTES
+    str     r0, [sp]
+    cmp     r0, r12
+    bne     1b
+    add     sp, #24
+    pop     {r4-r11, pc}
+.endm
+
+DOT mayo_dot_block, BLOCK
+DOT mayo_dot_half, HALF
+
+/* The outer products. A vector's multiples by powers of x serve all `width` scalars. Between
+ * steps, r0 is the end of the block that was stored last. */
+.macro BLOCK_MULTIPLES
+    ldm     r1, {r6, r8-r10}
+    MULTIPLES r7, r11, r12, r6, r8, r9, r10
+.endm
+
+.macro BLOCK_UPDATE
+    ldr     r2, [r0, #MVEC_BYTES - 16]
+    ldr     r3, [r0, #MVEC_BYTES - 12]
+    ldr     r4, [r0, #MVEC_BYTES - 8]
+    ldr     r5, [r0, #MVEC_BYTES - 4]
+    adds    r0, #MVEC_BYTES - 16
+    lsls    r1, r1, #29
+    ADD_IF  cs, r2, r3, r4, r5, r8, r12, r11, r7
+    ADD_IF  mi, r2, r3, r4, r5, r9, r11, r7, r8
+    lsls    r1, r1, #2
+    ADD_IF  cs, r2, r4, r5, r3, r10, r8, r9, r7
+    ADD_IF  mi, r2, r3, r4, r5, r6, r8, r9, r10
+    stm     r0!, {r2-r5}
+.endm
+
+.macro HALF_MULTIPLES
+    ldrd    r8, r9, [r1]
+    HALF_TIMES_X r4, r5, r8, r9
+    HALF_TIMES_X r10, r11, r4, r5
+    HALF_TIMES_X r6, r7, r10, r11
+.endm
+
+.macro HALF_UPDATE
+    ldr     r2, [r0, #MVEC_BYTES - 8]
+    ldr     r3, [r0, #MVEC_BYTES - 4]
+    adds    r0, #MVEC_BYTES - 8
+    lsls    r1, r1, #29
+    ADD_PAIR_IF cs, r2, r3, r6, r7
+    ADD_PAIR_IF mi, r2, r3, r10, r11
+    lsls    r1, r1, #2
+    ADD_PAIR_IF cs, r2, r3, r4, r5
+    ADD_PAIR_IF mi, r2, r3, r8, r9
+    stm     r0!, {r2, r3}
+.endm
+
+/* r0 sums, r1 vectors, r2 scalars, r3 count */
+.macro OUTER name, width, shape, bytes
+FUNCTION \name
+    push    {r4-r11, lr}
+    mov     lr, r2
+    sub     r0, #MVEC_BYTES - \bytes
+1:  \shape\()_MULTIPLES
     add     r1, #MVEC_BYTES
     push    {r1, r3}
-    MULTIPLES r11, r12, lr, r7, r8, r9, r10
+    .balign 4
   .set .Lscalar, 0
   .rept \width
-    ldrb    r1, [r2, #.Lscalar]
-    ldm     r0, {r3-r6}
-    lsls    r1, r1, #29
-    ADD_IF  cs, r3, r4, r5, r6, r8, lr, r12, r11
-    ADD_IF  mi, r3, r4, r5, r6, r9, r12, r11, r8
-    lsls    r1, r1, #2
-    ADD_IF  cs, r3, r4, r5, r6, r10, r11, r8, r9
-    ADD_IF  mi, r3, r4, r5, r6, r7, r8, r9, r10
-    stm     r0, {r3-r6}
-    add     r0, #MVEC_BYTES
+    ldrb.w  r1, [lr, #.Lscalar]
+    \shape\()_UPDATE
     .set .Lscalar, .Lscalar + 1
   .endr
     pop     {r1, r3}
@@ -234,33 +208,16 @@ FUNCTION \name
     pop     {r4-r11, pc}
 .endm
 
-OUTER mayo_outer_k_block, K
-OUTER mayo_outer_o_block, O
-
-/* The paper's inner loop: convert, then multiply, for every coefficient of the key.
- * r0 sum, r1 encoded, r2 scalars, r3 count, [sp] stride */
-.macro ENCODED_DOT name, elements
-FUNCTION \name
-    push    {r0, r4-r11, lr}
-    ldr     r4, [sp, #40]
-    add     r5, r2, r3
-    push    {r4, r5}
-    ldm     r0, {r0, r3, r12, lr}
-1:  LOAD_BLOCK r1, \elements
-    ldrb    r8, [r2], #1
-    MULTIPLY r0, r3, r12, lr, r4, r5, r6, r7, r8, r9, r10, r11
-    ldrd    r4, r5, [sp]
-    add     r1, r4
-    cmp     r2, r5
-    bne     1b
-    ldr     r1, [sp, #8]
-    stm     r1, {r0, r3, r12, lr}
-    add     sp, #12
-    pop     {r4-r11, pc}
-.endm
-
-ENCODED_DOT mayo_encoded_dot_block, 32
-ENCODED_DOT mayo_encoded_dot_last_block, LAST_ELEMENTS
+#if !MAYO_VERIFY_ONLY
+#if WHOLE_BLOCKS
+OUTER mayo_outer_k_block, K, BLOCK, 16
+OUTER mayo_outer_o_block, O, BLOCK, 16
+#endif
+#if HALF_BLOCK
+OUTER mayo_outer_k_half, K, HALF, 8
+OUTER mayo_outer_o_half, O, HALF, 8
+#endif
+#endif
 
 /* r0 words, r1 bytes */
 FUNCTION mayo_zero

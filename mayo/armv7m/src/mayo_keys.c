@@ -1,27 +1,12 @@
-/* Key generation, the key expansions, and reading a key a row at a time. */
+/* Key generation and the key expansions. */
 #include "mayo_scheme.h"
-
-void mayo_open_keystream(sequence *out, const uint8_t key[16], const uint8_t *iv)
-{
-    out->stored = NULL;
-    mayo_aes_init(&out->aes, key, iv);
-}
-
-NOINLINE void mayo_read(mvec *out, sequence *from, size_t first, size_t count)
-{
-    uint32_t buffer[KEYSTREAM_WORDS(N * M_BYTES)];
-    if (from->stored)
-        mayo_load(out, from->stored + first * M_BYTES, count);
-    else
-        mayo_load(out, mayo_keystream(&from->aes, buffer, first * M_BYTES, count * M_BYTES), count);
-}
 
 void mayo_decode_oil(oil_matrix *oil, const uint8_t bytes[O_BYTES])
 {
     ZERO(*oil);
     for (size_t r = 0; r < V; r++)
         for (size_t c = 0; c < O; c++)
-            oil->rows[r][c] = oil->columns[c][r] = (uint8_t)mayo_nibble(bytes, r * O + c);
+            oil->columns[c][r] = (uint8_t)mayo_nibble(bytes, r * O + c);
 }
 
 /* Also give out the public seed and O's bytes, to a caller who asks. */
@@ -44,33 +29,27 @@ void mayo_expand_seed(sequence *P, oil_matrix *oil, const uint8_t seed[MAYO_SECR
     expand_seed(P, oil, seed, NULL, NULL);
 }
 
-/* Add row r of P1 O + P2 to `sums`, and leave that of P1 in `row`. */
-static void add_oil_row(mvec sums[O], mvec row[N], sequence *P, const oil_matrix *oil, size_t r)
-{
-    mayo_read(row, P, P2_ROW(r), O);
-    for (size_t c = 0; c < O; c++)
-        mayo_add(&sums[c], &row[c]);
-    mayo_read(row, P, P1_ROW(r), V - r);
-    for (size_t c = 0; c < O; c++)
-        mayo_dot(&sums[c], row, &oil->columns[c][r], V - r);
-}
-
 /* P3 = Upper(O^T (P1 O + P2)) */
 void mayo_keygen(uint8_t public_key[MAYO_PUBLIC_KEY_BYTES],
                  const uint8_t secret_key[MAYO_SECRET_KEY_BYTES])
 {
     sequence P;
-    mvec row[N];
+    mvec row[V];
     struct {
         oil_matrix oil;
+        uint8_t oil_row[IN_WORDS(O)];
+        vector_group columns[GROUPS_OF(O)];
         mvec sums[O], P3[O][O];
     } secret;
     ZERO(secret);
     expand_seed(&P, &secret.oil, secret_key, public_key, NULL);
+    mayo_group_vectors(secret.columns, secret.oil.columns[0], O);
     for (size_t r = 0; r < V; r++) {
-        ZERO(secret.sums);
-        add_oil_row(secret.sums, row, &P, &secret.oil, r);
-        mayo_outer_o(secret.P3, secret.sums, secret.oil.rows[r], O);
+        mayo_read(secret.sums, &P, P2_ROW(r), O);
+        mayo_read(row, &P, P1_ROW(r), V - r);
+        mayo_multiply_row(secret.sums, row, r, secret.columns, GROUPS_OF(O));
+        mayo_gather(secret.oil_row, secret.oil.columns[0], O, r);
+        mayo_outer_o(secret.P3[0], secret.sums, secret.oil_row, O);
     }
     uint8_t *out = public_key + PK_SEED_BYTES;
     for (size_t i = 0; i < O; i++)
@@ -96,7 +75,8 @@ static NOINLINE void store_keystream(uint8_t *out, sequence *P, size_t count)
     uint32_t buffer[KEYSTREAM_WORDS(N * M_BYTES)];
     for (size_t first = 0; first < count; first += N) {
         size_t offset = first * M_BYTES, now = smaller(N, count - first);
-        copy_vectors(out + offset, mayo_keystream(&P->aes, buffer, offset, now * M_BYTES), now);
+        const uint8_t *encoded = mayo_keystream(&P->aes, 0, buffer, offset, now * M_BYTES);
+        copy_vectors(out + offset, encoded, now);
     }
 }
 
@@ -106,19 +86,22 @@ void mayo_expand_secret_key(uint8_t expanded[MAYO_EXPANDED_SECRET_KEY_BYTES],
 {
     uint8_t *matrices = expanded + MAYO_SECRET_KEY_BYTES + O_BYTES;
     sequence P;
-    mvec row[N];
+    mvec row[V];
     struct {
         oil_matrix oil;
+        uint8_t oil_row[IN_WORDS(O)];
         mvec L[V][O];
     } secret;
     ZERO(secret);
     mayo_copy(expanded, secret_key, MAYO_SECRET_KEY_BYTES);
     expand_seed(&P, &secret.oil, secret_key, NULL, expanded + MAYO_SECRET_KEY_BYTES);
     store_keystream(matrices, &P, P2_ROW(V));
-    P.stored = matrices;
+    mayo_load(secret.L[0], matrices + P2_ROW(0) * M_BYTES, V * O);
     for (size_t r = 0; r < V; r++) {
-        add_oil_row(secret.L[r], row, &P, &secret.oil, r);
-        mayo_outer_o(&secret.L[r], row, secret.oil.rows[r], V - r);
+        mayo_load(row, matrices + P1_ROW(r) * M_BYTES, V - r);
+        mayo_dots(secret.L[r], row, &secret.oil.columns[0][r], V - r, O);
+        mayo_gather(secret.oil_row, secret.oil.columns[0], O, r);
+        mayo_outer_o(secret.L[r], row, secret.oil_row, V - r);
         for (size_t c = 0; c < O; c++)
             mayo_encode(matrices + (P2_ROW(r) + c) * M_BYTES, &secret.L[r][c]);
     }

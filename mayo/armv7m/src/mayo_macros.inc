@@ -87,6 +87,12 @@
     eor\condition \c3, \c3, \a3
 .endm
 
+.macro ADD_PAIR_IF condition, c0, c1, a0, a1
+    itt     \condition
+    eor\condition \c0, \c0, \a0
+    eor\condition \c1, \c1, \a1
+.endm
+
 /* With a0..a3, these three sums are all the planes of x a, x^2 a and x^3 a. */
 .macro MULTIPLES t0, t1, t2, a0, a1, a2, a3
     eor.w   \t0, \a0, \a3
@@ -133,4 +139,10 @@
     INVERSE_BIT \b, \a, 1, 0x53E8, \t
     INVERSE_BIT \b, \a, 2, 0x2DD8, \t
     INVERSE_BIT \b, \a, 3, 0x953C, \t
+.endm
+
+/* The half block (b0, b1) = x (a0, a1). Planes 0 to 3 become planes 3, 0 + 3, 1 and 2. */
+.macro HALF_TIMES_X b0, b1, a0, a1
+    ror     \b0, \a1, #16
+    eor     \b1, \a0, \a1, lsr #16
 .endm

@@ -7,6 +7,7 @@
 
 #define ALIGNED __attribute__((aligned(4)))
 #define NOINLINE __attribute__((noinline))
+#define ROLLED _Pragma("GCC unroll 1") /* for a loop that is not worth its flash unrolled */
 
 typedef uint32_t __attribute__((may_alias, aligned(1))) unaligned_word;
 

@@ -5,6 +5,20 @@
 
 extern const uint8_t mayo_products[16][16];
 
+/* mayo_convert.S */
+typedef void encoded_dot_kernel(uint32_t *sum, const uint8_t *encoded, const uint8_t *scalars,
+                                size_t count, size_t stride);
+encoded_dot_kernel mayo_encoded_dot_block, mayo_encoded_dot_last_block;
+
+/* sum += scalars[j] vectors[j] for j < count, for vectors that lie in a key, `stride` bytes apart */
+static inline void encoded_dot(mvec *sum, const uint8_t *encoded, const uint8_t *scalars,
+                               size_t count, size_t stride)
+{
+    EACH_WHOLE_BLOCK(b)
+        (b + 1 < BLOCKS ? mayo_encoded_dot_block : mayo_encoded_dot_last_block)(
+            BLOCK(sum, b), encoded + b * (MAYO_BITSLICED_KEYS ? 4 : 16), scalars, count, stride);
+}
+
 /* A sum of encoded m-vectors for each value of the monomial. */
 typedef uint8_t buckets[16][IN_WORDS(M_BYTES)];
 
@@ -52,7 +66,7 @@ static void evaluate_variable_time(mvec *out, const uint8_t *P, const uint8_t *P
     for (size_t i = V; P3 && i < N; i++)
         sort_row(sums, P3 + TRIANGLE_ROW(O, i - V) * M_BYTES, x, y, i, i, N);
     mayo_load(out, sums[1], 1);
-    mayo_encoded_dot(out, sums[2], weights, sizeof weights, sizeof sums[0]);
+    encoded_dot(out, sums[2], weights, sizeof weights, sizeof sums[0]);
 }
 
 /* out += x^T P1 y. It is EvalConst (Algorithm 5) for x = y, and half of EvalPolarConst. */
@@ -61,7 +75,7 @@ static void add_bilinear(mvec *out, const uint8_t *P1, const uint8_t *x, const u
     mvec acc;
     for (size_t i = 0; i < V; i++) {
         ZERO(acc);
-        mayo_encoded_dot(&acc, P1 + P1_ROW(i) * M_BYTES, y + i, V - i, M_BYTES);
+        encoded_dot(&acc, P1 + P1_ROW(i) * M_BYTES, y + i, V - i, M_BYTES);
         mayo_multiply(out, &acc, x[i]);
     }
     ZERO(acc);
@@ -74,7 +88,7 @@ void mayo_evaluate_vinegar(pair_terms U, mvec VL[K][O], sequence *key, const oil
     (void)oil;
     for (size_t i = 0; i < K; i++) {
         for (size_t c = 0; c < O; c++) /* Algorithm 3 */
-            mayo_encoded_dot(&VL[i][c], L + c * M_BYTES, v->s[i], V, O * M_BYTES);
+            encoded_dot(&VL[i][c], L + c * M_BYTES, v->s[i], V, O * M_BYTES);
         for (size_t j = i; j < K; j++) {
             if (MAYO_LEAKY_SIGNING) {
                 evaluate_variable_time(&U[i][j], P1, NULL, v->s[i], j > i ? v->s[j] : NULL);
@@ -88,9 +102,11 @@ void mayo_evaluate_vinegar(pair_terms U, mvec VL[K][O], sequence *key, const oil
 }
 
 void mayo_evaluate_signature(pair_terms U, sequence *key, const uint8_t *P3,
-                             const whipped_input *s)
+                             const uint8_t *signature)
 {
+    whipped_input s;
+    mayo_unpack_signature(&s, signature);
     for (size_t i = 0; i < K; i++)
         for (size_t j = i; j < K; j++)
-            evaluate_variable_time(&U[i][j], key->stored, P3, s->s[i], j > i ? s->s[j] : NULL);
+            evaluate_variable_time(&U[i][j], key->stored, P3, s.s[i], j > i ? s.s[j] : NULL);
 }

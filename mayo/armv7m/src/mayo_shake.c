@@ -58,7 +58,7 @@ void mayo_shake256(uint8_t *out, size_t out_bytes, const uint8_t *in, size_t in_
             store_word(sponge + i, load_word(sponge + i) ^ load_word(in + i));
         permute(state);
     }
-    for (size_t i = 0; i < in_bytes; i++)
+    ROLLED for (size_t i = 0; i < in_bytes; i++)
         sponge[i] ^= in[i];
     sponge[in_bytes] ^= 0x1F;
     sponge[RATE - 1] ^= 0x80;
@@ -66,6 +66,8 @@ void mayo_shake256(uint8_t *out, size_t out_bytes, const uint8_t *in, size_t in_
         permute(state);
         mayo_copy(out + done, sponge, smaller(RATE, out_bytes - done));
     }
+#if !MAYO_VERIFY_ONLY /* which has no secrets */
     ZERO(state);
     mayo_wipe_spills();
+#endif
 }

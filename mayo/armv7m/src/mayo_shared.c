@@ -1,4 +1,4 @@
-/* Evaluation that computes each P s_i once and shares it among all the pairs.
+/* Signing's evaluation, which computes each P s_i once and shares it among all the pairs.
  *
  * P is read once, a row at a time. Row r gives entry r of every P s_j, and that entry goes at
  * once into every s_i^T (P s_j), so neither P nor the P s_j are ever stored.
@@ -15,52 +15,40 @@ void mayo_evaluate_vinegar(pair_terms U, mvec VL[K][O], sequence *key, const oil
 {
     mvec row[V];
     struct {
-        mvec Pv[K];
-        mvec right[O];       /* row r of what v_j^T multiplies: L, P2 or P1 O + P2 */
-        mvec right_v[O][K];  /* those products, transposed */
+        vector_group groups[GROUPS_OF(K) + (THROUGH_TRANSPOSE ? 0 : GROUPS_OF(O))];
+        uint8_t v_row[IN_WORDS(K)], oil_row[IN_WORDS(O)];
+        mvec products[K + O];
+        mvec right_v[O][K]; /* the products of v_j^T and `right`, transposed */
         mvec PTv[THROUGH_TRANSPOSE ? V : 1][K];
     } secret;
+    mvec *Pv = secret.products;
+    mvec *right = Pv + K; /* row r of what v_j^T multiplies: L, P2 or P1 O + P2 */
+    size_t group_count = GROUPS_OF(K);
     ZERO(secret);
+    mayo_group_vectors(secret.groups, v->s[0], K);
+    if (!THROUGH_TRANSPOSE && !key->stored) {
+        mayo_group_vectors(secret.groups + group_count, oil->columns[0], O);
+        group_count += GROUPS_OF(O);
+    }
     for (size_t r = 0; r < V; r++) {
         mayo_read(row, key, P1_ROW(r), V - r);
-        mayo_read(secret.right, key, P2_ROW(r), O);
-        ZERO(secret.Pv);
-        for (size_t j = 0; j < K; j++)
-            mayo_dot(&secret.Pv[j], row, &v->s[j][r], V - r);
-        mayo_outer_k(U, secret.Pv, v->at[r], K);
+        mayo_read(right, key, P2_ROW(r), O);
+        mayo_gather(secret.v_row, v->s[0], K, r);
+        if (THROUGH_TRANSPOSE && !key->stored)
+            mayo_outer_k(secret.PTv[r], row, secret.v_row, V - r);
+        mayo_zero(Pv, K * sizeof(mvec));
+        mayo_multiply_row(secret.products, row, r, secret.groups, group_count);
+        mayo_outer_k(U[0], Pv, secret.v_row, K);
         if (!key->stored) {
-#if THROUGH_TRANSPOSE
-            mayo_outer_k(&secret.PTv[r], row, v->at[r], V - r);
-            for (size_t j = 0; j < K; j++)
-                mayo_add(&secret.Pv[j], &secret.PTv[r][j]);
-#else
-            for (size_t c = 0; c < O; c++)
-                mayo_dot(&secret.right[c], row, &oil->columns[c][r], V - r);
-#endif
-            mayo_outer_o(VL, secret.Pv, oil->rows[r], K);
+            for (size_t j = 0; THROUGH_TRANSPOSE && j < K; j++)
+                mayo_add(&Pv[j], &secret.PTv[r][j]);
+            mayo_gather(secret.oil_row, oil->columns[0], O, r);
+            mayo_outer_o(VL[0], Pv, secret.oil_row, K);
         }
-        mayo_outer_k(secret.right_v, secret.right, v->at[r], O);
+        mayo_outer_k(secret.right_v[0], right, secret.v_row, O);
     }
     for (size_t j = 0; j < K; j++)
         for (size_t c = 0; c < O; c++)
             mayo_add(&VL[j][c], &secret.right_v[c][j]);
     ZERO(secret);
-}
-
-void mayo_evaluate_signature(pair_terms U, sequence *key, const uint8_t *P3,
-                             const whipped_input *s)
-{
-    mvec row[N], Ps[K];
-    for (size_t r = 0; r < N; r++) {
-        if (r < V) {
-            mayo_read(row, key, P1_ROW(r), V - r);
-            mayo_read(row + V - r, key, P2_ROW(r), O);
-        } else {
-            mayo_load(row, P3 + TRIANGLE_ROW(O, r - V) * M_BYTES, N - r);
-        }
-        ZERO(Ps);
-        for (size_t j = 0; j < K; j++)
-            mayo_public_dot(&Ps[j], row, &s->s[j][r], N - r);
-        mayo_outer_k(U, Ps, s->at[r], K);
-    }
 }

@@ -21,9 +21,9 @@ static void draw_vinegar(workspace *w)
     mayo_shake256(w->stream, sizeof w->stream, w->hashed, sizeof w->hashed);
     ZERO(w->s);
     for (size_t i = 0; i < K; i++)
-        for (size_t r = 0; r < V; r++)
-            w->s.s[i][r] = w->s.at[r][i] = (uint8_t)mayo_nibble(w->stream + i * V_BYTES, r);
-    for (size_t c = 0; c < K * O; c++)
+        ROLLED for (size_t r = 0; r < V; r++)
+            w->s.s[i][r] = (uint8_t)mayo_nibble(w->stream + i * V_BYTES, r);
+    ROLLED for (size_t c = 0; c < K * O; c++)
         w->x[c] = (uint8_t)mayo_nibble(w->stream + K * V_BYTES, c);
 }
 
@@ -47,15 +47,15 @@ static void write_vectors(uint8_t *out, workspace *w)
     for (size_t i = 0; i < K; i++) {
         uint8_t *s = w->s.s[i];
         const uint8_t *x = w->x + i * O;
-        for (size_t c = 0; c < O; c++) {
+        ROLLED for (size_t c = 0; c < O; c++) {
             uint32_t scalar = x[c];
-            for (size_t r = 0; r < V; r += 4) {
+            ROLLED for (size_t r = 0; r < V; r += 4) {
                 uint32_t product = mayo_scale_word(load_word(&w->oil.columns[c][r]), scalar);
                 store_word(s + r, load_word(s + r) ^ product);
             }
         }
         mayo_copy(s + V, x, O);
-        for (size_t r = 0, index = i * N; r < N; r++, index++)
+        ROLLED for (size_t r = 0, index = i * N; r < N; r++, index++)
             out[index / 2] = (uint8_t)(index % 2 ? out[index / 2] | s[r] << 4 : s[r]);
     }
 }
@@ -71,9 +71,8 @@ static int sign(uint8_t *signature, workspace *w, sequence *key, const uint8_t *
     mayo_copy(salt + MAYO_SALT_BYTES, seed, MAYO_SECRET_KEY_BYTES);
     mayo_shake256(salt, MAYO_SALT_BYTES, w->hashed, sizeof w->hashed - 1);
 
-    mvec t;
-    sequence lambda;
-    mayo_derive_target(&t, &lambda, w->hashed);
+    target goal;
+    mayo_derive_target(&goal, w->hashed);
 
     uint32_t ctr;
     for (ctr = 0; ctr < 256; ctr++) {
@@ -83,8 +82,8 @@ static int sign(uint8_t *signature, workspace *w, sequence *key, const uint8_t *
         ZERO(w->VL);
         mayo_evaluate_vinegar(w->U, w->VL, key, &w->oil, &w->s);
         if (MAYO_LINEAR_TERM)
-            mayo_add_linear_term(w->U, w->VL, &lambda, &w->oil, &w->s);
-        if (solve_for_oil(w, &t)) {
+            mayo_add_linear_term(w->U, w->VL, &goal, &w->oil, &w->s);
+        if (solve_for_oil(w, &goal.t)) {
             write_vectors(signature, w);
             mayo_copy(signature + PACKED(N * K), salt, MAYO_SALT_BYTES);
             break;

@@ -1,36 +1,31 @@
 /* MAYO.Verify. All its inputs are public, so it need not take constant time. */
 #include "mayo_scheme.h"
 
+static NOINLINE void add_linear_term(pair_terms U, const target *goal, const uint8_t *signature)
+{
+    whipped_input s;
+    mayo_unpack_signature(&s, signature);
+    mayo_add_linear_term(U, NULL, goal, NULL, &s);
+}
+
 static int verify(sequence *key, const uint8_t *P3, const uint8_t *signature,
                   size_t signature_bytes, const uint8_t *message, size_t message_bytes)
 {
     if (signature_bytes != MAYO_SIGNATURE_BYTES)
         return -1;
 
-    uint8_t hashed[MAYO_DIGEST_BYTES + MAYO_SALT_BYTES];
-    mayo_shake256(hashed, MAYO_DIGEST_BYTES, message, message_bytes);
-    mayo_copy(hashed + MAYO_DIGEST_BYTES, signature + PACKED(N * K), MAYO_SALT_BYTES);
-    mvec t, y;
-    sequence lambda;
-    mayo_derive_target(&t, &lambda, hashed);
-
-    whipped_input s;
-    for (size_t i = 0; i < K; i++)
-        for (size_t r = 0; r < N; r++)
-            s.s[i][r] = s.at[r][i] = (uint8_t)mayo_nibble(signature, i * N + r);
+    target goal;
+    mayo_target_of_signature(&goal, signature, message, message_bytes);
 
     pair_terms U;
+    mvec y;
     ZERO(U);
     ZERO(y);
-    mayo_evaluate_signature(U, key, P3, &s);
+    mayo_evaluate_signature(U, key, P3, signature);
     if (MAYO_LINEAR_TERM)
-        mayo_add_linear_term(U, NULL, &lambda, NULL, &s);
+        add_linear_term(U, &goal, signature);
     mayo_whip_terms(&y, U);
-
-    uint32_t difference = 0;
-    for (size_t w = 0; w < 4 * BLOCKS; w++)
-        difference |= y.words[w] ^ t.words[w];
-    return difference ? -1 : 0;
+    return mayo_equal(&y, &goal.t) ? 0 : -1;
 }
 
 int mayo_verify_expanded(const uint8_t expanded[MAYO_EXPANDED_PUBLIC_KEY_BYTES],

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from mayo.analysis.papers.evidence import Document, Evidence
+from mayo.analysis.papers.evidence import Evidence, Paper
 from mayo.analysis.papers.verdicts import (
     DIFFERS,
     ERRATUM,
@@ -18,7 +18,7 @@ from mayo.analysis.security.estimates import arm_paper_sizes, estimate
 from mayo.armv7m import studies
 from mayo.params import Params
 
-PAPER = Document("arm")
+PAPER = Paper("arm")
 _EMULATED = "emulated"
 _POINTS = 3  # by which two savings in per cent may differ, one in cycles and one in instructions
 
