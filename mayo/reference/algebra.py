@@ -1,7 +1,5 @@
 """The field F, and operations on stacks of matrices over it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import reduce
 from itertools import product
 from typing import TypeAlias
@@ -19,12 +17,6 @@ _POWERS_OF_X = (0b0001, 0b0010, 0b0100, 0b1000, 0b0011, 0b0110, 0b1100)  # x^4 =
 
 Array: TypeAlias = FieldArray
 """An array over GF16."""
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Do nothing: ``matmul`` needs no threads."""
-    yield
 
 
 def matmul(*factors: Array) -> Array:
