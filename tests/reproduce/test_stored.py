@@ -39,7 +39,10 @@ def use_table(monkeypatch, *rows):
 def configuration(design):
     """Return what a design is built from: a core's blueprint, or the arguments of other blocks."""
     build = design.build
-    return repr(build.args if isinstance(build, partial) else build.__self__.config)
+    if isinstance(build, partial):
+        return repr(build.args)
+    config = build.__self__.config
+    return repr((config.sets, config.options))
 
 
 def edit(command, **changes):
@@ -313,6 +316,14 @@ def test_a_synthesis_outside_the_table_records_its_circuit_too(
     assert result.circuits == tuple(design.digest for design in synthesised)
     assert (result.stored, result.stale) == (True, False)
     assert replace(result, circuits=("another",)).stale
+
+
+def test_a_report_names_the_circuit_and_the_method_of_its_job():
+    for job, result in zip(table.JOBS, stored.everything(), strict=True):
+        if job.command.startswith(("hw synth", "hw route", "hw sim")):
+            read_back = jobs.of_report(job.command, result.data)
+            assert read_back.method is job.method
+            assert configuration(*read_back.designs()) == configuration(*job.designs())
 
 
 def test_any_other_command_is_computed_and_stored_but_never_called_current(folder):
