@@ -81,7 +81,7 @@ def test_the_generator_mends_a_figure_and_leaves_the_prose(regenerated):
 
 def test_the_generator_says_which_figures_predate_a_change_of_method(regenerated, monkeypatch):
     page = "<!-- generated: hardware.family -->\n<!-- end -->"
-    monkeypatch.setattr(stored.Result, "later_changes", ("shorter",))
+    monkeypatch.setattr(stored.Result, "later_changes", ("It is shorter.",))
     assert "predate" in regenerated(page)
     monkeypatch.setattr(stored.Result, "later_changes", ())
     assert "predate" not in regenerated(page)

@@ -22,7 +22,7 @@ def outdated(results: Iterable[Result], subject: str = "They") -> str:
     changes = dict.fromkeys(change for result in results for change in result.later_changes)
     if not changes:
         return ""
-    return f"**{subject} predate a change of method, and await renewal:** {'; '.join(changes)}."
+    return f"**{subject} predate a change of method, and await renewal.** {' '.join(changes)}"
 
 
 def provenance(results: Iterable[Result], subject: str = "These") -> str:

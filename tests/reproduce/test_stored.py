@@ -241,10 +241,10 @@ def test_only_an_edit_that_changes_the_circuit_makes_a_result_stale(
 
 
 def test_a_change_of_method_makes_a_result_stale_until_it_is_renewed(toy, monkeypatch):
-    changed = methods.SYNTHESIS._replace(changes=("carry chains are counted",))
+    changed = methods.SYNTHESIS._replace(changes=("Carry chains count.",))
     use_table(monkeypatch, table.JOBS[0]._replace(method=changed))
     assert toy.later_changes == changed.changes
-    assert "STALE: the method has changed since (carry chains are counted)" in toy.provenance
+    assert "STALE: the method has changed since. Carry chains count." in toy.provenance
     assert main([]) == 0
     assert (stored.result(TOY).revision, stored.result(TOY).stale) == (1, False)
 

@@ -24,11 +24,17 @@ SIMULATION = Method(("verilator",))
 SYNTHESIS = Method(("yosys",))
 ROUTING = Method(
     ("yosys", "nextpnr-ecp5"),
-    changes=("carry chains were timed as slower than they are",),
+    changes=(
+        "Carry chains were charged about twice their delay, so a clock whose critical path has one "
+        "is too slow here.",
+    ),
 )
 ASIC = Method(
     ("yosys",),
-    changes=("the period now has its own timing analysis, and energy now counts inputs and slews",),
+    changes=(
+        "Timing and energy now use each net's own slew, and energy counts the inputs of cells and "
+        "weighs their states, so the area, the period and the energy differ.",
+    ),
 )
 TRACES = Method(("verilator",))
 FAULTS = Method(("verilator",))

@@ -56,7 +56,7 @@ class Result(Tabular):
         extra. With ``build=False`` it is quick, and compares only the method and the tools.
         """
         if self.later_changes:
-            return f"the method has changed since ({'; '.join(self.later_changes)})"
+            return "the method has changed since"
         for name, recorded in self.tools.items():
             installed = installed_version(name)
             if installed not in (None, recorded):
@@ -84,7 +84,7 @@ class Result(Tabular):
             return f"Fresh result of `mayo {self.command}` ({makers})."
         text = f"Stored result of `mayo {self.command}` ({makers})"
         if reason := self.why_stale(build=False):
-            return f"{text}. STALE: {reason}."
+            return " ".join([f"{text}. STALE: {reason}.", *self.later_changes])
         return f"{text}, not compared with today's circuits."
 
     def __repr__(self) -> str:
