@@ -132,10 +132,6 @@ class Firmware:
             return images.build(files, ("mayo_verify",), self._cpu, for_size=True)
         return images.build(files, ENTRIES, self._cpu)
 
-    @property
-    def _image(self) -> images.Image:
-        return self.image
-
     def machine(self) -> emulator.Machine:
         """Return a fresh emulated core that holds this firmware, for tools that drive it."""
         return emulator.Machine(self.image, self._limit, self._cpu)

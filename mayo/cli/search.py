@@ -32,7 +32,7 @@ def register(subparsers: arguments.Subparsers) -> None:
     arguments.add_pricing_options(parser)
     add(
         "--objective",
-        choices=["public_key", "signature", "sum", "cycles"],
+        choices=["public_key", "signature", "sum", "cycles", "firmware_cycles", "firmware_ram"],
         type=lambda text: text.lower().replace("-", "_"),
         default="public_key",
         help="what sorts the front; sum is that of the two sizes (default: public_key)",
@@ -41,7 +41,7 @@ def register(subparsers: arguments.Subparsers) -> None:
         "--operation",
         choices=["keygen", "sign", "verify"],
         default="sign",
-        help="whose cycles count",
+        help="whose cycles and RAM count",
     )
     add = parser.add_argument_group("constraints").add_argument
     add("--level", type=int, choices=[1, 3, 5], default=1, help="default: 1")

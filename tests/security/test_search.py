@@ -9,10 +9,11 @@ from commandline import run_mayo
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mayo import InvalidParameters, InvalidValue, Params, analysis, kat
+from mayo import InvalidParameters, InvalidValue, Params, analysis, armv7m, kat
 from mayo.analysis.pareto import pareto_front
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.latency import predict
+from mayo.params.names import parse_name
 
 RANGES = {"n": range(78, 98, 2), "m": (64, 71, 72, 80), "o": range(7, 17), "k": (4, 8, 10)}
 OPTIONS = "--n", "78:96:2", "--m", "64,71-72,80", "--o", "7..16", "--k", "4,8,10"
@@ -212,6 +213,26 @@ def test_a_distance_from_cliffs_removes_the_sets_next_to_one():
 def test_an_objective_sorts_the_same_front(result, objective, cost):
     front = run_mayo("search", *OPTIONS, "--objective", objective, "--json").json["front"]
     assert list(map(cost, front)) == sorted(cost(x._asdict()) for x in result.front)
+
+
+@pytest.mark.parametrize(
+    ("objective", "figure"), [("firmware-cycles", "cycles"), ("firmware-ram", "ram_bytes")]
+)
+def test_a_firmware_objective_takes_the_front_over_its_own_figure(result, objective, figure):
+    def costs(point):
+        predicted = getattr(armv7m.predict(parse_name(point.name)[0], "verify"), figure)
+        return point.public_key_bytes, point.signature_bytes, predicted
+
+    options = *OPTIONS, "--objective", objective, "--operation", "verify"
+    front = run_mayo("search", *options, "--json").json["front"]
+    found = [(x["public_key_bytes"], x["signature_bytes"], x[f"firmware_{figure}"]) for x in front]
+    assert set(found) == set(undominated(list(map(costs, result.feasible))))
+    assert found == sorted(found, key=lambda point: point[2])
+    text = " ".join(run_mayo("search", *options).out.split())
+    assert f"{front[0]['firmware_cycles']:,} {front[0]['firmware_ram_bytes']:,}" in text
+    assert "no board has run this" in text
+    first = next(csv.DictReader(io.StringIO(run_mayo("search", *options, "--csv").out)))
+    assert int(first["firmware_ram_bytes"]) == front[0]["firmware_ram_bytes"]
 
 
 def test_the_ranges_are_shown_and_a_set_on_their_edge_is_flagged():

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import NamedTuple, cast
 
+from mayo._support.formats import Document
 from mayo._support.inputs import integer
 from mayo.analysis.security.attacks import LEVEL_BITS
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
+from mayo.armv7m import formula
 from mayo.errors import InvalidValue
 from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.mayo.config import Config
@@ -23,7 +25,8 @@ class Candidate(NamedTuple):
     """A set with its sizes in bytes, and its modelled cycles and security.
 
     ``weakest`` names the cheapest attack, ``bits`` is its cost, and ``margin`` is what that has
-    over the level. ``cycles`` are those of the operation that the search was asked for.
+    over the level. ``cycles`` are those of the operation that the search was asked for, on the
+    default accelerator. The Cortex-M4 firmware's figures are there if the objective is one of them.
     """
 
     name: str
@@ -39,6 +42,8 @@ class Candidate(NamedTuple):
     margin: float
     restart_probability: float
     minrank_applies: bool  # n - o < m
+    firmware_cycles: int | None = None
+    firmware_ram_bytes: int | None = None
 
     @property
     def params(self) -> Params:
@@ -50,13 +55,26 @@ class Candidate(NamedTuple):
         """The three figures that the front keeps small: the key, the signature and the cycles."""
         return self.public_key_bytes, self.signature_bytes, self.cycles
 
+    def costs_for(self, objective: str) -> tuple[int, int, int]:
+        """Return ``costs``, but with a firmware objective's figure as the third."""
+        if objective not in FIRMWARE_OBJECTIVES:
+            return self.costs
+        return self.public_key_bytes, self.signature_bytes, OBJECTIVES[objective](self)
+
+    def to_dict(self) -> Document:
+        """Return the fields, without the firmware's if they were not asked for."""
+        return {name: value for name, value in self._asdict().items() if value is not None}
+
 
 OBJECTIVES: dict[str, Callable[[Candidate], int]] = {
     "public_key": lambda candidate: candidate.public_key_bytes,
     "signature": lambda candidate: candidate.signature_bytes,
     "sum": lambda candidate: candidate.public_key_bytes + candidate.signature_bytes,
     "cycles": lambda candidate: candidate.cycles,
+    "firmware_cycles": lambda candidate: cast(int, candidate.firmware_cycles),
+    "firmware_ram": lambda candidate: cast(int, candidate.firmware_ram_bytes),
 }
+FIRMWARE_OBJECTIVES = ("firmware_cycles", "firmware_ram")
 
 
 class _Scheduled(Shape):
@@ -73,8 +91,11 @@ def modelled_cycles(shape: Shape, operation: str) -> int:
     return sum(predict(config, operation, message_bytes=MESSAGE_BYTES).values())
 
 
-def candidate(shape: Shape, weakest: str, bits: float, operation: str) -> Candidate:
+def candidate(
+    shape: Shape, weakest: str, bits: float, operation: str, *, firmware: bool = False
+) -> Candidate:
     """Return a set's figures, given the name and the cost of the cheapest attack on it."""
+    predicted = formula.predict(shape, operation) if firmware else None
     return Candidate(
         name=name_of(shape),
         n=shape.n,
@@ -89,6 +110,8 @@ def candidate(shape: Shape, weakest: str, bits: float, operation: str) -> Candid
         margin=bits - LEVEL_BITS[shape.level],
         restart_probability=shape.restart_probability,
         minrank_applies=shape.v < shape.m,
+        firmware_cycles=predicted.cycles if predicted else None,
+        firmware_ram_bytes=predicted.ram_bytes if predicted else None,
     )
 
 

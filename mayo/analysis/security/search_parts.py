@@ -35,6 +35,7 @@ class Space(NamedTuple):
     strict: bool
     pricing: Pricing
     operation: str
+    firmware: bool  # whether candidates get the Cortex-M4 firmware's figures
 
     @property
     def size(self) -> int:
@@ -84,7 +85,8 @@ class Findings:
         if fails := space.fails(shape, bits):
             self.removed.update(fails)
         else:
-            self.feasible.append(candidate(shape, weakest, bits, space.operation))
+            found = candidate(shape, weakest, bits, space.operation, firmware=space.firmware)
+            self.feasible.append(found)
         self.valid += 1
 
     def merge(self, part: Document) -> None:

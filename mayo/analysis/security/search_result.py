@@ -8,7 +8,7 @@ from mayo._support.formats import Document, Format
 from mayo._support.tables import Table, Tabular
 from mayo.analysis.security import coverage
 from mayo.analysis.security.attacks import GATES
-from mayo.analysis.security.candidates import Candidate
+from mayo.analysis.security.candidates import FIRMWARE_OBJECTIVES, Candidate
 from mayo.analysis.security.estimates import format_probability
 from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.params.names import parse_name
@@ -16,6 +16,7 @@ from mayo.params.names import parse_name
 FORMAT = Format("mayo-search")
 
 _FIGURES = "bits", "public key", "signature", "cycles"
+_FIRMWARE_FIGURES = "bits", "public key", "signature", "Cortex-M4 cycles", "RAM bytes"
 _LEAST_SHOWN_BITS = 0.05  # less would be printed as 0.0
 
 
@@ -53,7 +54,7 @@ class Placement(NamedTuple):
     def to_dict(self) -> Document:
         """Return the placement as ``mayo search --json`` prints it."""
         return {
-            **self.candidate._asdict(),
+            **self.candidate.to_dict(),
             "on_front": self.on_front,
             "dominated_by": self.dominated_by.name if self.dominated_by else None,
             "fails": list(self.fails),
@@ -136,8 +137,11 @@ class SearchResult(Tabular):
     @property
     def caption(self) -> str:
         """How the figures were obtained, and what the marks beside the bits mean."""
+        target = "the default accelerator"
+        if self._for_firmware:
+            target = "a Cortex-M4 without wait states, as is the RAM (no board has run this)"
         return (
-            f"Cycles are modelled for {self.settings['operation']} on the default accelerator, "
+            f"Cycles are modelled for {self.settings['operation']} on {target}, "
             f"with a {MESSAGE_BYTES}-byte message and no restart. Bits are modelled with "
             f"{self.settings['model']}, at {self._gates:g} gates a multiplication. "
             "A question mark is on a set that another accounting puts across its level, and a "
@@ -175,7 +179,7 @@ class SearchResult(Tabular):
             "invalid": self.invalid,
             "removed": self.removed,
             "failed": self.failed,
-            "front": [candidate._asdict() for candidate in self.front],
+            "front": [candidate.to_dict() for candidate in self.front],
             "named": [place.to_dict() for place in self.named],
             "further": [place.to_dict() for place in self.further],
             "unsettled": list(self.unsettled),
@@ -193,11 +197,14 @@ class SearchResult(Tabular):
             "format_version": FORMAT.version,
             "gates": self._gates,
         }
-        rows = [
-            [*point, *context.values(), point.name in self.unsettled, self._edges_of(point)]
-            for point in self.front
+        fields = [
+            name for name in Candidate._fields if self._for_firmware or "firmware" not in name
         ]
-        return Table("", [*Candidate._fields, *context, "unsettled", "edges"], rows).to_csv()
+        rows = []
+        for point in self.front:
+            marks = point.name in self.unsettled, self._edges_of(point)
+            rows.append([*point.to_dict().values(), *context.values(), *marks])
+        return Table("", [*fields, *context, "unsettled", "edges"], rows).to_csv()
 
     def tables(self) -> list[Table]:
         """Return the front, or with none what removed the candidates; and the published sets."""
@@ -215,6 +222,14 @@ class SearchResult(Tabular):
     def _gates(self) -> float:
         return self.settings.get("gates", GATES)  # the first release's searches had no choice
 
+    @property
+    def _for_firmware(self) -> bool:
+        return self.settings.get("objective") in FIRMWARE_OBJECTIVES
+
+    @property
+    def _titles(self) -> tuple[str, ...]:
+        return _FIRMWARE_FIGURES if self._for_firmware else _FIGURES
+
     def _unpriced(self, point: Candidate) -> tuple[str, ...]:
         shape, _ = parse_name(point.name)
         return coverage.unpriced(self.settings["model"], shape)
@@ -223,20 +238,23 @@ class SearchResult(Tabular):
         return "; ".join(self.edges.get(point.name, ()))
 
     def _figures(self, point: Candidate) -> tuple[object, ...]:
-        """Return a set's cells under the titles ``_FIGURES``."""
+        """Return a set's cells under ``_titles``."""
         mark = " "
         if self._unpriced(point):
             mark = "*"
         elif point.name in self.unsettled:
             mark = "?"
-        return f"{point.bits:.1f}{mark}", *point.costs
+        cells = f"{point.bits:.1f}{mark}", point.public_key_bytes, point.signature_bytes
+        if self._for_firmware:
+            return *cells, point.firmware_cycles, point.firmware_ram_bytes
+        return *cells, point.cycles
 
     def _placed_table(self, title: str, places: Sequence[Placement], *notes: str) -> Table:
         rows = [
             (place.candidate.name, place.position, *self._figures(place.candidate))
             for place in places
         ]
-        return Table(title, ["set", "position", *_FIGURES], rows, notes, left=2)
+        return Table(title, ["set", "position", *self._titles], rows, notes, left=2)
 
     def _front_table(self) -> Table:
         title = f"{self.summary} The ranges are {self.ranges}."
@@ -247,7 +265,7 @@ class SearchResult(Tabular):
         for point in self.front:
             figures, restarts = self._figures(point), format_probability(point.restart_probability)
             rows.append((point.name, point.weakest, *figures, restarts, self._edges_of(point)))
-        columns = ["set", "weakest", *_FIGURES, "restarts", "on an edge"]
+        columns = ["set", "weakest", *self._titles, "restarts", "on an edge"]
         return Table(title, columns, rows, self.warnings, left=2)
 
 

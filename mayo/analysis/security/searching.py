@@ -10,7 +10,13 @@ from mayo._support.files import PathLike
 from mayo._support.inputs import boolean, integer, one_of, whole_number
 from mayo.analysis.pareto import dominates, pareto_front
 from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES, KnownAttack, Pricing
-from mayo.analysis.security.candidates import OBJECTIVES, Candidate, Constraints, candidate
+from mayo.analysis.security.candidates import (
+    FIRMWARE_OBJECTIVES,
+    OBJECTIVES,
+    Candidate,
+    Constraints,
+    candidate,
+)
 from mayo.analysis.security.cliffs import MOST_STEPS
 from mayo.analysis.security.coverage import standing
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
@@ -47,12 +53,14 @@ def _values(name: str, given: Values, level: int) -> list[int]:
     return sorted(values)
 
 
-def _place(shape: Shape, space: Space, front: Sequence[Candidate]) -> Placement:
+def _place(shape: Shape, space: Space, front: Sequence[Candidate], objective: str) -> Placement:
     """Return where a published set lies against the front."""
-    point = candidate(shape, *space.pricing.weakest(shape), space.operation)
+    weakest, bits = space.pricing.weakest(shape)
+    point = candidate(shape, weakest, bits, space.operation, firmware=space.firmware)
+    costs = point.costs_for(objective)
     fails = space.broken_rules(shape) + space.fails(shape, point.bits)
-    better = [other for other in front if dominates(other.costs, point.costs)]
-    best = min(better, key=lambda other: prod(other.costs), default=None)
+    better = [other for other in front if dominates(other.costs_for(objective), costs)]
+    best = min(better, key=lambda other: prod(other.costs_for(objective)), default=None)
     on_front = any(point.name == other.name for other in front)
     return Placement(point, on_front, best, tuple(fails))
 
@@ -74,7 +82,7 @@ def _edges(point: Candidate, space: Space) -> list[str]:
 def _result(space: Space, found: Findings, objective: str) -> SearchResult:
     """Take the front of what a search found, and set the level's published sets beside it."""
     level, pricing = space.level, space.pricing
-    front = pareto_front(found.feasible, lambda point: point.costs)
+    front = pareto_front(found.feasible, lambda point: point.costs_for(objective))
     front.sort(key=OBJECTIVES[objective])
     on_front = [Shape(point.n, point.m, point.o, point.k, space.revision, level) for point in front]
     named = [shape for shape in NAMED.values() if shape.level == level]
@@ -102,9 +110,9 @@ def _result(space: Space, found: Findings, objective: str) -> SearchResult:
         removed=dict(found.removed.most_common()),
         feasible=tuple(found.feasible),
         front=tuple(front),
-        named=tuple(_place(shape, space, front) for shape in named),
+        named=tuple(_place(shape, space, front, objective) for shape in named),
         failed=found.failed,
-        further=tuple(_place(shape, space, front) for shape in further),
+        further=tuple(_place(shape, space, front, objective) for shape in further),
         unsettled=tuple(unsettled),
         edges={point.name: edges for point in front if (edges := _edges(point, space))},
     )
@@ -145,8 +153,10 @@ def search(
     be at least the smallest official m of the level. ``avoid_minrank`` asks for n - o >= m, and
     ``cliff_distance`` for no cliff within that many steps. Cycles are those of ``operation``.
     ``objective`` sorts the front: ``"public_key"``, ``"signature"``, their ``"sum"`` or
-    ``"cycles"``. ``model``, ``gates`` and ``attacks`` are as in ``estimate``, and ``journal``,
-    ``jobs``, ``executor`` and ``scheduler`` as in ``sweep``.
+    ``"cycles"``. With ``"firmware_cycles"`` or ``"firmware_ram"``, the front is taken over that
+    figure of the Cortex-M4 firmware, in the place of the accelerator's cycles. ``model``,
+    ``gates`` and ``attacks`` are as in ``estimate``, and ``journal``, ``jobs``, ``executor`` and
+    ``scheduler`` as in ``sweep``.
     """
     level = integer(level, "level")
     check_revision_and_level(revision, level)
@@ -173,6 +183,7 @@ def search(
         strict=boolean(strict, "strict"),
         pricing=pricing,
         operation=operation,
+        firmware=objective in FIRMWARE_OBJECTIVES,
     )
     found = examine(space, Workers(jobs, executor, scheduler), journal, progress)
     return _result(space, found, objective)
