@@ -66,8 +66,8 @@ class Campaign(Judged):
             return Conclusion("inconclusive", reason)
         bound = 1 - (1 - _CONFIDENCE) ** (1 / effective)
         reason = (
-            f"Of {effective:,} with any effect, none exposed the oil space. If they were drawn at "
-            f"random, under {100 * bound:.2g}% of their like do, with {_CONFIDENCE:.0%} confidence."
+            f"Of {effective:,} with any effect, none exposed the oil space. If they are a random "
+            f"sample, under {100 * bound:.2g}% of such faults do, at {_CONFIDENCE:.0%} confidence."
         )
         return Conclusion("pass", reason)
 

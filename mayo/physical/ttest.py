@@ -14,7 +14,7 @@ from mayo.physical.conclusions import Conclusion, Inconclusive, Judged
 from mayo.physical.experiment import Experiment
 from mayo.physical.targets import Target
 
-_LEAST_TRACES = 8  # below which the threshold has no value
+_LEAST_TRACES = 8  # with fewer, the formula for the threshold breaks down
 _FIRST_POSITIVE_CONTROL = 100  # traces; each further try has ten times as many
 
 _HEADLINES = {"pass": "no leak found", "fail": "it leaks", "inconclusive": "inconclusive"}
@@ -88,7 +88,7 @@ class Leakage(Judged):
             )
             return Conclusion("inconclusive", reason)
         if leaking := np.count_nonzero(np.abs(self.t) > self.threshold):
-            return Conclusion("fail", f"{leaking:,} of {self.t.size:,} points pass the threshold.")
+            return Conclusion("fail", f"It leaks at {leaking:,} of {self.t.size:,} points.")
         if undefined := np.count_nonzero(np.isnan(self.t)):
             reason = f"At {undefined:,} of {self.t.size:,} points t is no number: add less noise."
             return Conclusion("inconclusive", reason)
@@ -138,8 +138,8 @@ class Leakage(Judged):
         verdict, reason = self._conclusion()
         caption = (
             f"{self.traces:,} simulated traces of {self.label}, at order {self.order}: "
-            f"{_HEADLINES[verdict]}. {reason} Its largest |t| is {self.max_t:.1f}, and chance "
-            f"passes {self.threshold:.1f} once in {1 / FALSE_ALARMS:,.0f} tests."
+            f"{_HEADLINES[verdict]}. Its largest |t| is {self.max_t:.1f}, and chance passes "
+            f"{self.threshold:.1f} once in {1 / FALSE_ALARMS:,.0f} tests. {reason}"
         )
         rows = [
             (name, peak.phase if peak.max_t else "", peak.sample, f"{peak.max_t:.1f}")

@@ -14,6 +14,7 @@ from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.mayo.isa import Phase
 from mayo.hw.mayo.routines import ScalarMap
 from mayo.hw.sim import instrumented
+from mayo.hw.verilog.blocks import OTHER_BLOCK, block_of
 from mayo.physical.faults import Fault
 from mayo.physical.targets.base import Group, Instrumented, Measured, Released, Request
 
@@ -30,7 +31,6 @@ _COUNTERS = (
     r"engine\.(ctr|place|.*\.(counter\d?|pc|cursor|offset|number|following|step|position|spent))"
 )
 _INSTRUCTION = "engine.selecting"  # to zero this register is to skip an instruction
-_OTHER_BLOCK = "control"  # whatever lies in no block of a synthesis
 
 
 class InstrumentedCore(Instrumented):
@@ -65,19 +65,14 @@ class InstrumentedCore(Instrumented):
 
     @cached_property
     def _watched(self) -> dict[str, str]:
-        """The block of each register and memory port: that of its innermost named module."""
-        known = self._core.blueprint.blocks
-
-        def block(name: str) -> str:
-            modules = reversed(name.split(".")[:-1])
-            return next((known[module] for module in modules if module in known), _OTHER_BLOCK)
-
+        """The block of each register and memory port."""
         registers = [name for name, place in self.places.items() if not place.depth]
-        return {name: block(name) for name in [*registers, *self._listing.ports]}
+        blocks = self._core.blueprint.blocks
+        return {name: block_of(name, blocks) for name in [*registers, *self._listing.ports]}
 
     @cached_property
     def blocks(self) -> tuple[str, ...]:
-        order = [*self._core.blueprint.blocks.values(), _OTHER_BLOCK]
+        order = [*self._core.blueprint.blocks.values(), OTHER_BLOCK]
         return tuple(block for block in order if block in self._watched.values())
 
     def _named(self, pattern: str) -> list[str]:
