@@ -45,12 +45,16 @@ def _gate(figures: Figures) -> Gate:
     if len(inputs) > MOST_INPUTS:
         raise Unusable(f"more than {MOST_INPUTS} inputs")
     (output,) = outputs
+    states = States([port.name for port in inputs])
+    truth = states.where(output.text("function"))
+    if truth in (0, states.all):
+        raise Unusable("no logic function")
     signals = {output.name: output.text("function")}
     timings = output.timings(*_COMBINATIONAL)
     return Gate(
         name=figures.cell.name,
         area=figures.area(),
-        truth=truth_table(output.text("function"), [port.name for port in inputs]),
+        truth=truth,
         arcs=tuple(figures.arc(_related(timings, port)) for port in inputs),
         inputs=tuple(figures.gate_input(port, signals) for port in inputs),
         leakage=figures.leakage(signals),

@@ -1,6 +1,7 @@
 """The results of the ASIC flow: area and period, and energy."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 from mayo._support.formats import Document
@@ -8,6 +9,11 @@ from mayo._support.tables import Table, Tabular
 
 CAUSES = ("logic", "flip-flop clocks", "SRAM", "leakage")
 _MOST_NAMES = 12  # of cells in one sentence; the result's fields have them all
+
+
+def _decimals(figures: Iterable[float]) -> int:
+    """Return enough decimal places that no figure of a small process is shown as zero."""
+    return max([3, *(math.ceil(-math.log10(figure)) for figure in figures if figure > 0)])
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -98,9 +104,11 @@ class AsicSynthesis(CellArea, Tabular):
         columns = ["block", "GE", "FF"]
         if self.area_um2 is not None:
             columns += ["SRAM mm2", "all mm2"]
+        places = _decimals((area.area_um2 or 0) / 1e6 for area in self.blocks.values())
         rows = []
         for name, area in [*self.blocks.items(), ("total", self)]:
-            mm2 = [f"{um2 / 1e6:.3f}" for um2 in (area.sram_um2, area.area_um2) if um2 is not None]
+            um2 = [figure for figure in (area.sram_um2, area.area_um2) if figure is not None]
+            mm2 = [f"{figure / 1e6:.{places}f}" for figure in um2]
             rows.append([name, area.gate_equivalents, area.flip_flops, *mm2])
         notes = _missing_notes(self.missing) + passed_over_notes(self.passed_over)
         tables = [Table(self.caption, columns, rows, notes)]
@@ -144,12 +152,13 @@ class Energy(Tabular):
         )
         if self.missing:
             caption += " The totals leave out the figures that the files lack."
+        places = _decimals(nj / 1000 for each in self.nanojoules.values() for nj in each.values())
         rows = []
         for cause in CAUSES:
             figures = [
-                f"{by_cause[cause] / 1000:.3f}" if cause in by_cause else "unknown"
+                f"{by_cause[cause] / 1000:.{places}f}" if cause in by_cause else "unknown"
                 for by_cause in self.nanojoules.values()
             ]
             rows.append([cause, *figures])
-        rows.append(["total", *(f"{self.microjoules(name):.3f}" for name in self.cycles)])
+        rows.append(["total", *(f"{self.microjoules(name):.{places}f}" for name in self.cycles)])
         return [Table(caption, ["cause", *self.cycles], rows, _missing_notes(self.missing))]

@@ -219,6 +219,12 @@ def test_figures_that_the_files_lack_are_named_and_never_shown_as_zero(save):
     assert dict(measured.tables()[0].rows)["leakage"] == "unknown"
 
 
+def test_a_small_figure_is_shown_with_enough_places():
+    measured = asic.Energy({"sign": {"logic": 25.0, "leakage": 0.04}}, {"sign": 9}, 1.0, "small")
+    shown = dict(measured.tables()[0].rows)
+    assert (shown["leakage"], shown["total"]) == ("0.00004", "0.02504")
+
+
 def test_the_result_names_what_was_excluded_or_found_no_use(files, save):
     slow = save(SRAM.replace("(sram)", "(slow)").replace('"3"', '"4"'))
     result = asic.synthesize(PARITY, {}, [*files, slow], exclude_cells="x*")
