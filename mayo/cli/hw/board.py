@@ -36,11 +36,11 @@ def register(commands: Subparsers) -> None:
     parser.set_defaults(run=run)
 
 
-def _build(view: BoundCore, args: argparse.Namespace) -> int:
+def _build(bound: BoundCore, args: argparse.Namespace) -> int:
     """Write the bitstream."""
     prepare_output(args.output, force=args.force)
     routed = soc.board_bitstream(
-        view.core,
+        bound.core,
         device=args.device,
         clock_mhz=args.clock,
         seed=args.seed,
@@ -49,33 +49,33 @@ def _build(view: BoundCore, args: argparse.Namespace) -> int:
     write_output(args.output, [routed.bitstream], force=args.force)
     if args.json:
         facts = {"method": "routed", "clock_mhz": args.clock, **routed.to_dict()}
-        print_json("hw-board", view.describe() | facts)
+        print_json("hw-board", bound.describe() | facts)
     else:
-        printing.print_core(view)
+        printing.print_core(bound)
         print(*routed.tables(), f"The PLL gives {args.clock} MHz.", sep="\n\n")
     return 0
 
 
-def _check(view: BoundCore, args: argparse.Namespace) -> int:
+def _check(bound: BoundCore, args: argparse.Namespace) -> int:
     """Run the known answers on a board that has the bitstream."""
     from mayo.kat.board import outcomes, records
 
-    view.core.blueprint.warn()
-    due = records(view.params, args.count)
+    bound.core.blueprint.warn()
+    due = records(bound.params, args.count)
     with soc.Board(args.port) as board:
-        machine = soc.CoreOnBoard(board, view.core, view.params)
+        machine = soc.CoreOnBoard(board, bound.core, bound.params)
         found = [outcome for record in due for outcome in outcomes(machine, record)]
     failed = [outcome for outcome in found if not outcome.passed]
     if args.json:
         checks = [outcome._asdict() for outcome in found]
-        print_json("hw-board-check", view.describe() | {"checks": checks})
+        print_json("hw-board-check", bound.describe() | {"checks": checks})
     else:
         for outcome in failed:
             print(f"record {outcome.record}: {outcome.check} FAILED")
-        print(f"{len(found) - len(failed)} of {len(found)} checks passed for {view.params.name}")
+        print(f"{len(found) - len(failed)} of {len(found)} checks passed for {bound.params.name}")
     return 1 if failed else 0
 
 
 def run(args: argparse.Namespace) -> int:
-    view = options.chosen_core(args, preset="compact")
-    return _build(view, args) if args.port is None else _check(view, args)
+    bound = options.chosen_core(args, preset="compact")
+    return _build(bound, args) if args.port is None else _check(bound, args)

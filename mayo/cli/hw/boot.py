@@ -24,12 +24,12 @@ def register(commands: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    view = options.chosen_core(args, preset="compact", operations="verify")
-    boots = soc.secure_boot(view.core, bus=args.bus)
+    bound = options.chosen_core(args, preset="compact", operations="verify")
+    boots = soc.secure_boot(bound.core, bus=args.bus)
     if args.json:
         facts = {"method": "simulated", "bus": args.bus, "boots": list(map(asdict, boots))}
-        print_json("hw-boot", view.describe() | facts)
+        print_json("hw-boot", bound.describe() | facts)
     else:
-        printing.print_core(view)
+        printing.print_core(bound)
         print(*(table for boot in boots for table in boot.tables()), sep="\n\n")
     return 0

@@ -20,10 +20,10 @@ def register(commands: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    view = chosen_core(args)
-    paths = package.write(view.core, args.output, args.name, force=args.force)
+    bound = chosen_core(args)
+    paths = package.write(bound.core, args.output, args.name, force=args.force)
     if args.json:
-        print_json("hw-export", view.describe() | {"files": list(map(str, paths))})
+        print_json("hw-export", bound.describe() | {"files": list(map(str, paths))})
     else:
         remark(f"Wrote {len(paths)} files to {args.output}. Its README.md says how to use them.")
     return 0

@@ -21,13 +21,13 @@ def register(commands: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    view, operations = options.chosen_core(args), options.chosen_operations(args)
-    view.core.blueprint.warn()
+    bound, operations = options.chosen_core(args), options.chosen_operations(args)
+    bound.core.blueprint.warn()
     report = reports.latency(
-        view, operations, message_bytes=args.message_bytes, restarts=args.restarts
+        bound, operations, message_bytes=args.message_bytes, restarts=args.restarts
     )
     if args.json:
         printing.print_document(report)
     else:
-        printing.print_cycles(view, report)
+        printing.print_cycles(bound, report)
     return 0

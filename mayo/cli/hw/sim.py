@@ -41,12 +41,12 @@ def _message(path: str | None) -> bytes:
 
 
 def run(args: argparse.Namespace) -> int:
-    view = options.chosen_core(args)
-    view.core.blueprint.warn()
+    bound = options.chosen_core(args)
+    bound.core.blueprint.warn()
     prepare_output(args.vcd, args.message, force=args.force)
     seed, randomizer = _hex(args.seed, "--seed"), _hex(args.randomizer, "--randomizer")
     report = reports.simulation(
-        view,
+        bound,
         options.chosen_operations(args),
         message=_message(args.message),
         seed=seed,
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         printing.print_document(report)
         return 0
-    printing.print_cycles(view, report)
+    printing.print_cycles(bound, report)
     signing, length = report["operations"].get("sign"), report["message_bytes"]
     restarts = f" Restarts: {signing['restarts']}." if signing else ""
     print(f"\nThe results equal the reference's. The message has {length:,} bytes.{restarts}")

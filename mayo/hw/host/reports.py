@@ -21,7 +21,7 @@ def document(kind: str, facts: Document) -> Document:
 
 
 def simulation(
-    view: BoundCore,
+    bound: BoundCore,
     operations: Sequence[str] | None = None,
     *,
     message: bytes = bytes(MESSAGE_BYTES),
@@ -31,7 +31,7 @@ def simulation(
     force: bool = False,
 ) -> Document:
     """Simulate the operations and check them, as ``BoundCore.exercise`` does, and report each."""
-    runs = view.exercise(
+    runs = bound.exercise(
         operations, message=message, seed=seed, randomizer=randomizer, vcd=vcd, force=force
     )
     results = {}
@@ -39,11 +39,11 @@ def simulation(
         output = run.output if isinstance(run.output, bool) else run.output.hex()
         results[name] = asdict(run) | {"output": output}
     facts = {"method": "simulated", "message_bytes": len(message), "operations": results}
-    return SIMULATION.document(view.describe() | facts)
+    return SIMULATION.document(bound.describe() | facts)
 
 
 def latency(
-    view: BoundCore,
+    bound: BoundCore,
     operations: Sequence[str] | None = None,
     *,
     message_bytes: int = MESSAGE_BYTES,
@@ -52,15 +52,15 @@ def latency(
     """Report each operation's cycles by formula."""
     inputs = {"message_bytes": message_bytes, "restarts": restarts}
     results = {}
-    for name in operations or view.operations:
-        prediction = view.predict(name, **inputs)
+    for name in operations or bound.operations:
+        prediction = bound.predict(name, **inputs)
         results[name] = {"cycles": prediction.cycles, "phases": prediction.phases}
     facts = {"method": "modelled", **inputs, "operations": results}
-    return LATENCY.document(view.describe() | facts)
+    return LATENCY.document(bound.describe() | facts)
 
 
 def synthesis(
-    view: BoundCore,
+    bound: BoundCore,
     *,
     target: str = "xc7",
     liberty: asic.Liberty = None,
@@ -68,19 +68,19 @@ def synthesis(
     energy: bool = False,
 ) -> Document:
     """Synthesise the core and report its area and delay, and for an ASIC its ``energy`` too."""
-    result = view.core.synthesize(target=target, liberty=liberty, exclude_cells=exclude_cells)
+    result = bound.core.synthesize(target=target, liberty=liberty, exclude_cells=exclude_cells)
     facts = {"method": "synthesised", **result.to_dict()}
     if energy:
-        model = view.core.energy(liberty=liberty, exclude_cells=exclude_cells)
+        model = bound.core.energy(liberty=liberty, exclude_cells=exclude_cells)
         facts["energy"] = {"method": "modelled", **model.to_dict()}
-    return SYNTHESIS.document(view.describe() | facts)
+    return SYNTHESIS.document(bound.describe() | facts)
 
 
-def routed(view: BoundCore, result: Routing) -> Document:
+def routed(bound: BoundCore, result: Routing) -> Document:
     """Report a route. Each operation's time is its cycles by formula, at the routed clock."""
     times = {}
-    for name in view.operations:
-        cycles = view.predict(name).cycles
+    for name in bound.operations:
+        cycles = bound.predict(name).cycles
         times[name] = {"cycles": cycles, "microseconds": round(cycles / result.fmax_mhz, 2)}
     facts = {"method": "routed", **result.to_dict(), "operations": times}
-    return ROUTE.document(view.describe() | facts)
+    return ROUTE.document(bound.describe() | facts)

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mayo._support.formats import Document
+from mayo._support.inputs import boolean
 from mayo._support.notices import progress_bar
 from mayo._support.tables import Table, Tabular
 from mayo.hw.host import BoundCore
@@ -113,6 +114,7 @@ def ablation(
     Every circuit is simulated and checked against the reference, unless ``simulate`` is false:
     then the cycles come from the latency formulas at once.
     """
+    simulate = boolean(simulate, "simulate")
     steps, restarts = [], 0
     with progress_bar(progress, total=len(_CHANGES), unit="circuit") as bar:
         for step, core in cores(p, aes=aes, simulator=simulator).items():

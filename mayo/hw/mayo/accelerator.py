@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mayo._support.files import PathLike
-from mayo._support.inputs import one_of
+from mayo._support.inputs import boolean, one_of
 from mayo.errors import InvalidValue
 from mayo.hw.host import BoundCore
 from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
@@ -133,7 +133,7 @@ class Accelerator(BaseAccelerator):
         A core with key slots also has "load_key", "generate_key" and "zeroise", and can sign
         ``from_slot``.
         """
-        if from_slot:
+        if boolean(from_slot, "from_slot"):
             if operation != "sign":
                 raise InvalidValue(f"only signing is from a slot, not {operation!r}")
             operation = "sign_with_slot"
