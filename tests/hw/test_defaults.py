@@ -11,6 +11,7 @@ from mayo.hw import soc
 
 WEAK = Params(n=9, m=6, o=2, k=3, revision="r2")
 WARNING = f"WARNING: {WEAK.name} is "
+SMALLEST = ("--preset", "compact", "--only", "verify")
 ALL = ("keygen", "sign", "verify")
 # The head of a .bit file, and the start of its configuration.
 COMMENTS, CONFIGURATION = b"\xff\0Part: LFE5U-25F-8CABGA381\0", b"\xff\xff\xff\xbd\xb3\xff\0"
@@ -89,12 +90,12 @@ def test_a_command_warns_once_of_a_weak_set(tmp_path):
         "warning: mayo1-r1 is 38.6 bits below" in run_mayo("hw", "latency", "--set", "mayo1-r1").err
     )
     for command in ("rtl", "export"):
-        flags = "--set", WEAK.name, "--only", "keygen", "-o", tmp_path / command
+        flags = "--set", WEAK.name, *SMALLEST, "-o", tmp_path / command
         assert run_mayo("hw", command, *flags).err.count("bits below level 1") == 1
 
 
 def test_every_exported_file_of_a_weak_set_says_so_at_its_head(tmp_path, caplog):
-    paths = hw.Accelerator(WEAK, operations="keygen").export(tmp_path)
+    paths = hw.Accelerator(WEAK, preset="compact", operations="verify").export(tmp_path)
     assert len(paths) == 12
     for path in paths:
         assert WARNING in "\n".join(path.read_text().splitlines()[:8]), path.name
@@ -102,7 +103,9 @@ def test_every_exported_file_of_a_weak_set_says_so_at_its_head(tmp_path, caplog)
 
 
 def test_a_component_of_a_weak_set_comes_with_a_warning(caplog):
-    Fragment.get(hw.Accelerator(WEAK, operations="keygen").component(), platform=None)
+    Fragment.get(
+        hw.Accelerator(WEAK, preset="compact", operations="verify").component(), platform=None
+    )
     assert "bits below level 1" in caplog.text
 
 

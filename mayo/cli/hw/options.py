@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from mayo.cli.common import arguments
-from mayo.cli.common.arguments import add_custom_set_options, chosen_set
+from mayo.cli.common.arguments import DEFAULT_SET, add_custom_set_options, chosen_set
 from mayo.errors import InvalidValue
 from mayo.hw.fpga import routing
 from mayo.hw.host import BoundCore, Option, bind, core_class
@@ -14,7 +13,6 @@ from mayo.hw.host.accelerator import SIMULATOR
 from mayo.hw.host.catalogue import OPERATIONS, declarations, merged
 from mayo.registry import named
 
-DEFAULT_SET = "mayo1-r1"
 DEFAULT_MEDS_SET = "meds13220"
 
 
@@ -35,7 +33,7 @@ def add_option(parser: argparse._ActionsContainer, option: Option, **more: Any) 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
     """Add the flags of a set and of every core's options. ``chosen_core`` reads them."""
     add_custom_set_options(parser, short=False, any_scheme=True)  # -o names an output file
-    parser.epilog = f"The default set is {arguments.DEFAULT_SET}."
+    parser.epilog = f"The default set is {DEFAULT_SET}."
     group = cache(parser.add_argument_group)  # one for each title
     for by_scheme in declarations().values():
         add_option(group(f"the design, for a {' or '.join(by_scheme)} set"), merged(by_scheme))
@@ -92,7 +90,7 @@ def chosen_core(args: argparse.Namespace, **defaults: str) -> BoundCore:
     given_set = chosen_set(args)
     if args.unified and given_set is not args.params:
         raise InvalidValue("--unified builds the MEDS core, so it does not take MAYO's dimensions")
-    p = given_set or named(DEFAULT_MEDS_SET if args.unified else arguments.DEFAULT_SET)
+    p = given_set or named(DEFAULT_MEDS_SET if args.unified else DEFAULT_SET)
     given = _given_options(args, core_class(p).scheme)
     for name, value in defaults.items():
         with suppress(InvalidValue):

@@ -62,8 +62,6 @@ class BaseAccelerator(Tabular):
         label = f"the {self.scheme} core for {self.blueprint.set_names}"
         return Design(label, self.blueprint.build)
 
-    _design = property(lambda self: self.design)  # going, once its users have moved
-
     @cached_property
     def _simulation(self) -> Simulation:
         return Simulation(self.design, self._simulator)

@@ -26,20 +26,6 @@ class BoundCore:
     def operations(self) -> tuple[str, ...]:
         return self.core.operations
 
-    # Going, once their users have moved.
-    design = property(lambda self: self.core.design)
-    options = property(lambda self: self.core.options)
-    resources = property(lambda self: self.core.blueprint.resources())
-    blocks = property(lambda self: self.core.blueprint.blocks)
-    cycle_limit = property(lambda self: self.core.blueprint.longest_cycle_limit)
-
-    @classmethod
-    def of(cls, core: BaseAccelerator) -> "BoundCore":
-        return cls(core, core.blueprint.sets[0])
-
-    def require(self, operation: str) -> None:
-        self.core.blueprint.require(self.params, operation)
-
     def describe(self) -> Document:
         """Return what a report says of the set and the build."""
         blueprint, options = self.core.blueprint, self.core.options

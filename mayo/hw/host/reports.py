@@ -16,10 +16,6 @@ SYNTHESIS = Format("mayo-hw-synth")
 ROUTE = Format("mayo-hw-route")
 
 
-def document(kind: str, facts: Document) -> Document:
-    return Format(f"mayo-hw-{kind}").document(facts)
-
-
 def simulation(
     bound: BoundCore,
     operations: Sequence[str] | None = None,

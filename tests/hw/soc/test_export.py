@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from functools import cache
 
 import pytest
 from commandline import run_mayo
@@ -19,6 +20,7 @@ CORES = {
     "masked": lambda: hw.Accelerator(TOY, aes="iterative", key_slots=1, protection="masked"),
     "meds": lambda: hw.MedsAccelerator(MEDS, s1=1, s2=2, s3=2, s4=2, s_mat=2),
 }
+CORES = {name: cache(make) for name, make in CORES.items()}  # a core elaborates only once
 full = pytest.mark.full
 
 
