@@ -1,7 +1,7 @@
 """Key generation, signing and verification for one set, whatever does the work.
 
-Known answers, the tester, the demo and the studies of leakage and faults all use this interface.
-Software, a simulated core, a core on a board and emulated firmware all have it.
+Software, a simulated core, a core on a board and emulated firmware all have this interface, so the
+tools that check known answers or compare results need no adapter for any of them.
 """
 
 from dataclasses import dataclass
