@@ -47,11 +47,11 @@ def _run(args: argparse.Namespace) -> int:
         key = scheme_of(p).keys.PrivateKey.generate(p, backend=args.on)
     else:
         key = keyfiles.read_private_key(args.source, params=args.params, backend=args.on)
-    p, (below_level, warnings, remark) = key.params, standing(key.params)
-    for warning in warnings:
+    p, security = key.params, standing(key.params)
+    for warning in security.warnings:
         warn(warning)
-    if remark:
-        notice(remark)
+    if security.remark:
+        notice(security.remark)
     keyfiles.write_key(
         key,
         args.output,
@@ -63,7 +63,7 @@ def _run(args: argparse.Namespace) -> int:
     )
     if args.json:
         files = {"private_key_file": args.output, "public_key_file": public}
-        printing.print_json("keygen", {"set": p.name, **files, "below_level": below_level})
+        printing.print_json("keygen", {"set": p.name, **files, "below_level": security.below_level})
     else:
         printing.remark(
             f"Wrote a {p.name} private key to {args.output}, and its public key to {public}."

@@ -116,7 +116,7 @@ class _Sorting:
 
     def _mentions_a_name(self, text: str) -> bool:
         # "a" is English before it is the matrix A.
-        words = re.findall(r"\b[A-Za-z_]\w{0,63}\b", text)
+        words = (match[0] for match in re.finditer(r"\b[A-Za-z_]\w{0,63}\b", text))
         return any(word != "a" and word.lower() in self._stems for word in words)
 
     def _sort(self, dumped: Dumped) -> None:

@@ -61,7 +61,7 @@ def _agreeing_sizes(p: AnyParams, record: Record) -> int:
 
 
 def _custom_set_in_header(first: Located) -> str | None:
-    """Return a word of the header that names a set with the record's sizes, and no named set."""
+    """Return the name of a custom set in the header, if that set has the record's sizes."""
     for word, scheme in product(first.header.split(), SCHEMES.values()):
         with suppress(InvalidParameters):
             sizes = scheme.tooling("files").sizes

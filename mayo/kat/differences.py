@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mayo.kat.dumps import hex_words
+from mayo.kat.dumps import digit_count, hex_words
 from mayo.kat.traces import Array
+
+_MOST_DIGITS_PER_DIGIT = 3  # an element that was printed as a decimal byte
 
 
 class _Pair(NamedTuple):
@@ -44,6 +46,8 @@ def _readings(text: str) -> Iterator[str]:
 
 def _fitting_pairs(value: str | Array, text: str) -> list[_Pair]:
     """Return each form of the value beside each reading of the text that is as long."""
+    if digit_count(text) > _MOST_DIGITS_PER_DIGIT * len(_packed(value)):
+        return []  # before any work that grows with the text
     forms: list[tuple[str, int, list[int] | None]] = [(_packed(value), 2, None)]
     if not isinstance(value, str):
         elements, shape = value["elements"], value["shape"]
@@ -71,7 +75,7 @@ def difference(value: str | Array, text: str) -> str | None:
     """
     packed, pairs = _packed(value), _fitting_pairs(value, text)
     if not pairs:
-        return f"has {len(''.join(_words(text)))} hex digits, not {len(packed)}"
+        return f"has {digit_count(text)} hex digits, not {len(packed)}"
     if any(pair.ours == pair.theirs for pair in pairs):
         return None
     readings = {pair.theirs for pair in pairs}

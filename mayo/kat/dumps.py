@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from mayo._support.files import blaming
 from mayo._support.formats import Document
@@ -11,7 +12,7 @@ from mayo.errors import InvalidValue
 from mayo.kat.opening import Source, opened, source_name
 from mayo.kat.traces import flattened
 
-_MAX_CHARACTERS = 32 * 2**20
+_MAX_CHARACTERS = 16 * 2**20
 _MAX_LINES = 500_000
 _MAX_VALUES = 200_000
 
@@ -36,14 +37,22 @@ _LABEL = re.compile(
 _LABEL_WITHOUT_SIGN = re.compile(rf"{_NAME}(?:\s|$)")
 _ONE_LETTER_LABEL = re.compile(r"[A-Za-z]\s*[\[:]|A$")  # which would pass for a hex digit
 _OFFSET = re.compile(rf"(?:0x)?({_DIGIT}{{3,8}})(:\s|\s\s|$)")
-_PUNCTUATION = re.compile(r"""\b0x|\\x|(?<=[0-9a-f])u\b|[,:;{}\[\]"'\\]""")
+_PUNCTUATION = str.maketrans(dict.fromkeys(",:;{}[]\"'\\\t\xa0u", " "))  # u ends C's 0x1fu
+_MISPLACED = re.compile(r"[0-9a-f]0x|(?<![0-9a-f])u|u\w")
 _HEX_RUN = re.compile(rf"0x{_DIGIT}|\b{_DIGIT}{{4,}}\b|(?:\b{_DIGIT}{{1,2}}[\s,:]{{1,3}}){{2}}")
 
 
 def hex_words(text: str) -> str | None:
     """Return the text as lower-case hex words between spaces, or None if it holds anything else."""
-    words = _PUNCTUATION.sub(" ", text.lower())
-    return words if re.fullmatch(r"[0-9a-f\s]*", words) else None
+    text = text.lower()
+    words = text.replace("0x", " ").replace("\\x", " ").translate(_PUNCTUATION)
+    return None if _MISPLACED.search(text) or re.search("[^0-9a-f ]", words) else words
+
+
+def digit_count(text: str) -> int:
+    """Return the number of digits in hex text."""
+    words = hex_words(text) or ""
+    return len(words) - words.count(" ")
 
 
 @dataclass(slots=True)
@@ -111,7 +120,7 @@ class _TextReader:
                 self._add_unlabelled(number, bare)
             else:
                 self._continue(bare)
-        elif labels := list(_LABEL.finditer(line)):
+        elif labels := list(islice(_LABEL.finditer(line), _MAX_VALUES)):
             self._add_labelled(number, line, labels)
         elif (label := _LABEL_WITHOUT_SIGN.match(line)) and _is_hex(line[label.end() :]):
             self._add_labelled(number, line, [label])
@@ -163,10 +172,9 @@ class _TextReader:
     def _continue(self, text: str) -> None:
         assert self._open is not None
         self._open.pieces.append(text)
-        if (words := hex_words(text)) is None:
+        self._open_digits += digit_count(text)
+        if not _is_hex(text):
             self._open = None
-        else:
-            self._open_digits += len(re.sub(r"\s", "", words))
 
 
 def _is_hex(text: str) -> bool:

@@ -139,6 +139,7 @@ def test_a_value_is_read_as_c_programs_print_it(form, values):
         "P1 * O = 000000",
         "y = 24'h000000",
         "y = 00xx00",
+        "y = 000x00",
         "y =",
         "done (y = 000000)",
         "00 00 00",

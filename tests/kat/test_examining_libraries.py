@@ -27,7 +27,10 @@ CAUGHT = {
     "signature_written_over_the_message": ("overlapping buffers", "m and sm are one buffer"),
     # The first call, and the ending
     "first_key_wrong": ("key pairs", "its first keygen: seed_pk matches, and P3 differs"),
-    "first_signature_zero": ("its signatures, our verifier", "its first sign"),
+    "first_signature_zero": (
+        "its signatures, our verifier",
+        "the signature is all zeros",
+    ),
     "aborts_when_unloaded": ("start and ending", "its ending: crashed with signal 6"),
     # Buffers that overlap
     "signed_message_cleared_first": ("overlapping buffers", "does not end with the message"),

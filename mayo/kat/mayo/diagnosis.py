@@ -133,6 +133,8 @@ def of_signature(
 
     With no randomizer, any salt will do, and the rest must follow from it.
     """
+    if signature and not any(signature):
+        return "the signature is all zeros"
     valid = False
     if len(signature) == p.signature_bytes:
         digest, salt = message_digest(p, message), signature[-p.salt_bytes :]
