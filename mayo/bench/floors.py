@@ -1,9 +1,12 @@
 """The least time for each stage: its AES and multiplying instructions, at this CPU's best rate."""
 
 from functools import partial
+from math import ceil
+from typing import NamedTuple
 
 from mayo.backends.cpu import probes, stages
 from mayo.backends.cpu.factors import FACTOR_ROWS
+from mayo.backends.cpu.workspace import streams_P1
 from mayo.bench.race import median_microseconds
 from mayo.params import Params
 from mayo.primitives import aes
@@ -34,21 +37,51 @@ def element_products(p: Params) -> dict[str, dict[int, int]]:
     }
 
 
-def instructions(p: Params) -> dict[str, dict[str, int]]:
+class Instructions(NamedTuple):
+    """The AES rounds and the multiplying instructions of a stage, or the time of one of each."""
+
+    aes: float = 0
+    multiply: float = 0
+
+
+def instructions(p: Params) -> dict[str, dict[str, Instructions]]:
     """Count them by operation and stage, with every register full. A path may have none."""
-    counts: dict[str, dict[str, int]] = {}
+    P1_products = p.m * p.v * (p.v + 1) // 2
+    columns_times_P1 = {"keygen": p.o, "sign": p.o + p.k, "verify": p.k}
+    counts = {}
     for operation, products in element_products(p).items():
-        linear = p.n * p.m_bytes if p.linear_term and operation != "keygen" else 0
-        registers = -(-(p.P1_bytes + p.P2_bytes + linear) // aes.REGISTER)
-        by_stage = {} if PATH.aes == "tables" else {stages.AES: _ROUNDS_A_BLOCK * registers}
-        if PATH.name != "portable":
-            by_stage |= {x: -(-count // _PRODUCTS_AN_INSTRUCTION) for x, count in products.items()}
-        counts[operation] = {stages.NAMES[stage]: count for stage, count in by_stage.items()}
+        keystream = {stages.AES: p.P1_bytes + p.P2_bytes}
+        if p.linear_term and operation != "keygen":
+            keystream[stages.AES] += p.n * p.m_bytes
+        if streams_P1(p):
+            keystream = {
+                stages.AES: keystream[stages.AES] - p.P1_bytes,
+                stages.ONE_PASS: p.P1_bytes,
+            }
+            products[stages.ONE_PASS] = columns_times_P1[operation] * P1_products
+            products.pop(stages.OT_P1, None)
+            products.pop(stages.VT_P1, None)
+            if operation == "verify":
+                products[stages.ST_P] -= products[stages.ONE_PASS]
+        by_stage = {
+            stages.NAMES[stage]: _count(keystream.get(stage, 0), products.get(stage, 0))
+            for stage in keystream | products
+        }
+        counts[operation] = {name: count for name, count in by_stage.items() if any(count)}
     return counts
 
 
-def instruction_microseconds(seconds: float) -> dict[str, float]:
-    """Return the time of one of each stage's instructions, in a loop of independent ones."""
+def _count(keystream_bytes: int, products: int) -> Instructions:
+    rounds = _ROUNDS_A_BLOCK * ceil(keystream_bytes / aes.REGISTER)
+    multiplications = ceil(products / _PRODUCTS_AN_INSTRUCTION)
+    return Instructions(
+        aes=0 if PATH.aes == "tables" else rounds,
+        multiply=0 if PATH.name == "portable" else multiplications,
+    )
+
+
+def instruction_microseconds(seconds: float) -> Instructions:
+    """Return the time of one instruction of each kind, in a loop of independent ones."""
     scratch = bytearray(probes.RATE_SCRATCH_BYTES)
     kinds = {"multiply": probes.multiplications}
     if PATH.aes != "tables":
@@ -59,8 +92,5 @@ def instruction_microseconds(seconds: float) -> dict[str, float]:
 
     heat = {(kind, steps): partial(run, kind, steps) for kind in kinds for steps in (0, _STEPS)}
     times = median_microseconds([heat], seconds)
-    each = {x: (times[x, _STEPS] - times[x, 0]) / run(x, _STEPS, 0) for x in kinds}
-    return {
-        name: each.get("aes" if stage == stages.AES else "multiply", 0.0)
-        for stage, name in stages.NAMES.items()
-    }
+    each = {kind: (times[kind, _STEPS] - times[kind, 0]) / run(kind, _STEPS, 0) for kind in kinds}
+    return Instructions(**each)

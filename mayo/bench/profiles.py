@@ -30,7 +30,7 @@ class Profile:
     aes_floor: float
     """The keystream of P1 and P2 alone, in a loop: no faster product can get below this."""
     instructions: dict[str, int] = field(default_factory=dict)
-    """The AES or multiplying instructions that a stage needs, if every register is full."""
+    """The AES and multiplying instructions that a stage needs, if every register is full."""
     floors: dict[str, float] = field(default_factory=dict)
     """Their time, at the rate measured in a loop of nothing else."""
 
@@ -46,14 +46,14 @@ def profile(params: Params, *, seconds: float = 1.0) -> list[Profile]:
 
     backend = NumbaBackend(params)  # not the shared one, so that no other thread runs its clock
     message = os.urandom(MESSAGE_BYTES)
-    seeds, signatures = [x.to_bytes() for x in keys], [x.sign(message) for x in keys]
-    publics = [x.public_key().to_bytes() for x in keys]
+    seeds, signatures = [key.to_bytes() for key in keys], [key.sign(message) for key in keys]
+    publics = [key.public_key().to_bytes() for key in keys]
 
     def secret(i: int) -> PrivateKey:
-        return PrivateKey._make(backend, seeds[i], seeds[i])
+        return PrivateKey.from_bytes(params, seeds[i], backend=backend)
 
     def public(i: int) -> PublicKey:
-        return PublicKey._make(backend, publics[i], publics[i])
+        return PublicKey.from_bytes(params, publics[i], backend=backend)
 
     def keystreams(times: int, i: int) -> None:
         backend.run(aes_alone, publics[i], times)
@@ -70,9 +70,13 @@ def profile(params: Params, *, seconds: float = 1.0) -> list[Profile]:
     results = []
     for name, operation in operations.items():
         stages = _stages(backend, operation, seconds / 4)
-        least = {stage: count * each[stage] for stage, count in counts[name].items()}
+        numbers = {stage: int(sum(count)) for stage, count in counts[name].items()}
+        least = {
+            stage: count.aes * each.aes + count.multiply * each.multiply
+            for stage, count in counts[name].items()
+        }
         total = sum(stages.values())
-        results.append(Profile(params.name, name, stages, total, floor, counts[name], least))
+        results.append(Profile(params.name, name, stages, total, floor, numbers, least))
     return results
 
 
@@ -100,8 +104,9 @@ def _stages(
     clock[0] = 0
     # The first slot ends each call as the time of its last lap, which gives the ticks' length.
     ticks, half = np.array(laps), len(laps) // 2
-    spans = [x[half : 2 * half] - x[:half] for x in (np.array(ends), ticks[:, 0])]
+    spans = [times[half : 2 * half] - times[:half] for times in (np.array(ends), ticks[:, 0])]
     stages = ticks * np.median(spans[0] / spans[1]) / 1000
     outside = (np.array(ends) - starts) / 1000 - stages[:, 1:].sum(axis=1)
     medians = {name: float(np.median(stages[:, slot])) for slot, name in NAMES.items()}
-    return {name: x for name, x in medians.items() if x} | {OUTSIDE: float(np.median(outside))}
+    present = {name: median for name, median in medians.items() if median}
+    return present | {OUTSIDE: float(np.median(outside))}

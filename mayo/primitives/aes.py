@@ -6,9 +6,13 @@ term from the last byte XOR one term from the rest. The first is tabulated and t
 changes every 256 blocks, which leaves eight rounds a block in place of ten.
 """
 
+from collections.abc import Sequence
 from functools import reduce
+from itertools import product
+from typing import NamedTuple
 
 from llvmlite import ir
+from numba import types
 
 from mayo.primitives.cpu import PATH
 from mayo.primitives.internals import stack_slot
@@ -31,7 +35,8 @@ from mayo.primitives.vector import (
     LANE,
     LANES,
     WIDTH,
-    Vector,
+    array_of,
+    items,
     join,
     load,
     load_lane,
@@ -43,10 +48,18 @@ from mayo.primitives.vector import (
 
 REGISTER = WIDTH if PATH.aes == "vaes" else 16  # the bytes that one instruction encrypts
 STEP = 256 if PATH.aes == "tables" else 8 * REGISTER  # enough blocks to hide a round's latency
-_PERIOD = 256 * 16
+_PERIOD_BITS = 12
+_PERIOD = 1 << _PERIOD_BITS  # the bytes of 256 blocks
+_LATE_ROUNDS = range(3, 11)
 
-_IV, _TERM, _TABLE = 192, 256, 320  # offsets in the scratch, which starts with the round keys
-SCRATCH_BYTES = _TABLE + _PERIOD
+# Offsets in the scratch, which starts with the round keys.
+_TABLE = 192
+_TERMS = _TABLE + _PERIOD
+
+
+def scratch_bytes(length: int) -> int:
+    """Return the scratch memory that a keystream of ``length`` bytes needs."""
+    return _TERMS + 16 * (length // _PERIOD) + WIDTH
 
 
 def _double(a: int) -> int:
@@ -95,15 +108,23 @@ def one_round(builder: Builder, state: Value, key: Value, *, last: bool = False)
             builder, builder.ptrtoint(slot, I64), read(builder, LANE, key), I64(int(last))
         )
         return builder.load(slot)
-    length = state.type.count
-    round_key = pick(builder, read(builder, LANE, key), list(range(16)) * (length // 16))
+    return _round_instruction(builder, state, _in_every_block(builder, key, state.type.count), last)
+
+
+def _in_every_block(builder: Builder, address: Value, length: int = REGISTER) -> Value:
+    """A register with the 16 bytes at an address in each of its blocks."""
+    return pick(builder, read(builder, LANE, address), list(range(16)) * (length // 16))
+
+
+def _round_instruction(builder: Builder, state: Value, round_key: Value, last: bool) -> Value:
     if PATH.aes == "armv8":  # AESE adds a key first; LLVM moves the previous round's there
         state = call(builder, "llvm.aarch64.crypto.aese", LANE, state, LANE(None))
         if not last:
             state = call(builder, "llvm.aarch64.crypto.aesmc", LANE, state)
         return builder.xor(state, round_key)
-    name = "llvm.x86.aesni.aesenc" + "last" * last + {16: "", 32: ".256", 64: ".512"}[length]
-    words = ir.VectorType(I64, length // 8)
+    name = "llvm.x86.aesni.aesenclast" if last else "llvm.x86.aesni.aesenc"
+    name += {16: "", 32: ".256", 64: ".512"}[state.type.count]
+    words = ir.VectorType(I64, state.type.count // 8)
     arguments = builder.bitcast(state, words), builder.bitcast(round_key, words)
     return builder.bitcast(call(builder, name, words, *arguments), state.type)
 
@@ -145,65 +166,93 @@ def _first_rounds(builder: Builder, keys: Value, iv: Value, block: Value) -> Val
     return join(builder, states)
 
 
-@emitter()
-def _last_rounds_by_instructions(
-    builder: Builder, out: Value, keys: Value, table: Value, term: Value
+class Place(NamedTuple):
+    """A position in the keystream, and the address that the bytes from there go to."""
+
+    position: Value
+    to: Value
+
+
+@emitter(types.UniTuple(vector, len(_LATE_ROUNDS)))
+def late_keys(builder: Builder, scratch: Value) -> Value:
+    """The keys of rounds 3 to 10, which a loop around ``encrypt`` can keep in registers."""
+    keys = [load_lane(builder, _key(builder, scratch, number)) for number in _LATE_ROUNDS]
+    return array_of(builder, keys)
+
+
+def encrypt(
+    builder: Builder, scratch: Value, keys: Value, places: Sequence[Place], length: int
 ) -> None:
-    """Finish STEP bytes of blocks whose states after round 2 are the table's XOR ``term``."""
-    term = split(builder, term, REGISTER)[0]
-    offsets = range(0, STEP, REGISTER)
-    states = [builder.xor(read(builder, term.type, table, offset), term) for offset in offsets]
-    for number in range(3, 11):
-        key = _key(builder, keys, number)
-        states = [one_round(builder, state, key, last=number == 10) for state in states]
-    for offset, state in zip(offsets, states, strict=True):
-        write(builder, state, out, offset)
+    """Write ``length`` bytes of keystream for each place, by AES instructions.
+
+    A position is a multiple of ``length``, and ``keys`` are the ``late_keys``.
+    """
+    register, offsets = ir.VectorType(I8, REGISTER), range(0, length, REGISTER)
+    states = []
+    for position, _ in places:
+        table = builder.add(scratch, builder.and_(position, I64(_PERIOD - 1)))
+        period = builder.lshr(position, I64(_PERIOD_BITS))
+        terms = builder.add(scratch, I64(_TERMS))
+        term = _in_every_block(builder, builder.add(terms, builder.mul(period, I64(16))))
+        states += [builder.xor(read(builder, register, table, _TABLE + x), term) for x in offsets]
+    for number, key in zip(_LATE_ROUNDS, items(builder, keys), strict=True):
+        key = split(builder, key, REGISTER)[0]
+        states = [_round_instruction(builder, state, key, number == 10) for state in states]
+    for state, (place, offset) in zip(states, product(places, offsets), strict=True):
+        write(builder, state, place.to, offset)
+
+
+@emitter()
+def _step_by_instructions(builder: Builder, to: Value, position: Value, scratch: Value) -> None:
+    encrypt(builder, scratch, late_keys(builder, scratch), [Place(position, to)], STEP)
 
 
 @inlined
-def _last_rounds_by_tables(out: Address, keys: Address, table: Address, term: Vector) -> None:
+def _step_by_tables(to: Address, position: int, scratch: Address) -> None:
     """A round at a time over all the blocks, since one block's rounds wait for each other."""
+    table = scratch + _TABLE + (position & _PERIOD - 1)
+    term = load_lane(scratch + _TERMS + 16 * (position >> _PERIOD_BITS))
     for x in range(0, STEP, WIDTH):
-        store(out + x, load(table + x) ^ term)
+        store(to + x, load(table + x) ^ term)
     for number in range(3, 10):
-        key = load_lane(keys + 16 * number)
-        for block in range(out, out + STEP, 16):
+        key = load_lane(scratch + 16 * number)
+        for block in range(to, to + STEP, 16):
             _round_in_place(block, key, 0)
-    key = load_lane(keys + 160)
-    for block in range(out, out + STEP, 16):
+    key = load_lane(scratch + 160)
+    for block in range(to, to + STEP, 16):
         _round_in_place(block, key, 1)
 
 
-_last_rounds = _last_rounds_by_tables if PATH.aes == "tables" else _last_rounds_by_instructions
+step = _step_by_tables if PATH.aes == "tables" else _step_by_instructions
+"""Write the STEP bytes of keystream from a position, which is a multiple of STEP."""
 
 
 @kernel
 def begin(scratch: Address, length: int, key: Address, iv: Address) -> None:
-    """Prepare for ``length`` bytes of a keystream, fewer than 2^36."""
+    """Prepare for the first ``length`` bytes of a keystream, fewer than 2^36, in any order."""
     store(scratch, load_lane(key))
     constant = 1
     for number in range(10):
         _next_key(scratch + 16 * number, constant)
         constant = constant << 1 ^ (constant >> 7) * 0x11B
     start = load_lane(iv)
-    store(scratch + _IV, start)
     for x in range(0, min(length, _PERIOD), WIDTH):
         store(scratch + _TABLE + x, _first_rounds(scratch, start, x >> 4))
-
-
-@inlined
-def step(out: Address, x: int, scratch: Address) -> None:
-    """Write STEP bytes of the keystream to ``out + x``. x must count up from 0."""
-    low = x & _PERIOD - 1
-    if not low:
-        states = _first_rounds(scratch, load(scratch + _IV), x >> 4)
-        store(scratch + _TERM, states ^ load(scratch + _TABLE))
-    _last_rounds(out + x, scratch, scratch + _TABLE + low, load(scratch + _TERM))
+    first_states = load(scratch + _TABLE)
+    for period in range((length >> _PERIOD_BITS) + 1):
+        states = _first_rounds(scratch, start, period << 8)
+        store(scratch + _TERMS + 16 * period, states ^ first_states)
 
 
 @kernel
+def write_range(stream: Address, start: int, end: int, scratch: Address) -> None:
+    """Write the bytes from ``start`` to ``end`` to their places, and up to STEP on each side."""
+    for position in range(start & -STEP, end, STEP):
+        step(stream + position, position, scratch)
+
+
+@inlined
 def keystream(out: Address, length: int, key: Address, iv: Address, scratch: Address) -> None:
     """Write ``length`` bytes, and up to STEP more."""
     begin(scratch, length, key, iv)
-    for x in range(0, length, STEP):
-        step(out, x, scratch)
+    write_range(out, 0, length, scratch)

@@ -19,7 +19,7 @@ import numba
 import numpy as np
 from numba import types
 
-from mayo._support.cache import cached
+from mayo._support.cache import CacheUnusable, cached
 from mayo._support.notices import notice, warn
 from mayo._support.threads import in_own_thread
 from mayo.primitives import internals, jit
@@ -91,15 +91,15 @@ class Entry:
         try:
             stored = cached("kernels", self._key(), store) / "code"
             return fresh() if fresh.cache_info().currsize else Code.from_bytes(stored.read_bytes())
+        except CacheUnusable as error:
+            problem, cause = "cannot be cached", str(error)
         except Exception as error:  # a private interface may fail in any way
-            failure = f"{type(error).__name__}: {error}"
+            problem = f"cannot be cached with numba {numba.__version__}"
+            cause = f"{type(error).__name__}: {error!s:.200}"
         code = fresh()  # if the fault is the kernel's own, this raises it
         if not Entry._warned:
             Entry._warned = True
-            warn(
-                f"kernels cannot be cached with numba {numba.__version__}, so every process "
-                f"compiles them ({failure:.200})"
-            )
+            warn(f"kernels {problem}, so every process compiles them ({cause})")
         return code
 
 

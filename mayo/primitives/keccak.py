@@ -1,6 +1,7 @@
 """SHAKE256 (FIPS 202). A sponge is SPONGE_BYTES of memory: the state, then a position in it."""
 
 from functools import reduce
+from typing import NamedTuple
 
 from llvmlite import ir
 
@@ -15,6 +16,7 @@ from mayo.primitives.jit import (
     call,
     constant_table,
     emitter,
+    inlined,
     kernel,
     read,
     write,
@@ -34,6 +36,7 @@ from mayo.primitives.vector import WIDTH, pick
 RATE = 136
 _POSITION = 200
 SPONGE_BYTES = 208
+TOGETHER = 3
 STREAMS = WIDTH // 8
 """How many hashes ``shake256_streams`` computes at once."""
 STREAMS_BYTES = 25 * WIDTH
@@ -170,6 +173,61 @@ def shake256(sponge: Address, out: Address, out_length: int, data: Address, leng
     absorb(sponge, data, length)
     finish(sponge)
     squeeze(sponge, out, out_length)
+
+
+class Hash(NamedTuple):
+    """An input, and where its output goes. Both may be empty."""
+
+    out: Address
+    out_length: int
+    data: Address
+    length: int
+
+
+@inlined
+def compute_hash(sponge: Address, wanted: Hash) -> None:
+    shake256(sponge, wanted.out, wanted.out_length, wanted.data, wanted.length)
+
+
+@emitter()
+def _rounds_together(builder: Builder, sponges: Value) -> None:
+    """Permute TOGETHER sponges, each in one word of the same registers."""
+    lanes = []
+    for i in range(25):
+        lane = ir.VectorType(I64, 4)(None)
+        for j in range(TOGETHER):
+            word = read(builder, I64, sponges, j * SPONGE_BYTES + 8 * i)
+            lane = builder.insert_element(lane, word, I32(j))
+        lanes.append(lane)
+    for i, lane in enumerate(_permuted(builder, lanes, 2)):
+        for j in range(TOGETHER):
+            write(builder, builder.extract_element(lane, I32(j)), sponges, j * SPONGE_BYTES + 8 * i)
+
+
+@kernel
+def _hash_side_by_side(sponges: Address, hashes: tuple[Hash, Hash, Hash]) -> None:
+    clear(sponges, TOGETHER * SPONGE_BYTES)
+    longest = 0
+    for j in range(TOGETHER):
+        absorb(sponges + j * SPONGE_BYTES, hashes[j].data, hashes[j].length)
+        finish(sponges + j * SPONGE_BYTES)
+        longest = max(longest, hashes[j].out_length)
+    for done in range(0, longest, RATE):
+        _rounds_together(sponges)
+        for j in range(TOGETHER):
+            if done < hashes[j].out_length:
+                length = min(RATE, hashes[j].out_length - done)
+                copy(hashes[j].out + done, sponges + j * SPONGE_BYTES, length)
+
+
+@kernel
+def _hash_in_turn(sponges: Address, hashes: tuple[Hash, Hash, Hash]) -> None:
+    for j in range(TOGETHER):
+        compute_hash(sponges, hashes[j])
+
+
+compute_together = _hash_side_by_side if PATH.name == "avx512" else _hash_in_turn
+"""Compute TOGETHER hashes in as many sponges. With AVX-512 that takes the time of the longest."""
 
 
 @kernel

@@ -12,6 +12,7 @@ from commandline import run_mayo
 import mayo
 from mayo import bench
 from mayo._support.welch import welch_t
+from mayo.backends.cpu.workspace import streams_P1
 from mayo.bench import leaks, race
 from mayo.primitives.cpu import PATH
 
@@ -33,6 +34,34 @@ def test_entrants_take_turns_and_get_their_own_medians(monkeypatch):
     heats = [{"a": entrant("a", 3000), "b": entrant("b", 5000)}, {"c": entrant("c", 500)}]
     assert race.median_microseconds(heats, 1e-9, burst=3) == {"a": 3, "b": 5, "c": 0.5}
     assert "".join(calls) == "abc" + "abababccc" * 3
+
+
+class SleepyCpu:
+    """A clock, and a call that takes 10 us, but 30 until it has run for 1 ms since a pause."""
+
+    def __init__(self, monkeypatch):
+        self.now = self.woke = 0
+        monkeypatch.setattr(race.time, "perf_counter_ns", lambda: self.now)
+        monkeypatch.setattr(race.time, "monotonic", lambda: self.now / 1e9)
+        monkeypatch.setattr(race.time, "sleep", self.pause)
+
+    def pause(self, seconds):
+        self.now = self.woke = self.now + round(seconds * 1e9)
+
+    def call(self, i):
+        self.now += 30_000 if self.now - self.woke < 1_000_000 else 10_000
+
+
+def test_a_burst_after_its_warm_up_is_not_slowed_by_the_peers_long_calls(monkeypatch):
+    cpu = SleepyCpu(monkeypatch)
+    heats = [{"ours": cpu.call}, {"theirs": lambda i: cpu.pause(0.0007)}]
+    assert race.median_microseconds(heats, 0.1)["ours"] == 30
+    warmed = race.median_microseconds(heats, 0.1, warm_up=race.WARM_UP_SECONDS)
+    assert warmed == {"ours": 10, "theirs": 700}
+
+
+def test_a_lone_call_follows_a_pause_that_is_not_counted(monkeypatch):
+    assert race.lone_microseconds({"ours": SleepyCpu(monkeypatch).call}, 1, 16) == {"ours": 30}
 
 
 @pytest.mark.parametrize("backend", ["numba", "reference"])
@@ -69,7 +98,9 @@ def test_a_profile_has_the_stages_that_each_operation_runs(name):
     keygen, sign, verify = bench.profile(mayo.Params.named(name), seconds=0.01)
     assert ["solver" in x.stages for x in (keygen, sign, verify)] == [False, True, False]
     assert ["wiping" in x.stages for x in (keygen, sign, verify)] == [True, True, False]
-    for x, products in (keygen, 2), (sign, 4), (verify, 2):
+    # A streamed P1 is one stage. It takes the place of signing's two, and is split from P2's.
+    counts = (2, 3, 3) if streams_P1(mayo.Params.named(name)) else (2, 4, 2)
+    for x, products in zip((keygen, sign, verify), counts, strict=True):
         assert {"AES expansion", "hashing"} <= set(x.stages)
         assert sum(stage.startswith("product") for stage in x.stages) == products
         assert min(*x.stages.values(), x.aes_floor) > 0
@@ -91,8 +122,12 @@ def test_the_floors_count_the_products_of_a_hand_worked_set():
 def test_a_profile_states_each_stage_over_its_floor():
     keygen, sign, _ = bench.profile(mayo.Params.named("mayo1-r2"), seconds=0.01)
     blocks = PATH.vector_bytes // 16 if PATH.aes == "vaes" else 1
-    # The specification's P1 and P2 have 120,159 and 24,336 bytes: 9,031 blocks, of 8 rounds.
-    assert keygen.instructions["AES expansion"] == pytest.approx(9031 * 8 / blocks, abs=8)
+    # The specification's P1 and P2 have 120,159 and 24,336 bytes: 7,510 and 1,521 blocks, of 8
+    # rounds. P1's 3,081 entries of 78 elements each meet 8 scalars.
+    assert keygen.instructions["AES expansion"] == pytest.approx(1521 * 8 / blocks, abs=8)
+    products = 3081 * 78 * 8 / (PATH.vector_bytes * (4 if PATH.gfni else 2))
+    one_pass = keygen.instructions["product with P1, and its AES"]
+    assert one_pass == pytest.approx(7510 * 8 / blocks + products, abs=9)
     assert set(sign.floors) == set(sign.instructions) < set(sign.stages)
     assert "over the floor" in run_mayo("profile", "--seconds", 0.01).out
 

@@ -11,7 +11,7 @@ from mayo import kat
 
 OFFICIAL = [f"mayo{level}-{revision}" for revision in ("r1", "r1n", "r2", "r3") for level in "1235"]
 
-# Every remainder that a kernel handles: odd sizes, 1 to 7 pairs of columns, m on both sides of a
+# Every remainder that a kernel handles: odd sizes, 1 to 10 pairs of columns, m on both sides of a
 # vector's length, planes of each length, exponents beyond m, and frequent restarts (ko = m).
 AWKWARD = [
     {"n": 3, "m": 1, "o": 1, "k": 1, "revision": "r2"},
@@ -23,6 +23,8 @@ AWKWARD = [
     {"n": 21, "m": 13, "o": 2, "k": 13, "revision": "r2"},
     {"n": 27, "m": 66, "o": 14, "k": 5, "revision": "r1n"},
     {"n": 19, "m": 33, "o": 9, "k": 9, "revision": "r2"},
+    {"n": 23, "m": 18, "o": 18, "k": 1, "revision": "r3"},
+    {"n": 37, "m": 30, "o": 19, "k": 15, "revision": "r2"},
 ]
 
 
@@ -48,12 +50,15 @@ def answers(sizes, backend):
     public, messages = key.public_key(), [rng.randbytes(68 * i) for i in range(4)]
     signatures = [key.sign(messages[0], rng=rng.randbytes)]
     signatures += key.sign_batch(messages[1:], rng=rng.randbytes, threads=1)
+    signatures.append(key.expand().sign(b"", rng=rng.randbytes))
+    verdicts = public.verify_batch(signatures, [*messages[:3], b"?", b""], threads=1).tolist()
+    verdicts += public.verify_batch(signatures[:2], [messages[0], b"?"]).tolist()  # not expanded
     return {
         "public key": public.to_bytes().hex(),
         "esk": hashlib.sha256(key.to_expanded_bytes()).hexdigest(),
         "epk": hashlib.sha256(public.to_expanded_bytes()).hexdigest(),
         "signatures": [signature.hex() for signature in signatures],
-        "verdicts": public.verify_batch(signatures, [*messages[:3], b"?"], threads=1).tolist(),
+        "verdicts": verdicts,
     }
 
 

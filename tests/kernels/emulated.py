@@ -60,6 +60,14 @@ def pshuf(i, a, b, c):
     return 0 if b[i] & 128 else a[(i & -16) + (b[i] & 15)]
 
 
+def pmultishift(i, a, b, c):
+    word, byte = b[i & -8 :], 0
+    for j in range(8):
+        bit = a[i] + j & 63
+        byte |= (word[bit >> 3] >> (bit & 7) & 1) << j
+    return byte
+
+
 def pternlog(i, a, b, c):
     table, byte = c[64], 0  # the immediate follows the third operand
     for j in range(8):
@@ -80,7 +88,7 @@ def aesenc(i, a, b, c):
 
 
 INSTRUCTIONS = vgf2p8affineqb, vgf2p8affineinvqb, vgf2p8mulb, permvar, pshuf, pternlog
-INSTRUCTIONS += aesenc, aesenclast
+INSTRUCTIONS += pmultishift, aesenc, aesenclast
 
 
 def compiled(instruction):

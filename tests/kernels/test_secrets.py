@@ -35,8 +35,8 @@ def test_an_operation_changes_nothing_in_its_workspace_but_public_values(name, o
     OPERATIONS[operation](backend)
     changed = (workspace.array != before).nonzero()[0] + workspace.address
     assert len(changed) > 0
-    assert changed.min() >= w.f_tables
-    assert changed.max() < w.key + w.key_seed
+    assert changed.min() >= w.aes_scratch
+    assert changed.max() < w.key
 
     esk = reference.expand_sk(p, SEED)
     attempt = reference.trace_sign(p, esk, b"m", RANDOMIZER).attempts[0]

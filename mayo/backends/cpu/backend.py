@@ -66,7 +66,7 @@ class NumbaBackend(MayoBackend[Memory, Memory]):
 
     def expand_secret(self, seed: bytes) -> Memory:
         key = SecretMemory(self.layout.secret_key_size)
-        self.run(entries.expand_secret_key, key.address, seed, 0)
+        self.run(entries.expand_secret_key, key.address, seed)
         return key
 
     def expand_public(self, public_key: bytes) -> Memory:
@@ -76,25 +76,19 @@ class NumbaBackend(MayoBackend[Memory, Memory]):
 
     def expanded_secret_bytes(self, seed: bytes) -> bytes:
         p = self.params
-        key, L = SecretMemory(self.layout.secret_key_size), self._room(p.P2_bytes)
-        self.run(entries.expand_secret_key, key.address, seed, L.address)
-        O = key.array[self.layout.sizes["key_hashed"] + p.pk_seed_bytes :][: p.O_bytes]
-        P1 = self._encoded(key.address, p.P1_bytes)
-        return seed + O.tobytes() + P1 + self._encoded(L.address, p.P2_bytes)
+        return seed + self._encoded(
+            entries.encode_secret_key, seed, p.O_bytes + p.P1_bytes + p.P2_bytes
+        )
 
     def expanded_public_bytes(self, public_key: bytes) -> bytes:
-        p, key = self.params, self.expand_public(public_key)
-        P3 = key.address + p.P1_bytes + p.P2_bytes
-        rows = [(P3 + i * (p.o + 1) * p.m_bytes, (p.o - i) * p.m_bytes) for i in range(p.o)]
-        return b"".join(self._encoded(*part) for part in [(key.address, P3 - key.address), *rows])
+        p = self.params
+        return self._encoded(
+            entries.encode_public_key, public_key, p.P1_bytes + p.P2_bytes + p.P3_bytes
+        )
 
-    def _room(self, length: int) -> Memory:
-        """Memory for m-vectors, with what a kernel may overrun them by."""
-        return SecretMemory(length + self.layout.sizes["sliced_gap"] + WIDTH)
-
-    def _encoded(self, vectors: int, length: int) -> bytes:
-        out = self._room(length)
-        self.run(entries.encode_vectors, out.address, vectors, length)
+    def _encoded(self, entry: Entry, compact_key: bytes, length: int) -> bytes:
+        out = SecretMemory(length + self.layout.sizes["sliced_gap"] + WIDTH)  # room for overruns
+        self.run(entry, out.address, compact_key)
         return out.array[:length].tobytes()
 
     def sign(self, key: bytes | Memory, message: Message, randomizer: bytes) -> bytes:

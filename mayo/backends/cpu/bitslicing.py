@@ -41,6 +41,9 @@ from mayo.primitives.vector import (
     store,
 )
 
+SPILLED_ZEROS = 192
+"""How many zeros ``spread_in_order`` may write after a polynomial's m coefficients."""
+
 
 def reach(m_bytes: int) -> int:
     """How far a conversion may read and write past the last m-vector.
@@ -202,7 +205,7 @@ def convert_keystream(
     """
     done, lag = 0, aes.STEP + m_bytes * LANES
     for x in range(0, length, aes.STEP):
-        aes.step(source, x, aes_scratch)
+        aes.step(source + x, x, aes_scratch)
         done = _convert_more(to, source, done, x - lag, m_bytes)
     convert(to + done, source + done, length - done, m_bytes)
 
@@ -231,7 +234,7 @@ def _sort_128(builder: Builder, to: Value, low: Value, high: Value, quarter: Val
 
 @kernel
 def spread_in_order(to: Address, low: Address, high: Address, m: int) -> None:
-    """Write two converted m-vectors as a polynomial of ``whipping``, then up to 192 zeros."""
+    """Write two converted m-vectors as a polynomial of ``whipping``, and then zeros."""
     for x in range(0, m, 128):
         _sort_128(to + x, low + (x >> 3), high + (x >> 3), m >> 3)
     for x in range(m, (m + 127) & -128, WIDTH):

@@ -6,9 +6,18 @@ HASHED if its digest is there instead. The other buffers hold one value for each
 """
 
 from mayo.backends.cpu import stages
-from mayo.backends.cpu.keygen import encode, expand_public, expand_secret, write_L, write_public_key
+from mayo.backends.cpu.keygen import (
+    P2_of,
+    encode,
+    expand_P,
+    expand_P3,
+    expand_secret,
+    turn_B_into_L,
+    write_public_key,
+)
 from mayo.backends.cpu.signing import sign_digest, verify_digest
 from mayo.backends.cpu.stages import lap
+from mayo.backends.cpu.window import store_panels
 from mayo.backends.cpu.workspace import PK_SEED_BYTES, Fields, fields_at
 from mayo.primitives.entry import Entry
 from mayo.primitives.jit import Address, inlined, kernel
@@ -49,10 +58,10 @@ def generate_keys(workspace: int, seeds: bytes, public_keys: bytearray) -> None:
     reset_registers()
     stages.start(w)
     for seed in range(address_of(seeds), address_of(seeds) + len(seeds), w.salt_bytes):
-        expand_secret(w, w.key, seed)
+        expand_secret(w, w.key, seed, w.streamed)
         write_public_key(w, out, w.key)
         out += PK_SEED_BYTES + w.P3_bytes
-    _wipe(w, w.key + w.key_seed, w.keygen_end)
+    _wipe(w, w.key, w.keygen_end)
 
 
 @Entry
@@ -67,12 +76,12 @@ def sign(
     for i in range(len(jobs) // _JOB_BYTES):
         key, length = _job(address_of(jobs), i)
         if not key:
-            expand_secret(w, w.key, seed)
+            copy(w.key + w.key_seed, seed, w.salt_bytes)
             key, seed = w.key, seed + w.salt_bytes
         message = _take_digest(w, message, length)
         signature = address_of(out) + i * w.signature_bytes
         most = max(most, sign_digest(w, signature, key, address_of(randomizers) + i * w.salt_bytes))
-    _wipe(w, w.key + w.key_seed if len(keys) else w.sponge, w.end)
+    _wipe(w, w.key if len(keys) else w.sponge, w.end)
     return most
 
 
@@ -86,30 +95,51 @@ def verify(
     stages.start(w)
     for i in range(len(jobs) // _JOB_BYTES):
         key, length = _job(address_of(jobs), i)
-        if not key:
-            expand_public(w, w.key, public_key)
-            key, public_key = w.key, public_key + PK_SEED_BYTES + w.P3_bytes
+        compact = not key
+        if compact:
+            key, public_key = public_key, public_key + PK_SEED_BYTES + w.P3_bytes
         message = _take_digest(w, message, length)
-        valid = verify_digest(w, key, address_of(signatures) + i * w.signature_bytes)
+        valid = verify_digest(w, key, compact, address_of(signatures) + i * w.signature_bytes)
         store_byte(address_of(out) + i, 1 if valid else 0)
 
 
 @Entry
-def expand_secret_key(workspace: int, key: int, seed: bytes, L: int) -> None:
-    """Write an expanded key, and the specification's L too unless that address is 0."""
+def expand_secret_key(workspace: int, key: int, seed: bytes) -> None:
     w = fields_at(workspace)
-    expand_secret(w, key, address_of(seed))
-    if L:
-        write_L(w, L, key)
+    P1 = expand_secret(w, key, address_of(seed), w.streamed)
+    store_panels(w, key + w.key_panels, P1.rows)
     _wipe(w, w.sponge, w.keygen_end)
 
 
 @Entry
 def expand_public_key(workspace: int, key: int, public_key: bytes) -> None:
-    expand_public(fields_at(workspace), key, address_of(public_key))
+    w = fields_at(workspace)
+    P1 = expand_P(w, address_of(public_key), w.streamed)
+    expand_P3(w, address_of(public_key))
+    copy(key, P2_of(w), w.n * w.o * w.m_bytes)
+    store_panels(w, key + w.public_key_panels, P1.rows)
 
 
 @Entry
-def encode_vectors(workspace: int, to: int, vectors: int, length: int) -> None:
-    encode(fields_at(workspace), to, vectors, length)
-    wipe_stack()
+def encode_secret_key(workspace: int, out: int, seed: bytes) -> None:
+    """Write the specification's esk after its seed: O, P1 and L. See ``encode`` for overruns."""
+    w = fields_at(workspace)
+    expand_secret(w, w.key, address_of(seed), 0)
+    turn_B_into_L(w, w.key)
+    copy(out, w.key + w.key_hashed + PK_SEED_BYTES, w.O_bytes)
+    encode(w, out + w.O_bytes, w.P, w.P1_bytes)
+    encode(w, out + w.O_bytes + w.P1_bytes, w.key + w.key_B, w.P2_bytes)
+    _wipe(w, w.key, w.keygen_end)
+
+
+@Entry
+def encode_public_key(workspace: int, out: int, public_key: bytes) -> None:
+    """Write the specification's epk: P1, P2 and P3. See ``encode`` for overruns."""
+    w = fields_at(workspace)
+    expand_P(w, address_of(public_key), 0)
+    expand_P3(w, address_of(public_key))
+    encode(w, out, w.P, w.P1_bytes + w.P2_bytes)
+    out, P3 = out + w.P1_bytes + w.P2_bytes, P2_of(w) + w.P2_bytes
+    for i in range(w.o):
+        encode(w, out, P3 + i * (w.o + 1) * w.m_bytes, (w.o - i) * w.m_bytes)
+        out += (w.o - i) * w.m_bytes

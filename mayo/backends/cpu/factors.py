@@ -5,22 +5,24 @@ is the 2 x 2 block of two rows, as a matrix of bits: a byte that holds an elemen
 rows gives a byte that holds one for each column, so one instruction does four products a byte.
 """
 
-from functools import reduce
 from typing import NamedTuple
 
 from mayo.backends.cpu.field import (
     TABLE_BYTES,
     affine_matrix,
+    exchange_nibbles,
     look_up,
     scalar_product,
     write_tables,
 )
 from mayo.primitives.cpu import PATH
 from mayo.primitives.jit import I64, Address, Builder, Value, emitter, inlined, kernel, read, write
-from mayo.primitives.vector import BYTES, WIDTH, affine, constant, load_lane, pick, repeat
+from mayo.primitives.memory import clear
+from mayo.primitives.vector import WIDTH, affine, constant, load_lane, pick, repeat
 
 FACTOR_ROWS = 2 if PATH.gfni else 1
 FACTOR_BYTES = 8 if PATH.gfni else TABLE_BYTES
+ROWS_A_STEP = 4 if PATH.name == "avx512" else FACTOR_ROWS  # AVX-512 adds two terms at once
 
 
 class Factors(NamedTuple):
@@ -32,39 +34,39 @@ class Factors(NamedTuple):
 
 def factors_bytes(rows: int, pairs: int) -> int:
     """The room that ``write_factors`` needs."""
-    return (-(-rows // FACTOR_ROWS) * pairs + 15) * FACTOR_BYTES
+    return ((rows + ROWS_A_STEP) // FACTOR_ROWS * pairs + 15) * FACTOR_BYTES
 
 
-def _block_of(pair: int, row: int) -> bytes:
-    """The block whose only scalars are a pair in one of its two rows."""
+def _block_row(bit: int) -> Value:
+    """The map from a column's two scalars to the row of their block that gives one output bit."""
 
-    def times(byte: int) -> int:
-        element = byte >> 4 * row & 15
-        return scalar_product(pair & 15, element) | scalar_product(pair >> 4, element) << 4
+    def row(scalar: int) -> int:
+        return sum((scalar_product(scalar, 1 << j) >> bit & 1) << j for j in range(4))
 
-    return affine_matrix(times)
+    return constant(affine_matrix(lambda byte: row(byte & 15) | row(byte >> 4) << 4) * (WIDTH // 8))
 
 
 @emitter()
 def _store_blocks(builder: Builder, to: Value, upper: Value, lower: Value) -> None:
     """Write a vector of blocks, from the pairs of two rows, which are in every lane."""
-    terms = []
-    for row, pairs in enumerate([upper, lower]):
-        spread = pick(builder, pairs, (i // 8 + i // 16 * 16 for i in range(WIDTH)))
-        for bit in range(4):
-            # A block's first four bytes give the second column, so both are chosen at once.
-            selector = constant((16 if i % 8 < 4 else 1) << bit for i in range(WIDTH))
-            chosen = builder.icmp_unsigned("==", builder.and_(spread, selector), selector)
-            block = constant(_block_of(0x11 << bit, row) * (WIDTH // 8))
-            terms.append(builder.and_(builder.sext(chosen, BYTES), block))
-    write(builder, reduce(builder.xor, terms), to)
+    first, second = exchange_nibbles(builder, upper, lower)
+    # A block is eight rows of bits: four for the second column, highest first, then the first's.
+    pairs = [i // 8 + i // 16 * 16 for i in range(WIDTH)]
+    scalars = pick(builder, second, (x + i % 8 // 4 * WIDTH for i, x in enumerate(pairs)), first)
+    blocks = scalars
+    for place in range(4):
+        rows = affine(builder, scalars, _block_row(3 - place))
+        blocks = pick(
+            builder, blocks, (i + WIDTH if i % 4 == place else i for i in range(WIDTH)), rows
+        )
+    write(builder, blocks, to)
 
 
 @kernel
 def _write_blocks(S: Factors, packed: Address, rows: int) -> None:
-    """An odd last row shares its blocks with whatever follows it, which then only meets zeros."""
     to, pairs = S
-    for upper in range(packed, packed + rows * pairs, 2 * pairs):
+    for row in range(0, rows, 2):
+        upper = packed + row * pairs
         for i in range(0, pairs, WIDTH // 8):
             _store_blocks(to + 8 * i, load_lane(upper + i), load_lane(upper + pairs + i))
         to += 8 * pairs
@@ -75,8 +77,16 @@ def _write_tables(S: Factors, packed: Address, rows: int) -> None:
     write_tables(S.start, packed, rows * S.pairs)
 
 
-write_factors = _write_blocks if PATH.gfni else _write_tables
-"""Prepare packed rows of scalars, reading up to a row and 16 bytes more."""
+_write_rows = _write_blocks if PATH.gfni else _write_tables
+
+
+@inlined
+def write_factors(S: Factors, packed: Address, rows: int) -> None:
+    """Prepare packed rows of scalars, after filling them up to a whole step with rows of zeros."""
+    padded = (rows + ROWS_A_STEP - 1) & -ROWS_A_STEP
+    if padded > rows:
+        clear(packed + rows * S.pairs, (padded - rows) * S.pairs)
+    _write_rows(S, packed, padded)
 
 
 def times_factor(builder: Builder, operand: Value, factor: Value) -> Value:

@@ -10,15 +10,30 @@ from functools import reduce
 from numba import types
 
 from mayo.primitives.cpu import PATH
-from mayo.primitives.jit import Address, Builder, Value, emitter, inlined, kernel, write
+from mayo.primitives.jit import (
+    I64,
+    Address,
+    Builder,
+    Value,
+    call,
+    emitter,
+    inlined,
+    kernel,
+    read,
+    write,
+)
 from mayo.primitives.vector import (
     BYTES,
     WIDTH,
     Vector,
+    affine,
+    blend,
     constant,
     items,
     load_lane,
+    on_words,
     pick,
+    repeat,
     shuffle,
     splat,
     vector,
@@ -28,6 +43,7 @@ from mayo.primitives.vector import (
 # with the pair's product with one power of x, and a look-up adds those that its element selects.
 _SHUFFLES = PATH.name != "portable"
 TABLE_BYTES = 16 if _SHUFFLES else 64
+CONSTANT_BYTES = 8 if PATH.gfni else TABLE_BYTES
 
 
 @inlined
@@ -38,6 +54,22 @@ def low_nibbles(a: Vector) -> Vector:
 @inlined
 def high_nibbles(a: Vector) -> Vector:
     return a >> 4 & splat(0x0F)
+
+
+def _move_nibbles(builder: Builder, a: Value, *, up: bool) -> Value:
+    """Move each byte's low nibble up or its high one down. The other half is left meaningless."""
+    if PATH.name != "avx512":
+        return on_words(builder, "shl" if up else "lshr", a, 4)
+    # On Intel's CPUs a shift takes the one port that multiplies, and VPMULTISHIFTQB does not.
+    first_bits = constant((8 * i + (-4 if up else 4)) % 64 for i in range(WIDTH))
+    return call(builder, "llvm.x86.avx512.pmultishift.qb.512", BYTES, first_bits, a)
+
+
+def exchange_nibbles(builder: Builder, a: Value, b: Value) -> tuple[Value, Value]:
+    """Return one vector with the low nibbles of a and b, and another with their high ones."""
+    mask = constant([15] * WIDTH)
+    low = blend(builder, mask, a, _move_nibbles(builder, b, up=True))
+    return low, blend(builder, mask, _move_nibbles(builder, a, up=False), b)
 
 
 @inlined
@@ -104,6 +136,25 @@ def look_up(builder: Builder, table: Value, elements: Value) -> Value:
         power = load_lane(builder, table, 16 * bit)
         terms.append(builder.and_(builder.sext(chosen, BYTES), power))
     return reduce(builder.xor, terms)
+
+
+@emitter(vector)
+def times_constant(builder: Builder, packed: Value, constant_at: Value) -> Value:
+    """Multiply a packed vector by the public scalar whose ``constant_bytes`` are at an address."""
+    if PATH.gfni:
+        return affine(builder, packed, repeat(builder, read(builder, I64, constant_at)))
+    mask = constant([15] * WIDTH)
+    halves = packed, on_words(builder, "lshr", packed, 4)
+    low, high = (look_up(builder, constant_at, builder.and_(half, mask)) for half in halves)
+    return builder.xor(low, on_words(builder, "shl", high, 4))
+
+
+def constant_bytes(scalar: int) -> bytes:
+    """Return the CONSTANT_BYTES by which ``times_constant`` knows a scalar."""
+    products = [scalar_product(scalar, element) for element in range(16)]
+    if PATH.gfni:
+        return affine_matrix(lambda byte: products[byte & 15] | products[byte >> 4] << 4)
+    return bytes(products if _SHUFFLES else [products[1 << i // 16] for i in range(64)])
 
 
 @emitter(types.int64)

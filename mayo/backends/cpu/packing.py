@@ -1,11 +1,9 @@
 """Between packed vectors, elements one a byte, and pairs of scalars."""
 
-from typing import NamedTuple
-
 from mayo.backends.cpu.field import high_nibbles, low_nibbles
-from mayo.primitives.jit import Address, inlined, kernel
-from mayo.primitives.memory import Rows, load_byte, store_byte
-from mayo.primitives.vector import WIDTH, even_bytes, interleave, load, store
+from mayo.primitives.jit import I64, Address, Builder, Value, emitter, inlined, kernel
+from mayo.primitives.memory import Rows, load_word, row_at, store_byte
+from mayo.primitives.vector import WIDTH, Vector, bytes_before, even_bytes, interleave, load, store
 
 
 @kernel
@@ -18,44 +16,48 @@ def unpack(to: Address, packed: Address, length: int) -> None:
         store(to + 2 * x + WIDTH, second)
 
 
+@inlined
+def _packed(first: Vector, second: Vector) -> Vector:
+    return even_bytes(first | first >> 4, second | second >> 4)
+
+
 @kernel
 def pack(to: Address, elements: Address, length: int) -> None:
     """The inverse of ``unpack``, with the same overruns."""
     for x in range(0, length, WIDTH):
-        first, second = load(elements + 2 * x), load(elements + 2 * x + WIDTH)
-        store(to + x, even_bytes(first | first >> 4, second | second >> 4))
-
-
-class Elements(NamedTuple):
-    """A matrix of elements, one a byte."""
-
-    start: Address
-    rows: int
-    columns: int
-    row_step: int
-    column_step: int
-
-
-@inlined
-def by_rows(start: Address, rows: int, columns: int) -> Elements:
-    return Elements(start, rows, columns, columns, 1)
-
-
-@inlined
-def by_columns(vectors: Rows, rows: int, columns: int) -> Elements:
-    """The matrix whose columns are these vectors."""
-    return Elements(vectors.start, rows, columns, 1, vectors.stride)
+        store(to + x, _packed(load(elements + 2 * x), load(elements + 2 * x + WIDTH)))
 
 
 @kernel
-def pair_up(to: Address, matrix: Elements) -> None:
-    """Pack each row, filling an odd one with a zero."""
-    start, rows, columns, row_step, column_step = matrix
+def pack_rows(to: Address, elements: Address, rows: int, columns: int) -> None:
+    """Pack a matrix whose rows follow each other, filling an odd row with a zero."""
+    if not columns & 1:
+        pack(to, elements, rows * columns >> 1)
+        return
+    for _ in range(rows):
+        for x in range(0, columns, 2 * WIDTH):
+            first = load(elements + x) & bytes_before(columns - x)
+            second = load(elements + x + WIDTH) & bytes_before(columns - x - WIDTH)
+            store(to + (x >> 1), _packed(first, second))
+        to, elements = to + (columns + 1 >> 1), elements + columns
+
+
+@emitter()
+def _scatter(builder: Builder, to: Value, stride: Value, word: Value) -> None:
+    """Write the eight bytes of a word, ``stride`` apart."""
+    for i in range(8):
+        address = builder.add(to, builder.mul(stride, I64(i)))
+        store_byte(builder, address, builder.lshr(word, I64(8 * i)))
+
+
+@kernel
+def pack_columns(to: Address, vectors: Rows, rows: int, columns: int) -> None:
+    """Like ``pack_rows``, for the matrix whose columns are these vectors. Writes 7 rows more."""
     row_bytes = (columns + 1) >> 1
     for pair in range(row_bytes):
-        here, low = to + pair, start + 2 * pair * column_step
-        paired = 2 * pair + 1 < columns
-        to_high, weight = column_step * paired, 16 * paired
-        for _ in range(rows):
-            store_byte(here, load_byte(low) + weight * load_byte(low + to_high))
-            here, low = here + row_bytes, low + row_step
+        low = row_at(vectors, 2 * pair)
+        for row in range(0, rows, 8):
+            word = load_word(low + row)
+            if 2 * pair + 1 < columns:
+                word |= load_word(low + vectors.stride + row) << 4
+            _scatter(to + row * row_bytes + pair, row_bytes, word)

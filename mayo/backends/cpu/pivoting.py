@@ -1,4 +1,4 @@
-"""SampleSolution in constant time for AVX-512 with GFNI: Gauss-Jordan, a column at a time.
+"""SampleSolution in constant time for AVX-512 with GFNI: Gauss-Jordan, two columns at a time.
 
 The columns are taken from left to right, and a column's pivot is its first non-zero entry in an
 equation that has none yet. Which equation that is stays secret: it is only ever an index for
@@ -23,7 +23,6 @@ from mayo.primitives.jit import (
     Builder,
     Value,
     call,
-    constant_table,
     emitter,
     kernel,
     read,
@@ -123,53 +122,73 @@ def _load_blocks(builder: Builder, poly: Value, count: int) -> list[Value]:
     return [read(builder, BYTES, poly, block * WIDTH) for block in range(count)]
 
 
-def _pivot_type(poly: types.Type, half: types.Type, free: types.Type) -> types.Type:
-    return types.Tuple([types.int64, free, free])
+def _pivot(builder: Builder, column: list[Value], free: list[Value]) -> tuple[Value, list[Value]]:
+    """Choose a column's pivot among the equations of the masks ``free``, and take it from them.
 
-
-@emitter(_pivot_type)
-def _pivot(builder: Builder, poly: Value, half: Value, free: Value) -> Value:
-    """Choose the pivot of a polynomial's column ``half``, among the equations in a mask.
-
-    Return its equation, the new mask, and the multiple of that equation to add to each.
+    Return its equation's number, and the multiple of that equation to add to each.
     """
-    masks, matrix = items(builder, free), read(builder, BYTES, _halves(builder, half))
-    column = [affine(builder, x, matrix) for x in _load_blocks(builder, poly, len(masks))]
     candidates = [
-        builder.icmp_unsigned("!=", builder.and_(x, mask), BYTES(None))
-        for x, mask in zip(column, masks, strict=True)
+        builder.icmp_unsigned("!=", builder.and_(entries, mask), BYTES(None))
+        for entries, mask in zip(column, free, strict=True)
     ]
-    number = _first_set(builder, [builder.bitcast(x, I64) for x in candidates])
+    number = _first_set(builder, [builder.bitcast(bits, I64) for bits in candidates])
     equation = splat(builder, number)
     scale = _inverse(builder, _entry(builder, column, equation))
-    scale = builder.select(_in_block(builder, equation, len(masks)), BYTES(None), scale)
+    scale = builder.select(_in_block(builder, equation, len(free)), BYTES(None), scale)
     multiples = []
     for block, entries in enumerate(column):
         numbers = constant(range(block * WIDTH, (block + 1) * WIDTH))
         here = builder.icmp_unsigned("==", numbers, equation)
-        masks[block] = builder.select(here, BYTES(None), masks[block])
+        free[block] = builder.select(here, BYTES(None), free[block])
         # With 1 added to the pivot, the update divides its equation by it and does not clear it.
         multiples.append(_times(builder, builder.xor(entries, builder.zext(here, BYTES)), scale))
-    parts = [number, array_of(builder, masks), array_of(builder, multiples)]
+    return number, multiples
+
+
+def _add_multiples(
+    builder: Builder, column: list[Value], multiples: list[Value], entry: Value
+) -> list[Value]:
+    pairs = zip(column, multiples, strict=True)
+    return [builder.xor(old, _times(builder, multiple, entry)) for old, multiple in pairs]
+
+
+def _pivots_type(poly: types.Type, free: types.Type) -> types.Type:
+    return types.Tuple([types.UniTuple(types.int64, 2), types.UniTuple(free, 2), free])
+
+
+@emitter(_pivots_type)
+def _pivots(builder: Builder, poly: Value, free: Value) -> Value:
+    """Choose the pivots of a polynomial's two columns, among the equations in a mask.
+
+    Return their equations' numbers, the multiples of each to add, and the new mask.
+    """
+    masks = items(builder, free)
+    blocks = _load_blocks(builder, poly, len(masks))
+    even, odd = ([affine(builder, block, _matrix(half)) for block in blocks] for half in _HALVES)
+    first, of_first = _pivot(builder, even, masks)
+    odd = _add_multiples(builder, odd, of_first, _entry(builder, odd, splat(builder, first)))
+    second, of_second = _pivot(builder, odd, masks)
+    # The first step changes the second pivot's equation. Allowing for that here lets one update
+    # take both equations as they were.
+    change = _entry(builder, of_first, splat(builder, second))
+    of_first = _add_multiples(builder, of_first, of_second, change)
+    multiples = array_of(builder, [array_of(builder, of_first), array_of(builder, of_second)])
+    parts = [array_of(builder, [first, second]), multiples, array_of(builder, masks)]
     result = ir.LiteralStructType([part.type for part in parts])(ir.Undefined)
     for i, part in enumerate(parts):
         result = builder.insert_value(result, part, i)
     return result
 
 
-def _halves(builder: Builder, half: Value) -> Value:
-    values = [byte for matrix in _HALVES for byte in matrix * (WIDTH // 8)]
-    table = builder.ptrtoint(constant_table(builder, "mayo.halves", I8, values), I64)
-    return builder.add(table, builder.mul(half, I64(WIDTH)))
-
-
 @emitter()
-def _update(builder: Builder, poly: Value, equation: Value, multiples: Value) -> None:
-    factors = items(builder, multiples)
-    blocks = _load_blocks(builder, poly, len(factors))
-    entry = _entry(builder, blocks, equation)
-    for block, (x, factor) in enumerate(zip(blocks, factors, strict=True)):
-        write(builder, builder.xor(x, _times(builder, factor, entry)), poly, block * WIDTH)
+def _update(builder: Builder, poly: Value, numbers: Value, multiples: Value) -> None:
+    """Add the multiples of two pivots' equations to a polynomial's two columns."""
+    old = new = _load_blocks(builder, poly, multiples.type.element.count)
+    for number, of_pivot in zip(items(builder, numbers), items(builder, multiples), strict=True):
+        entry = _entry(builder, old, splat(builder, number))
+        new = _add_multiples(builder, new, items(builder, of_pivot), entry)
+    for block, entries in enumerate(new):
+        write(builder, entries, poly, block * WIDTH)
 
 
 @emitter(lambda m, blocks: types.UniTuple(vector, blocks.literal_value))
@@ -197,15 +216,21 @@ def _reduction(blocks: int) -> Callable[[Fields], bool]:
         """Write each column's pivot to ``w.places``: the even columns', then the odd ones'."""
         system, stride, pairs = w.system, w.poly_stride, w.unknown_pairs
         places, odd, y = w.places, w.row_stride, system + pairs * stride
-        free = _all_equations(w.m, blocks)
-        for column in range(2 * pairs):
-            pair, half = column >> 1, column & 1
-            number, free, multiples = _pivot(system + pair * stride, half, free)
-            store_byte(places + half * odd + pair, number)
-            equation, poly = splat(number), system + (pair + half) * stride
-            while poly <= y:
-                _update(poly, equation, multiples)
+        numbers, multiples, free = _pivots(system, _all_equations(w.m, blocks))
+        for pair in range(1, pairs):
+            store_byte(places + pair - 1, numbers[0])
+            store_byte(places + odd + pair - 1, numbers[1])
+            # The next pivots take long to find, so that starts before the other columns' updates.
+            poly = system + pair * stride
+            _update(poly, numbers, multiples)
+            following = _pivots(poly, free)
+            while poly < y:
                 poly += stride
+                _update(poly, numbers, multiples)
+            numbers, multiples, free = following
+        store_byte(places + pairs - 1, numbers[0])
+        store_byte(places + odd + pairs - 1, numbers[1])
+        _update(y, numbers, multiples)
         return _all_zero(free)
 
     return kernel(reduce_system)

@@ -28,7 +28,7 @@ def aes_alone(workspace: int, seed: bytes, times: int) -> None:
     """Make the keystream of P1 and P2, and do nothing with it."""
     w = fields_at(workspace)
     for _ in range(times):
-        keystream(w.key, w.P1_bytes + w.P2_bytes, address_of(seed), w.zeros, w.aes_scratch)
+        keystream(w.P, w.P1_bytes + w.P2_bytes, address_of(seed), w.zeros, w.aes_scratch)
 
 
 _CHAINS, _DEPTH = 12, 32  # enough registers to hide an instruction's latency

@@ -2,27 +2,40 @@
 
 from mayo.backends.cpu import records, stages
 from mayo.backends.cpu.factors import Factors, write_factors
-from mayo.backends.cpu.keygen import B_of, O_of, P1_of
-from mayo.backends.cpu.packing import by_columns, by_rows, pack, pair_up, unpack
-from mayo.backends.cpu.products import full, product, transpose
+from mayo.backends.cpu.keygen import (
+    B_product,
+    O_of,
+    P2_of,
+    expand_P,
+    expand_P3,
+    key_hash,
+    prepare_O,
+)
+from mayo.backends.cpu.packing import pack, pack_columns, pack_rows, unpack
+from mayo.backends.cpu.products import product, transpose
 from mayo.backends.cpu.solver import solve
 from mayo.backends.cpu.stages import lap
+from mayo.backends.cpu.triangle import P1Source, Product, is_streamed, no_product, times_P1
 from mayo.backends.cpu.whipping import reduce_mod_f, whip_columns, whip_values
 from mayo.backends.cpu.workspace import Fields
 from mayo.primitives import aes
 from mayo.primitives.jit import Address, inlined, kernel
-from mayo.primitives.keccak import shake256
-from mayo.primitives.memory import Rows, copy, load_byte, row_at, store_byte
-from mayo.primitives.vector import xor_into
+from mayo.primitives.keccak import Hash, compute_hash, compute_together, shake256
+from mayo.primitives.memory import Rows, clear, copy, load_byte, row_at, store_byte
+from mayo.primitives.vector import WIDTH, bytes_before, load, store, xor_into
 
 ATTEMPTS = 256
 
 
+@inlined
+def _target_hash(w: Fields) -> Hash:
+    """The hash of the digest and the salt, which gives t, then the key and the IV of lambda."""
+    return Hash(w.target, w.m_bytes + 32, w.transcript, w.digest_bytes + w.salt_bytes)
+
+
 @kernel
-def _derive_target(w: Fields) -> None:
-    """Derive t, and round 3's lambda, from the digest and the salt in ``w.transcript``."""
-    shake256(w.sponge, w.target, w.m_bytes + 32, w.transcript, w.digest_bytes + w.salt_bytes)
-    lap(w, stages.HASHING)
+def _expand_linear_term(w: Fields) -> None:
+    """Write round 3's lambda. This spoils ``w.aes_scratch``, so it comes before P's expansion."""
     if w.linear_term:
         key = w.target + w.m_bytes
         aes.keystream(w.linear, w.n * w.m_bytes, key, key + 16, w.aes_scratch)
@@ -32,40 +45,67 @@ def _derive_target(w: Fields) -> None:
 @inlined
 def _as_factors(w: Fields, vectors: Rows, length: int) -> Factors:
     """Prepare k vectors of elements as the columns of a matrix, in ``w.factors``."""
-    pair_up(w.pairs, by_columns(vectors, length, w.k))
+    pack_columns(w.pairs, vectors, length, w.k)
     S = Factors(w.factors, w.k_pairs)
     write_factors(S, w.pairs, length)
     return S
 
 
+@inlined
+def _PT_S_product(w: Fields, S: Factors) -> Product:
+    return Product(w.PT_S, 0, S, w.k, w.S_strip)
+
+
 @kernel
-def _linear_system(w: Fields, key: Address, V: Factors) -> None:
-    """Write A and y to ``w.system``, for the vinegar vectors V."""
-    v, o, k, m_bytes = w.v, w.o, w.k, w.m_bytes
-    VT_P1, P1T_V = Rows(w.ST_P, w.ST_P_stride), full(w.PT_S, v, k * m_bytes)
-    product(VT_P1, V, P1_of(w, key))
-    if w.linear_term:  # it enters wherever v_0^T P1 does
-        xor_into(VT_P1.start, w.linear, v * m_bytes)
-    transpose(P1T_V.start, VT_P1, k, v, m_bytes)
+def _add_linear_term(w: Fields, rows: int) -> None:
+    """Add lambda to the first column of ``w.PT_S``: it enters wherever P^T s_0 does."""
+    m_bytes, row_bytes = w.m_bytes, w.k * w.m_bytes
+    for x in range(0, m_bytes, WIDTH):
+        entry, term, mask = w.PT_S + x, w.linear + x, bytes_before(m_bytes - x)
+        for _ in range(rows):
+            store(entry, load(entry) ^ load(term) & mask)
+            entry, term = entry + row_bytes, term + m_bytes
+
+
+@kernel
+def _multiply_P1(w: Fields, key: Address, P1: P1Source, V: Factors, lacks_B: bool) -> None:
+    """Write P1^T V to ``w.PT_S``, and the key's B if it lacks it."""
+    if is_streamed(P1):
+        times_P1(w, P1, _PT_S_product(w, V), B_product(w, key) if lacks_B else no_product())
+        lap(w, stages.ONE_PASS)
+        return
+    if lacks_B:
+        times_P1(w, P1, B_product(w, key), no_product())
+        lap(w, stages.OT_P1)
+    times_P1(w, P1, _PT_S_product(w, V), no_product())
     lap(w, stages.VT_P1)
 
-    VT_P1T_V = Rows(w.ST_P_S, w.ST_P_S_stride)
-    product(VT_P1T_V, V, P1T_V)
-    lap(w, stages.VT_P1_V)
-    whip_values(w, w.system + w.unknown_pairs * w.poly_stride, VT_P1T_V)
-    lap(w, stages.WHIPPING)
 
-    # M = V^T L = V^T B + (V^T P1) O, whose second term takes the places of two finished products.
-    M, OT_P1T_V, VT_P1_O = Rows(w.M, w.ST_P_S_stride), VT_P1T_V, VT_P1.start
-    product(M, V, B_of(w, key))
-    product(OT_P1T_V, O_of(w, key), P1T_V)
-    transpose(VT_P1_O, OT_P1T_V, o, k, m_bytes)
+@kernel
+def _linear_system(w: Fields, key: Address, V: Factors) -> None:
+    """Write A and y to ``w.system``, for the vinegar vectors V and the P1^T V in ``w.PT_S``."""
+    v, o, k, m_bytes, P1T_V = w.v, w.o, w.k, w.m_bytes, w.PT_S
+    if w.linear_term:
+        _add_linear_term(w, v)
+    # M = V^T L = V^T B + (V^T P1) O. The second term is the transpose of O^T P1^T V.
+    M, OT_P1T_V, VT_P1_O = Rows(w.M, w.ST_P_S_stride), Rows(w.ST_P_S, w.ST_P_S_stride), w.system
+    product(M, V, key + w.key_B, v, o * m_bytes)
+    product(OT_P1T_V, O_of(w, key), P1T_V, v, k * m_bytes)
+    transpose(VT_P1_O, 0, OT_P1T_V, o, k, m_bytes)
     for j in range(k):
         xor_into(row_at(M, j), VT_P1_O + j * o * m_bytes, o * m_bytes)
     if w.linear_term:
         xor_into(M.start, w.linear + v * m_bytes, o * m_bytes)
     lap(w, stages.VT_L)
     whip_columns(w, w.system, M)
+    lap(w, stages.WHIPPING)
+
+    VT_P1T_V = Rows(w.ST_P_S, w.ST_P_S_stride)
+    product(VT_P1T_V, V, P1T_V, v, k * m_bytes)
+    lap(w, stages.VT_P1_V)
+    y = w.system + w.unknown_pairs * w.poly_stride
+    whip_values(w, y, VT_P1T_V)
+    clear(y + w.poly_stride, 2 * WIDTH)  # the solver needs zeros there
     reduce_mod_f(w, w.system, w.unknown_pairs + 1)
     lap(w, stages.WHIPPING)
 
@@ -77,8 +117,8 @@ def _write_s(w: Fields, out: Address, key: Address) -> None:
     x, O_x, s = Rows(w.PT_S, 2 * w.o_pairs), Rows(w.ST_P_S, w.ST_P_S_stride), w.elements
     unpack(x.start, w.x, w.unknown_pairs)
     X = _as_factors(w, x, o)
-    pair_up(w.pairs, by_columns(Rows(key + w.key_O, o), o, v))  # O^T
-    product(O_x, X, full(w.pairs, o, v_bytes))
+    pack_columns(w.pairs, Rows(key + w.key_O, o), o, v)  # O^T
+    product(O_x, X, w.pairs, o, v_bytes)
     for i in range(k):
         vinegar = row_at(O_x, i)
         xor_into(vinegar, w.packed + i * v_bytes, v_bytes)
@@ -92,24 +132,40 @@ def _write_s(w: Fields, out: Address, key: Address) -> None:
 
 @kernel
 def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> int:
-    """Sign the digest in ``w.transcript`` with an expanded key, and return the restarts.
+    """Sign the digest in ``w.transcript`` and return the restarts.
 
-    After ATTEMPTS of them, nothing has been written.
+    After ATTEMPTS of them, nothing has been written. ``key`` is an expanded key, or ``w.key``
+    with nothing in it yet but the seed.
     """
     k, o, salt_bytes, V_bytes = w.k, w.o, w.salt_bytes, w.k * w.v_bytes
     salt, length = w.transcript + w.digest_bytes, w.digest_bytes + 2 * salt_bytes
     copy(salt, randomizer, salt_bytes)
     copy(salt + salt_bytes, key + w.key_seed, salt_bytes)
     shake256(w.sponge, salt, salt_bytes, w.transcript, length)
-    _derive_target(w)
+
+    compact = key == w.key
+    store_byte(w.transcript + length, 0)  # ctr
+    vinegar_hash = Hash(w.packed, V_bytes + w.r_bytes, w.transcript, length + 1)
+    O_hash = key_hash(w, key) if compact else Hash(0, 0, 0, 0)
+    compute_together(w.sponge, (_target_hash(w), vinegar_hash, O_hash))
+    lap(w, stages.HASHING)
+    _expand_linear_term(w)
+    if compact:
+        prepare_O(w, key)
+        P1 = expand_P(w, key + w.key_hashed, w.streamed)
+    else:
+        P1 = P1Source(key + w.key_panels, 0)
+
     for ctr in range(ATTEMPTS):
-        store_byte(w.transcript + length, ctr)
-        shake256(w.sponge, w.packed, V_bytes + w.r_bytes, w.transcript, length + 1)
-        lap(w, stages.HASHING)
+        if ctr:
+            store_byte(w.transcript + length, ctr)
+            compute_hash(w.sponge, vinegar_hash)
+            lap(w, stages.HASHING)
         unpack(w.elements, w.packed, V_bytes + w.r_bytes)
         V = _as_factors(w, Rows(w.elements, 2 * w.v_bytes), w.v)
-        pair_up(w.x, by_rows(w.elements + 2 * V_bytes, k, o))  # r
+        pack_rows(w.x, w.elements + 2 * V_bytes, k, o)  # r
         lap(w, stages.SCALARS)
+        _multiply_P1(w, key, P1, V, compact and ctr == 0)
         _linear_system(w, key, V)
         records.write_system(w)
         full_rank = solve(w)
@@ -124,25 +180,32 @@ def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> i
 
 
 @kernel
-def verify_digest(w: Fields, key: Address, signature: Address) -> bool:
-    """Verify a signature of the digest in ``w.transcript`` with an expanded key."""
+def verify_digest(w: Fields, key: Address, compact: bool, signature: Address) -> bool:
+    """Verify a signature of the digest in ``w.transcript``, with a compact or an expanded key."""
     n, k, m_bytes, length = w.n, w.k, w.m_bytes, w.signature_bytes - w.salt_bytes
     copy(w.transcript + w.digest_bytes, signature + length, w.salt_bytes)
-    _derive_target(w)
+    compute_hash(w.sponge, _target_hash(w))
+    lap(w, stages.HASHING)
+    _expand_linear_term(w)
+    if compact:
+        P1, P2_above_P3 = expand_P(w, key, w.streamed), P2_of(w)
+        expand_P3(w, key)
+    else:
+        P1, P2_above_P3 = P1Source(key + w.public_key_panels, 0), key
     copy(w.packed, signature, length)  # so that unpacking reads nothing past the caller's buffer
     unpack(w.elements, w.packed, length)
     S = _as_factors(w, Rows(w.elements, n), n)
     lap(w, stages.SCALARS)
 
-    ST_P, ST_P_S = Rows(w.ST_P, w.ST_P_stride), Rows(w.ST_P_S, w.ST_P_S_stride)
-    P2_above_P3 = full(key + w.P1_bytes, n, w.o * m_bytes)
-    product(ST_P, S, P1_of(w, key))
-    product(Rows(ST_P.start + w.v * m_bytes, ST_P.stride), S, P2_above_P3)
-    if w.linear_term:  # it enters wherever s_0^T P does
-        xor_into(ST_P.start, w.linear, n * m_bytes)
-    transpose(w.PT_S, ST_P, k, n, m_bytes)
+    times_P1(w, P1, _PT_S_product(w, S), no_product())
+    lap(w, stages.ONE_PASS if is_streamed(P1) else stages.ST_P)
+    ST_P2_above_P3 = ST_P_S = Rows(w.ST_P_S, w.ST_P_S_stride)
+    product(ST_P2_above_P3, S, P2_above_P3, n, w.o * m_bytes)
+    transpose(w.PT_S + w.v * k * m_bytes, 0, ST_P2_above_P3, k, w.o, m_bytes)
+    if w.linear_term:
+        _add_linear_term(w, n)
     lap(w, stages.ST_P)
-    product(ST_P_S, S, full(w.PT_S, n, k * m_bytes))
+    product(ST_P_S, S, w.PT_S, n, k * m_bytes)
     lap(w, stages.ST_P_S)
 
     whip_values(w, w.system, ST_P_S)

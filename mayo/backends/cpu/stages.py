@@ -16,10 +16,11 @@ from mayo.primitives.jit import I32, I64, Builder, Value, call, emitter, inlined
 from mayo.primitives.memory import load_word, store_word
 
 HASHING, AES, SCALARS, WHIPPING, SOLVER, ENCODING, WIPING = range(1, 8)
-OT_P1, OT_B, VT_P1, VT_P1_V, VT_L, ST_P, ST_P_S = range(8, 15)
+OT_P1, OT_B, VT_P1, VT_P1_V, VT_L, ST_P, ST_P_S, ONE_PASS = range(8, 16)
 
 NAMES = {
     AES: "AES expansion",  # in round 1, with the conversion that runs beside it
+    ONE_PASS: "product with P1, and its AES",
     OT_P1: "product O^T P1",
     OT_B: "product O^T (P1^T O + P2)",
     VT_P1: "product V^T P1",

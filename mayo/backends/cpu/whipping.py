@@ -6,10 +6,10 @@ highest power; the sums are reduced mod f once, at the end.
 """
 
 from mayo.backends.cpu.bitslicing import spread_in_order
-from mayo.backends.cpu.field import TABLE_BYTES, high_nibbles, look_up, low_nibbles, write_tables
+from mayo.backends.cpu.field import CONSTANT_BYTES, low_nibbles, times_constant
 from mayo.backends.cpu.workspace import Fields
 from mayo.primitives.jit import Address, inlined, kernel
-from mayo.primitives.memory import Rows, clear, load_word, row_at
+from mayo.primitives.memory import Rows, load_word, row_at
 from mayo.primitives.vector import WIDTH, bytes_before, interleave, load, splat, store
 
 
@@ -35,36 +35,46 @@ def _spread_term(w: Fields, to: Address, low: Address, high: Address) -> None:
 
 
 @kernel
-def _add_shifted(to: Address, length: int, terms: Rows, exponents: Address, count: int) -> None:
-    """Add the terms, each times z to its exponent. ``length`` is a multiple of two vectors.
+def _sum_shifted(to: Address, length: int, terms: Rows, exponents: Address, count: int) -> None:
+    """Write the sum of the terms, each times z to its exponent, and up to two vectors more.
 
     A shifted read starts in the zeros that end the polynomial before.
     """
-    for x in range(0, length, 2 * WIDTH):
-        first, second = load(to + x), load(to + x + WIDTH)
+    for x in range(0, length, 3 * WIDTH):
+        first = second = third = splat(0)
         for j in range(count):
             term = row_at(terms, j) + x - load_word(exponents + 8 * j)
-            first, second = first ^ load(term), second ^ load(term + WIDTH)
+            first ^= load(term)
+            second ^= load(term + WIDTH)
+            third ^= load(term + 2 * WIDTH)
         store(to + x, first)
         store(to + x + WIDTH, second)
+        store(to + x + 2 * WIDTH, third)
 
 
 @kernel
 def whip_values(w: Fields, to: Address, U: Rows) -> None:
-    """Write a polynomial whose two halves add up to t + the sum of z^Z[i,j] U[i][j]."""
-    k, m, m_bytes, size = w.k, w.m, w.m_bytes, w.poly_stride
-    clear(to, size)
-    _spread(to, w.target, w.zeros, m)
+    """Write a polynomial whose two halves add up to t + the sum of z^Z[i,j] U[i][j].
+
+    It overruns by up to two vectors.
+    """
+    k, m_bytes, size = w.k, w.m_bytes, w.poly_stride
+    _spread(w.terms, w.target, w.zeros, w.m)
+    term = w.terms + size
     for i in range(k):
         for j in range(i, k):
             mirror = row_at(U, j) + i * m_bytes if j > i else w.zeros
-            _spread_term(w, w.terms + (j - i) * size, row_at(U, i) + j * m_bytes, mirror)
-        _add_shifted(to, size, Rows(w.terms, size), w.schedule + 8 * (i * k + i), k - i)
+            _spread_term(w, term, row_at(U, i) + j * m_bytes, mirror)
+            term += size
+    _sum_shifted(to, size, Rows(w.terms, size), w.value_exponents, 1 + k * (k + 1) // 2)
 
 
 @kernel
 def whip_columns(w: Fields, to: Address, M: Rows) -> None:
-    """Write A as k blocks of ``w.o_pairs`` polynomials: block i is the sum of z^Z[i,j] M[j]."""
+    """Write A as k blocks of ``w.o_pairs`` polynomials: block i is the sum of z^Z[i,j] M[j].
+
+    It overruns by up to two vectors.
+    """
     k, o, m_bytes, size = w.k, w.o, w.m_bytes, w.poly_stride
     term, block = w.terms, w.o_pairs * size
     for j in range(k):
@@ -72,16 +82,15 @@ def whip_columns(w: Fields, to: Address, M: Rows) -> None:
             column = row_at(M, j) + c * m_bytes
             _spread_term(w, term, column, column + m_bytes if c + 1 < o else w.zeros)
             term += size
-    clear(to, k * block)
     for i in range(k):
-        _add_shifted(to + i * block, block, Rows(w.terms, block), w.schedule + 8 * i * k, k)
+        _sum_shifted(to + i * block, block, Rows(w.terms, block), w.schedule + 8 * i * k, k)
 
 
 @kernel
 def reduce_mod_f(w: Fields, polys: Address, count: int) -> None:
     """Reduce polynomials in place. The bytes from the mth on are left meaningless."""
-    m, size, taps, tables = w.m, w.poly_stride, w.taps, w.f_tables
-    write_tables(tables, w.f_coefficients, taps)
+    m, size, taps = w.m, w.poly_stride, w.taps
+    exponents, constants = w.f_exponents, w.f_coefficients
     excess = w.top_exponent  # the number of coefficients beyond the mth
     while excess > 0:
         folded = excess + w.tail_degree  # the length of the excess times f's tail
@@ -92,10 +101,9 @@ def reduce_mod_f(w: Fields, polys: Address, count: int) -> None:
         for i in range(count):
             poly, high = polys + i * size, w.excess + i * w.excess_stride
             for x in range(0, folded, WIDTH):
-                low_sum, high_sum = load(poly + x) & bytes_before(m - x), splat(0)
+                total = load(poly + x) & bytes_before(m - x)
                 for tap in range(taps):
-                    term = load(high + x - load_word(w.f_exponents + 8 * tap))
-                    low_sum ^= look_up(tables + tap * TABLE_BYTES, low_nibbles(term))
-                    high_sum ^= look_up(tables + tap * TABLE_BYTES, high_nibbles(term))
-                store(poly + x, low_sum ^ high_sum << 4)
+                    term = load(high + x - load_word(exponents + 8 * tap))
+                    total ^= times_constant(term, constants + tap * CONSTANT_BYTES)
+                store(poly + x, total)
         excess = folded - m

@@ -9,11 +9,11 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from mayo.backends.cpu import bitslicing
-from mayo.backends.cpu.factors import factors_bytes
-from mayo.backends.cpu.field import TABLE_BYTES
-from mayo.backends.cpu.products import PANEL_BYTES
+from mayo.backends.cpu.factors import ROWS_A_STEP, factors_bytes
+from mayo.backends.cpu.field import CONSTANT_BYTES, TABLE_BYTES, constant_bytes
 from mayo.params import Params
 from mayo.primitives import aes, keccak
+from mayo.primitives.cpu import PATH
 from mayo.primitives.jit import Address
 from mayo.primitives.vector import WIDTH
 from mayo.primitives.workspace import Memory, record_at, record_bytes, round_up
@@ -22,6 +22,12 @@ _SLACK = 2 * WIDTH
 CLOCK_SLOTS = 16
 RECORD_SLOTS = 5
 PK_SEED_BYTES = 16
+
+CAN_STREAM = PATH.aes != "tables"  # AES by tables is only fast on long runs of blocks
+WINDOW_STRIDE = 2 * WIDTH  # a row's part of a panel, and the rest of its last vector of keystream
+STREAM_REACH = 3 * WIDTH  # how far past P1 the window may take keystream
+STREAM_ROW_BYTES = 16  # two words, as _stream_rows gives them
+STRIP_BYTES = 256  # how much of each row of S^T P1 is transposed at a time
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Fields:
     k_pairs: int
     unknown_pairs: int
     bitsliced: int
+    streamed: int  # see streams_P1
     linear_term: int
     taps: int  # the non-zero coefficients of f's tail
     tail_degree: int
@@ -52,40 +59,47 @@ class Fields:
     digest_bytes: int
     signature_bytes: int
     sliced_gap: int  # bitsliced m-vectors are put this far after where they belong once converted
-    ST_P_stride: int
+    strip_stride: int
     ST_P_S_stride: int
     poly_stride: int
     excess_stride: int
     row_stride: int
 
-    # Offsets in an expanded key, which starts with P1 and P2.
+    # Offsets in an expanded secret key. The workspace's own has no panels.
     key_seed: int
     key_hashed: int  # the public seed, then O, packed
     key_O: int  # one element a byte
     key_O_factors: int
     key_B: int  # P1^T O + P2
+    key_panels: int  # P1
+    # An expanded public key starts with P2 above P3, as one full n x o matrix.
+    public_key_panels: int
 
     # Constants.
     zeros: Address
     schedule: Address
+    value_exponents: Address  # 0 for t, then the schedule's upper triangle
     f_exponents: Address
     f_coefficients: Address
     unknowns_mask: Address  # in a packed equation, the low bit of each unknown's entry
+    stream_rows: Address  # where each row of P1 is in the keystream, and in the window
     # Public scratch.
     clock: Address
     records: Address
-    f_tables: Address
     aes_scratch: Address
+    window: Address  # a panel of P1
     target: Address  # t, then round 3's key and IV
     linear: Address  # lambda
-    encoded: Address
-    key: Address  # for a compact key; what follows its P1 and P2 is the first secret scratch
+    P: Address  # a compact key's P1, unless it is streamed, then P2 and P3
     # Secret scratch, with what key generation needs first.
+    key: Address  # the expansion of a compact secret key
     sponge: Address
     pairs: Address
-    ST_P: Address  # S is any of O, V and the signature's vectors
+    O_strip: Address  # of O^T P1
     ST_P_S: Address  # and other small products: o x o, k x k or o x k m-vectors
+    P3: Address  # before it is encoded
     keygen_end: Address
+    S_strip: Address  # of S^T P1, where S is V or the signature's vectors
     transcript: Address  # digest, salt, seed, ctr
     packed: Address  # V and r, or s
     elements: Address  # the same, one a byte
@@ -106,6 +120,14 @@ class Fields:
 fields_at = record_at(Fields)
 
 
+def streams_P1(p: Params) -> bool:
+    """Return whether a compact key's P1 is made as it is multiplied, and never stored.
+
+    Round 1's is stored, since its m-vectors must be whole to be converted from bit planes.
+    """
+    return CAN_STREAM and p.encoding != "bitsliced"
+
+
 class _Areas(dict[str, int]):
     """Offsets by name, handed out in order."""
 
@@ -123,13 +145,16 @@ class Layout:
         self.params = p
         self.tail = [(exponent, c) for exponent, c in enumerate(p.f_tail) if c]
         self.sizes = self._sizes()
-        key = self._key_areas()
-        self.public_key_size, self.secret_key_size = key["key_seed"], key.size
-        self.sizes |= {name: offset for name, offset in key.items() if name != "P"}
+        key = self._secret_key_areas()
+        self.sizes |= key
+        self.secret_key_size = key.size
+        self.sizes["public_key_panels"] = round_up(self._P2_above_P3_room(), 64)
+        self.public_key_size = self.sizes["public_key_panels"] + self._panels_bytes()
         self.areas = self._workspace_areas()
 
     def fields(self, workspace: Address) -> Fields:
-        addresses = {name: workspace + x for name, x in self.areas.items() if name != "fields"}
+        addresses = {name: workspace + offset for name, offset in self.areas.items()}
+        del addresses["fields"]
         return Fields(**self.sizes, **addresses)
 
     def _sizes(self) -> dict[str, int]:
@@ -138,18 +163,19 @@ class Layout:
         copied += " salt_bytes digest_bytes signature_bytes"
         o_pairs, bitsliced = (p.o + 1) // 2, p.encoding == "bitsliced"
         tail_degree, top_exponent = len(p.f_tail) - 1, max(map(max, p.schedule))
-        poly_stride = round_up(p.m + top_exponent, 2 * WIDTH)
+        poly_stride = round_up(p.m + top_exponent, WIDTH)
         return {name: int(getattr(p, name)) for name in copied.split()} | {
             "o_pairs": o_pairs,
             "k_pairs": (p.k + 1) // 2,
             "unknown_pairs": p.k * o_pairs,
             "bitsliced": bitsliced,
+            "streamed": streams_P1(p),
             "taps": len(self.tail),
             "tail_degree": tail_degree,
             "top_exponent": top_exponent,
             "sliced_gap": round_up(bitslicing.reach(p.m_bytes), 64) * bitsliced,
             # An odd number of cache lines, so that a panel's sums do not meet in one cache set.
-            "ST_P_stride": round_up(p.n * p.m_bytes + PANEL_BYTES, 64) | 64,
+            "strip_stride": round_up(STRIP_BYTES + p.m_bytes, 64) | 64,
             "ST_P_S_stride": round_up(max(p.k * p.m_bytes, p.o * p.m_bytes, p.v_bytes), 128) | 64,
             "poly_stride": poly_stride,
             "excess_stride": round_up(top_exponent + tail_degree, WIDTH)
@@ -158,48 +184,67 @@ class Layout:
         }
 
     def _keystream_room(self, length: int) -> int:
-        return length + 2 * self.sizes["sliced_gap"] + max(aes.STEP, PANEL_BYTES)
+        return length + 2 * self.sizes["sliced_gap"] + aes.STEP
 
-    def _key_areas(self) -> _Areas:
+    def _P2_above_P3_room(self) -> int:
+        p = self.params
+        return (p.n + ROWS_A_STEP) * p.o * p.m_bytes + WIDTH
+
+    def _panels_bytes(self) -> int:
+        """Bound P1's size as panels: a row is in each from its step's first row's start on."""
+        p = self.params
+        steps = range(0, p.v, ROWS_A_STEP)
+        return sum(ROWS_A_STEP * ((p.v - row) * p.m_bytes + 2 * WIDTH) for row in steps)
+
+    def _secret_key_areas(self) -> _Areas:
         p, areas = self.params, _Areas()
-        # A public key has P3 after P2, as a full o x o matrix.
-        areas.add("P", self._keystream_room(p.P1_bytes + p.n * p.o * p.m_bytes))
         areas.add("key_seed", p.secret_key_bytes)
         areas.add("key_hashed", p.pk_seed_bytes + p.O_bytes)
         areas.add("key_O", p.v * p.o)
         areas.add("key_O_factors", factors_bytes(p.v, self.sizes["o_pairs"]))
-        areas.add("key_B", p.P2_bytes)
+        areas.add("key_B", (p.v + ROWS_A_STEP) * p.o * p.m_bytes + self.sizes["sliced_gap"])
+        areas.add("key_panels", self._panels_bytes())
         return areas
 
     def _workspace_areas(self) -> _Areas:
         p, s, areas = self.params, self.sizes, _Areas()
         most_pairs, polys = max(s["o_pairs"], s["k_pairs"]), s["unknown_pairs"] + 1
+        values = 1 + p.k * (p.k + 1) // 2
         areas.add("fields", record_bytes(Fields))
         areas.add("zeros", p.m_bytes)
         areas.add("schedule", 8 * p.k * p.k)
+        areas.add("value_exponents", 8 * values)
         areas.add("f_exponents", 8 * s["taps"])
-        areas.add("f_coefficients", s["taps"])
+        areas.add("f_coefficients", s["taps"] * CONSTANT_BYTES)
         areas.add("unknowns_mask", s["row_stride"])
+        areas.add("stream_rows", (p.v + ROWS_A_STEP) * STREAM_ROW_BYTES)
         areas.add("clock", 8 * CLOCK_SLOTS)
         areas.add("records", 8 * RECORD_SLOTS)
-        areas.add("f_tables", (s["taps"] + 15) * TABLE_BYTES)
-        areas.add("aes_scratch", aes.SCRATCH_BYTES)
+        areas.add(
+            "aes_scratch", aes.scratch_bytes(p.P1_bytes + p.n * (p.o + 1) * p.m_bytes + aes.STEP)
+        )
+        window = (p.v + ROWS_A_STEP) * WINDOW_STRIDE + p.v * p.m_bytes
+        areas.add("window", window, zeros_before=WIDTH)
         areas.add("target", p.m_bytes + 32)
         areas.add("linear", self._keystream_room(p.n * p.m_bytes) * p.linear_term)
-        areas.add("encoded", p.P3_bytes + s["sliced_gap"])
-        areas.add("key", self.secret_key_size)
-        areas.add("sponge", keccak.SPONGE_BYTES)
-        areas.add("pairs", max((p.n + 1) * most_pairs, p.o * p.v_bytes))
-        areas.add("ST_P", 2 * most_pairs * s["ST_P_stride"])
+        areas.add("P", self._keystream_room(p.P1_bytes + self._P2_above_P3_room()))
+        areas.add("key", s["key_panels"])
+        areas.add("sponge", keccak.TOGETHER * keccak.SPONGE_BYTES)
+        # Rows of scalars are written eight at a time.
+        areas.add("pairs", max((p.n + 8) * most_pairs, (p.o + 8) * p.v_bytes))
+        areas.add("O_strip", 2 * s["o_pairs"] * s["strip_stride"] + p.v * p.m_bytes)
         areas.add("ST_P_S", 2 * most_pairs * s["ST_P_S_stride"])
+        areas.add("P3", p.P3_bytes + 2 * s["sliced_gap"])
         areas.add("keygen_end", 0)
+        areas.add("S_strip", 2 * s["k_pairs"] * s["strip_stride"] + p.v * p.m_bytes)
         areas.add("transcript", p.digest_bytes + 2 * p.salt_bytes + 1)
         areas.add("packed", max(p.k * p.v_bytes + p.r_bytes, p.signature_bytes))
         areas.add("elements", p.k * (p.n + 2) + 2)
         areas.add("factors", factors_bytes(p.n, s["k_pairs"]))
-        areas.add("PT_S", p.n * p.k * p.m_bytes)
+        areas.add("PT_S", (p.n + ROWS_A_STEP) * p.k * p.m_bytes)
+        terms = max(polys, values) * s["poly_stride"] + bitslicing.SPILLED_ZEROS
         areas.add("M", 2 * s["k_pairs"] * s["ST_P_S_stride"])
-        areas.add("terms", polys * s["poly_stride"] + 192, zeros_before=s["top_exponent"])
+        areas.add("terms", terms, zeros_before=s["top_exponent"])
         areas.add("excess", polys * s["excess_stride"], zeros_before=s["tail_degree"])
         areas.add("system", (polys + 7) * s["poly_stride"] + s["tail_degree"])
         areas.add("row", s["row_stride"])
@@ -217,6 +262,23 @@ class Workspace(Memory):
         w = self.fields = layout.fields(self.address)
         self.put(self.address, astuple(w), np.int64)
         self.put(w.schedule, layout.params.schedule, np.int64)
+        upper = [z for i, row in enumerate(layout.params.schedule) for z in row[i:]]
+        self.put(w.value_exponents, [0, *upper], np.int64)
         self.put(w.f_exponents, [exponent for exponent, _ in layout.tail], np.int64)
-        self.put(w.f_coefficients, [coefficient for _, coefficient in layout.tail], np.uint8)
+        self.put(w.f_coefficients, [list(constant_bytes(c)) for _, c in layout.tail], np.uint8)
         self.put(w.unknowns_mask, [0x11] * w.unknown_pairs, np.uint8)
+        self.put(w.stream_rows, _stream_rows(w), np.int64)
+
+
+def _stream_rows(w: Fields) -> list[tuple[int, int]]:
+    """Return each row's first vector of keystream, and the offset in the window that it goes to.
+
+    A row is taken to start at column 0, in the row above. Rows past the last repeat the first.
+    """
+    starts = [0] * (w.v + ROWS_A_STEP)
+    for row in range(1, w.v):
+        starts[row] = starts[row - 1] + (w.v - row) * w.m_bytes
+    return [
+        (start - start % WIDTH, row * WINDOW_STRIDE - start % WIDTH)
+        for row, start in enumerate(starts)
+    ]

@@ -39,6 +39,10 @@ def single(timings: list["Timing"], clock_ghz: float | None) -> Table:
             ratios = (f"{ratio:.2f}" for ratio in timing.ratios.values())
             rows.append([f"  liboqs {timing.liboqs_version}, {timing.liboqs_set}", *theirs, "", ""])
             rows.append(["  ours / liboqs", *ratios, "", ""])
+        lone = {"ours": timing.lone_microseconds, "liboqs": timing.liboqs_lone_microseconds}
+        for side, times in lone.items():
+            if times:
+                rows.append([f"  {side}, a lone call", *map(time, times.values()), "", ""])
     unit = "microseconds" if clock_ghz is None else "cycles (time x the measured clock)"
     threads = "one thread" if timings[0].threads == 1 else f"{timings[0].threads} threads"
     note = (
@@ -51,7 +55,12 @@ def single(timings: list["Timing"], clock_ghz: float | None) -> Table:
 def _liboqs_notes(timings: list["Timing"]) -> list[str]:
     if not any(timing.ratios for timing in timings):
         return []
-    notes = ["Cross-check with liboqs passed: each side accepts the other's signatures."]
+    from mayo.bench.race import PAUSE_SECONDS
+
+    notes = [
+        f"A lone call follows a pause of {1000 * PAUSE_SECONDS:g} ms; the others run in a loop.",
+        "Cross-check with liboqs passed: each side accepts the other's signatures.",
+    ]
     if any(timing.liboqs_set not in (None, timing.set) for timing in timings):
         notes.append("That check is on liboqs's set, which is of another revision than ours.")
     if missing := [timing.set for timing in timings if timing.ratios is None]:
