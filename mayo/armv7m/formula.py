@@ -93,7 +93,7 @@ class _Firmware:
     def rows(self, *widths: int) -> float:
         """Return the cycles to multiply all of P1 by some sets of secret vectors."""
         v, pairs = self.p.v, self.whole // 2
-        by_pair = self.triangle * _FACTORS + v * sum(widths) * _COMBINE
+        by_pair: float = self.triangle * _FACTORS + v * sum(widths) * _COMBINE
         for width in widths:
             fours, twos = (width + 1) // 4, int(width % 4 in (1, 2))
             steps = fours * _PLANE_STEP_OF_4 + twos * _PLANE_STEP_OF_2

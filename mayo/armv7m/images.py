@@ -137,7 +137,7 @@ def build(
     """Return the image of the functions ``entries``, with all that they use."""
     require("arm", "elftools.elf.elffile")
     files = sources | {"flash.ld": _linker_script(entries)}
-    flags = (f"-mcpu=cortex_{cpu}", *_FLAGS)
+    flags: tuple[str, ...] = (f"-mcpu=cortex_{cpu}", *_FLAGS)
     if for_size:
         flags += ("-Os", "-g")  # without -g, Zig strips the symbols
 

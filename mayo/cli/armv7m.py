@@ -231,13 +231,15 @@ def _measure(args: argparse.Namespace) -> int:
 
 def _table_4(args: argparse.Namespace) -> int:
     from mayo.analysis.papers import arm_paper
+    from mayo.armv7m import studies
 
     rows = arm_paper.table_4(args.samples)
     if args.json:
         _print_measured("table4", {"samples": args.samples, "rows": rows})
     else:
         print(arm_paper.with_gains(rows))
-        print(f"\n{_NOT_CYCLES}\nThe paper's signing includes restarts, and ours does not.")
+        print(f"\nBuilt by {studies.compiler()}.")
+        print(f"{_NOT_CYCLES}\nThe paper's signing includes restarts, and ours does not.")
     return 0
 
 

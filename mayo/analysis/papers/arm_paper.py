@@ -1,5 +1,6 @@
 """The ARM paper's Table 4, repeated on our firmware."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from mayo._support.formats import Document
@@ -16,15 +17,19 @@ _COLUMNS = {
 }
 
 
-def table_4(samples: int) -> list[Document]:
-    """Return our cost for each set of Table 4, beside the paper's cycles."""
-    printed = published.table("arm", "table4")
+def beside_the_paper(costs: Iterable[Document]) -> list[Document]:
+    """Add the cycles of Table 4 to each of our costs, which is a ``studies.Cost`` as a dict."""
     rows = []
-    for measured in studies.table_4(samples=samples):
-        quoted = printed.row(set=measured.params.name)
+    for cost in costs:
+        quoted = published.table("arm", "table4").row(set=cost["set"])
         cycles = {"quoted_sign_cycles": quoted["sign"], "quoted_verify_cycles": quoted["verify"]}
-        rows.append({"set": measured.params.name, **asdict(measured.cost), **cycles})
+        rows.append({"set": cost["set"], **cost, **cycles})
     return rows
+
+
+def table_4(samples: int) -> list[Document]:
+    """Measure each set of Table 4, and return our cost beside the paper's cycles."""
+    return beside_the_paper(asdict(row.cost) for row in studies.table_4(samples=samples))
 
 
 def with_gains(rows: list[Document]) -> Table:
@@ -38,5 +43,5 @@ def with_gains(rows: list[Document]) -> Table:
     for change, slow, fast in [("m = 64", old, k14), ("k = 10", k14, new), ("both", old, new)]:
         gains = [f"{slow[column] / fast[column]:.2f}x" for column in _COLUMNS]
         cells.append([f"gain from {change}", *gains])
-    caption = f"From expanded keys, pair by pair, with the square solver; {studies.compiler()}"
+    caption = "From expanded keys, pair by pair, with the square solver"
     return Table(caption, ["set (n, m, o, k)", *_COLUMNS.values()], cells)

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from mayo._support.formats import Document
+from mayo.analysis.papers import published
 from mayo.analysis.plots.style import Figure, figure, grouped_bars, legend_below
 from mayo.armv7m import algorithms, studies
+from mayo.keys.implementation import OPERATIONS
 
-__all__ = ["against_the_paper", "bitslicing", "cost_by_m"]
+__all__ = ["against_the_page", "against_the_paper", "bitslicing", "cost_by_m"]
 
 
 def bitslicing(elements: Sequence[int]) -> Figure:
@@ -52,9 +54,9 @@ def cost_by_m(costs: Mapping[int, studies.Cost]) -> Figure:
     verifying = [cost.verify_instructions / 1e6 for cost in costs.values()]
     ax.plot(list(costs), signing, "o-", label="sign")
     ax.plot(list(costs), verifying, "s-", label="verify")
-    for edge in range(32, max(costs), 32):
+    for edge in range(16, max(costs), 16):
         if edge >= min(costs):
-            ax.axvline(edge, color="black", linestyle=":", label="m = 32 j")
+            ax.axvline(edge, color="black", linestyle=":", label="m = 16 j")
     ax.set(xlabel="m, equations", ylabel="million instructions, emulated", ylim=(0, None))
     return legend_below(canvas)
 
@@ -74,4 +76,26 @@ def against_the_paper(costs: Mapping[str, studies.Cost], quoted: Document) -> Fi
         name = f"the paper, {quoted.get('set', 'its set')}: cycles on a board, quoted"
         series[name] = [quoted["sign"] / 1e6, quoted["verify"] / 1e6]
     grouped_bars(ax, ["sign", "verify"], series, unit="millions", number=".1f")
+    return legend_below(canvas, 1)
+
+
+def against_the_page(sets: Mapping[str, Document]) -> Figure:
+    """Plot our modelled cycles beside the Cortex-M4 table of the MAYO team's parameters page.
+
+    ``sets`` is ``studies.record()["sets"]``, or has that form.
+    """
+    names = {row["name"]: row["set"] for row in published.table("parameters", "sizes").rows}
+    labels, ours, theirs = [], [], []
+    for row in published.table("parameters", "cycles").where(CPU="Cortex-M4"):
+        name = names[row["name"]]
+        for operation in OPERATIONS:
+            labels.append(f"{name}, {operation}")
+            ours.append(sets[name][operation]["cycles"] / 1e6)
+            theirs.append(row[operation] / 1e6)
+    canvas, (ax,) = figure(title="Cortex-M4, from compact keys", width=8, height=5.2)
+    series = {
+        "ours: modelled, and no board has run it": ours,
+        "the parameters page: on a board, quoted": theirs,
+    }
+    grouped_bars(ax, labels, series, unit="million cycles", number=".1f")
     return legend_below(canvas, 1)

@@ -10,7 +10,7 @@ typedef void encoded_dot_kernel(uint32_t *sum, const uint8_t *encoded, const uin
                                 size_t count, size_t stride);
 encoded_dot_kernel mayo_encoded_dot_block, mayo_encoded_dot_last_block;
 
-/* sum += scalars[j] vectors[j] for j < count, for vectors that lie in a key, `stride` bytes apart */
+/* sum += scalars[j] vectors[j] for j < count, for vectors in a key, `stride` bytes apart */
 static inline void encoded_dot(mvec *sum, const uint8_t *encoded, const uint8_t *scalars,
                                size_t count, size_t stride)
 {

@@ -17,7 +17,8 @@ typedef uint16_t choices[(K * 4 + 1) * GROUPS];
 typedef mvec partial_products[K][4];
 
 /* mayo_public_kernels.S */
-typedef void row_kernel(uint32_t *sums, const table *tables, const uint16_t *offsets, size_t groups);
+typedef void row_kernel(uint32_t *sums, const table *tables, const uint16_t *offsets,
+                        size_t groups);
 typedef void group_kernel(uint32_t *sums, uintptr_t tables, const uint16_t *offsets);
 row_kernel mayo_look_up_block, mayo_look_up_half;
 group_kernel mayo_look_up_group_block, mayo_look_up_group_half;

@@ -6,7 +6,7 @@
 
 /* Everything secret that outlives a step, in one place to be wiped. */
 typedef struct {
-    /* The hashes' input: digest, salt, seed, ctr. The randomizer stands in for the salt at first. */
+    /* What is hashed: digest, salt, seed, ctr. At first the randomizer stands in for the salt. */
     uint8_t hashed[MAYO_DIGEST_BYTES + MAYO_SALT_BYTES + MAYO_SECRET_KEY_BYTES + 1];
     uint8_t stream[STREAM_BYTES];
     uint8_t x[K * O];

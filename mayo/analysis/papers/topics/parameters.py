@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from statistics import median
 
 from mayo.analysis.papers.evidence import MEASURED, Evidence, Paper
-from mayo.analysis.papers.verdicts import Comparison, elsewhere, follows, quotient, same
+from mayo.analysis.papers.verdicts import Comparison, cost, elsewhere, follows, quotient, same
+from mayo.armv7m.studies import cortex_m4
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
 
@@ -37,13 +38,32 @@ def cycles(evidence: Evidence) -> Iterator[Comparison]:
             times = timings[sets[row["name"]]].microseconds
             ours = [evidence.cycles(times[operation]) for operation in OPERATIONS]
             yield elsewhere(item, printed, needs, ours, MEASURED)
-        else:
+        elif row["CPU"] != "Cortex-M4":
             yield elsewhere(item, printed, needs)
     for row in PAPER.table("microseconds").rows:
         time = round(timings[sets[row["name"]]].microseconds[row["operation"]], 1)
         item = f"{row['name']} {row['operation']}, us at {row['MHz']:,} MHz"
         method = f"{MEASURED} at {evidence.machine.clock_ghz} GHz"
         yield elsewhere(item, row["microseconds"], "the Ice Lake", time, method)
+
+
+@PAPER.topic(
+    "Cycles on the Cortex-M4",
+    "The page's were counted on a board. Ours are modelled, for memory without wait states, and no "
+    "board has run our firmware. The model is within about 3% on the page's own code.",
+)
+def cortex_m4_cycles(evidence: Evidence) -> Iterator[Comparison]:
+    sets = {row["name"]: row["set"] for row in PAPER.table("sizes").rows}
+    record, method = cortex_m4.record(), "modelled"
+    if not evidence.recompute:
+        method += ", stored, STALE" if record["stale"] else ", stored"
+        evidence.note(f"The Cortex-M4's stored cycles are of a build by {record['compiler']}.")
+    for row in PAPER.table("cycles").where(CPU="Cortex-M4"):
+        name = sets[row["name"]]
+        ours = cortex_m4.measure_for_record(name) if evidence.recompute else record["sets"][name]
+        for operation in OPERATIONS:
+            item = f"{row['name']} {operation}, Cortex-M4"
+            yield cost(item, row[operation], ours[operation]["cycles"], method)
 
 
 @PAPER.topic(
