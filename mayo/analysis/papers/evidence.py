@@ -124,6 +124,3 @@ class Paper:
         if quantity is None:
             return self.table("text").row(where=where)["value"]
         return self.table("text").row(where=where, quantity=quantity)["value"]
-
-
-Document = Paper

@@ -8,7 +8,7 @@ from mayo.analysis.papers.stored import storage
 from mayo.analysis.papers.stored.jobs import Job
 from mayo.errors import InvalidValue
 
-SECONDS_TO_BUILD = 6  # a circuit's Verilog, roughly
+SECONDS_TO_BUILD = 7  # the Verilog of one of the table's circuits, on average
 
 
 class Task(NamedTuple):
