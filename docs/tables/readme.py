@@ -6,8 +6,11 @@ from mayo import Params, hw
 from mayo.analysis.papers import hardware_paper, meds_paper, published
 from mayo.analysis.papers.stored import Result
 from mayo.analysis.papers.stored.commands import PAPER_SET
+from mayo.armv7m import studies
+from mayo.hw.mayo.config import OPERATIONS
 
 from . import meds_hardware, routing
+from .armv7m import PQM4_CYCLES
 from .hardware import cycle_cells
 from .markdown import number, paragraph, span, table
 from .sources import outdated, stored
@@ -21,6 +24,13 @@ def _clock_and_area(route: Result) -> str:
     return f"at {route.data['fmax_mhz']:.1f} MHz, in {route.data['luts']:,} LUTs"
 
 
+def _shares_of_pqm4() -> Iterator[float]:
+    recorded = studies.record()["sets"]
+    for name, quoted in PQM4_CYCLES.items():
+        for operation, theirs in zip(OPERATIONS, quoted, strict=True):
+            yield recorded[name][operation]["cycles"] / theirs
+
+
 def headlines() -> Iterator[str]:
     routes, p = routing.routes(), Params.named(PAPER_SET)
     round_3, round_1, compact = routes["wide with 5 ALUs"], routes["wide"], routes["compact"]
@@ -28,8 +38,8 @@ def headlines() -> Iterator[str]:
     hamayo = published.table("hardware", "table5_hamayo").row()
     synthesis = stored(f"hw synth --set {PAPER_SET}")
     compact_ms = compact.data["operations"]["sign"]["microseconds"] / 1000
-    studies = [meds_paper.cycles(unified=unified) for unified in (True, False)]
-    meds_shares = [share for study in studies for share in meds_hardware.shares(study)]
+    meds_studies = [meds_paper.cycles(unified=unified) for unified in (True, False)]
+    meds_shares = [share for study in meds_studies for share in meds_hardware.shares(study)]
     rows = [
         (
             "[MAYO core](docs/hardware.md#time-against-area), `mayo1-r3`, routed",
@@ -57,6 +67,11 @@ def headlines() -> Iterator[str]:
             "[MEDS core](docs/meds-hardware.md#cycles), by formula",
             f"{span(meds_shares, '.2f')} of the cycles",
             "the MEDS paper's, with its widths",
+        ),
+        (
+            "[Cortex-M4 firmware](docs/armv7m.md#cycles), round 2, modelled",
+            f"{span(_shares_of_pqm4(), '.2f')} of the cycles",
+            "those that pqm4 publishes for MAYO, from a board",
         ),
     ]
     yield table(("", "Ours", "Compared with"), rows, left=(0, 1, 2))
