@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import count, groupby
 from typing import TYPE_CHECKING
 
 from mayo._support.extras import require
@@ -18,7 +17,8 @@ if TYPE_CHECKING:
 
 RAM_BYTES = 1 << 20  # of the ARM paper's STM32H753
 
-STACK_TOP = 0x2000_0000 + RAM_BYTES
+_RAM = 0x2000_0000
+STACK_TOP = _RAM + RAM_BYTES
 _BUFFERS, _BUFFERS_END = 0x3000_0000, 0xE000_0000
 RETURN = 0x0000_0400  # where a call ends; nothing runs there
 _PAGE = 4096
@@ -31,7 +31,10 @@ class EmulationError(MayoError):
 
 @dataclass(frozen=True)
 class Buffer:
-    """An argument passed by address. The payload of a signature check need not lie in RAM."""
+    """An argument passed by address.
+
+    ``in_ram`` says whether it counts as RAM, which a message or a signature to check need not.
+    """
 
     data: bytes
     writable: bool = False
@@ -60,6 +63,26 @@ def _whole_pages(size: int) -> int:
     return -(-max(size, 1) // _PAGE) * _PAGE
 
 
+def _regions(image: Image) -> list[tuple[range, bool]]:
+    """Return the image's memory as whole pages, in order, and whether each region is writable."""
+    writable: dict[int, bool] = {}  # by page, since segments may share one
+    for segment in image.segments:
+        if segment.end > _BUFFERS:
+            raise InvalidValue(
+                f"the program has memory at {segment.address:#010x}, and the emulator has room "
+                f"for it only below {_BUFFERS:#010x}"
+            )
+        for page in range(segment.address // _PAGE * _PAGE, segment.end, _PAGE):
+            writable[page] = writable.get(page, False) or segment.writable
+    regions: list[tuple[range, bool]] = []
+    for page, can_write in sorted(writable.items()):
+        start = page
+        if regions and regions[-1][0].stop == page and regions[-1][1] == can_write:
+            start = regions.pop()[0].start
+        regions.append((range(start, page + _PAGE), can_write))
+    return regions
+
+
 class Machine:
     """A fresh core and memory, for one call."""
 
@@ -80,33 +103,26 @@ class Machine:
 
     def _map_image(self) -> tuple[int, int]:
         """Map the program. Return an address outside it to return to, and the stack's limit."""
-        unicorn = self.unicorn
-        writable: dict[int, bool] = {}  # by page, since segments may share one
-        for segment in self.image.segments:
-            if segment.end > _BUFFERS:
-                raise InvalidValue(
-                    f"the program has memory at {segment.address:#010x}, and the emulator has "
-                    f"room for it only below {_BUFFERS:#010x}"
-                )
-            for page in range(segment.address // _PAGE * _PAGE, segment.end, _PAGE):
-                writable[page] = writable.get(page, False) or segment.writable
-        # Pages in a row are mapped together, since Unicorn is slow with many regions.
-        runs = groupby(enumerate(sorted(writable)), lambda n: (n[1] - n[0] * _PAGE, writable[n[1]]))
-        for (_, can_write), numbered in runs:
-            pages = [page for _, page in numbered]
+        unicorn, regions = self.unicorn, _regions(self.image)
+        for pages, writable in regions:
             protection = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC
-            if can_write:
+            if writable:
                 protection |= unicorn.UC_PROT_WRITE
-            self.core.mem_map(pages[0], len(pages) * _PAGE, protection)
+            self.core.mem_map(pages.start, len(pages), protection)
         for segment in self.image.segments:
             self.core.mem_write(segment.address, segment.data)
-        free_page = next(page for page in count(0, _PAGE) if page not in writable)
+
+        free_page, stack_limit = 0, _RAM
+        for pages, _ in regions:
+            if pages.start == free_page:
+                free_page = pages.stop
+            if pages.start < STACK_TOP and pages.stop > _RAM:
+                stack_limit = pages.stop + _PAGE  # the gap makes an overflow fault
         self.core.mem_map(free_page, _PAGE, unicorn.UC_PROT_EXEC)
-        in_ram = [page + _PAGE for page in writable if STACK_TOP - RAM_BYTES <= page < STACK_TOP]
-        # A page between the variables and the stack stays unmapped, so that an overflow faults.
-        return free_page + RETURN, max(in_ram) + _PAGE if in_ram else STACK_TOP - RAM_BYTES
+        return free_page + RETURN, stack_limit
 
     def hook(self, kind: int, callback: Callable[..., object]) -> None:
+        """Add one of Unicorn's hooks, until ``close``."""
         self.hooks.append(self.core.hook_add(kind, callback))
 
     def close(self) -> None:
@@ -136,7 +152,7 @@ class Machine:
         buffer_bytes = sum(len(a.data) for a in arguments if isinstance(a, Buffer) and a.in_ram)
         room = (STACK_TOP - self.stack_limit - buffer_bytes) // _PAGE * _PAGE
         if room <= 0:
-            taken = buffer_bytes + self.stack_limit - (STACK_TOP - RAM_BYTES)
+            taken = buffer_bytes + self.stack_limit - _RAM
             raise EmulationError(
                 f"the firmware needs more than {RAM_BYTES:,} bytes of RAM: "
                 f"its variables, keys and outputs alone take {taken:,}"
@@ -178,6 +194,7 @@ class Machine:
         return False
 
     def describe_fault(self, error: Exception) -> str:
+        """Return where and how the run faulted, in words."""
         unicorn = self.unicorn
         where = self.function_at(self.core.reg_read(self.arm.UC_ARM_REG_PC))
         if self.bad_access is None:
@@ -198,9 +215,11 @@ class Machine:
         in_own_thread(lambda: self.core.emu_start(start | 1, self.return_address), stop=self.stop)
 
     def stop(self) -> None:
+        """Make a run in another thread end at its next basic block."""
         self.limit = 0
 
     def run(self, function: str) -> None:
+        """Run a function whose arguments are loaded, or raise EmulationError with the cause."""
         self.hook(self.unicorn.UC_HOOK_BLOCK, self.count_block)
         self.hook(self.unicorn.UC_HOOK_MEM_INVALID, self.note_bad_access)
         try:
@@ -217,6 +236,7 @@ class Machine:
             raise EmulationError(f"the firmware halted in {self.function_at(end)}")
 
     def profile(self) -> dict[str, int]:
+        """Return the instructions that have run, by function, the largest first."""
         totals: Counter[str] = Counter()
         for (address, _), (length, times) in self.blocks.items():
             totals[self.function_at(address)] += length * times

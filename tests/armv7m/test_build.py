@@ -69,9 +69,10 @@ def test_concurrent_builds_leave_one_whole_image(compilations, tmp_path):
     assert len(list((tmp_path / "a cache" / "armv7m").glob("*/"))) == 1
 
 
-def test_a_cache_that_cannot_be_written_is_done_without(compilations, tmp_path):
+def test_a_cache_that_cannot_be_written_is_named(compilations, tmp_path):
     (tmp_path / "a cache").write_text("a file")
-    assert answer(3) == 3
+    with pytest.raises(mayo.BackendUnavailable, match=r"a cache.*MAYO_CACHE_DIR"):
+        answer(3)
 
 
 def test_a_compiler_error_is_passed_on(compilations):

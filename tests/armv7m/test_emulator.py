@@ -39,6 +39,9 @@ PROGRAMS = {
     "asleep": "wfi; bx lr",
     "bottomless": "1: push {r0-r7}; b 1b",
     "forever": "1: b 1b",
+    # The kernel's third argument is its copy of the table. The caller then indexes that itself.
+    "mayo_aes_blocks": "ldr r3, [r2, r0]; ldr r3, [r2, #1024]; bx lr",
+    "aes_user": "push {lr}; bl mayo_aes_blocks; ldr r3, [r2, r0]; pop {pc}",
 }
 
 
@@ -47,7 +50,8 @@ def run():
     text = "".join(f"FUNCTION {name}\n{body}\n" for name, body in PROGRAMS.items())
     files = sources.shipped("mayo_macros.inc")
     files["programs.S"] = f'#include "mayo_macros.inc"\n{text}'
-    image = images.build(files, tuple(PROGRAMS))
+    files["table.c"] = "const int mayo_aes_table[256] = {1};"
+    image = images.build(files, (*PROGRAMS, "mayo_aes_table"))
     return lambda name, *arguments, limit=100_000, trace=False: emulator.call(
         image, name, arguments, limit=limit, trace=trace
     )
@@ -75,6 +79,12 @@ def test_the_trace_has_every_access_in_order(run, store):
     expected = [*pushed, buffer + 3, buffer, buffer, *[buffer + 4] * store, *pushed]
     assert list(call.trace.addresses) == expected
     assert call.outputs == [b"abcdabcd" if store else b"abcdefgh"]
+
+
+def test_the_trace_hides_the_aes_tables_copy_only_within_the_kernel(run):
+    call = run("aes_user", 40, 0, Buffer(bytes(1028)), trace=True)
+    table = call.registers[2]
+    assert list(call.trace.addresses)[1:-1] == [table, table + 1024, table + 40]
 
 
 def test_ram_is_the_deepest_stack_and_the_buffers(run):

@@ -50,5 +50,6 @@ void mayo_evaluate_vinegar(pair_terms U, mvec VL[K][O], sequence *key, const oil
     for (size_t j = 0; j < K; j++)
         for (size_t c = 0; c < O; c++)
             mayo_add(&VL[j][c], &secret.right_v[c][j]);
+    mayo_wipe_spills();
     ZERO(secret);
 }
