@@ -112,6 +112,16 @@ def test_the_second_releases_pickles_open_whole():
     ]
 
 
+def test_the_second_releases_sweeps_with_clocks_open_and_are_written_the_same():
+    # The release wrote these files, of both schemes' cores, from areas and clocks that we made up.
+    csv_path, json_path = SAMPLES / "version-2-routed.csv", SAMPLES / "version-2-asic.json"
+    routed, asic = Sweep.load(csv_path), Sweep.load(json_path)
+    assert routed.to_csv() == csv_path.read_text()
+    assert json.dumps(asic.to_dict(), indent=2) + "\n" == json_path.read_text()
+    assert (routed.points[1].key_slots, routed.points[1].clock_mhz) == (2, 71.25)
+    assert (asic.points[-1].s2, asic.points[-1].area_um2, len(asic.failed)) == (7, 7100000.5, 3)
+
+
 def saved(text, change=str, **dialect):
     out = io.StringIO()
     csv.writer(out, **dialect).writerows(map(change, row) for row in csv.reader(io.StringIO(text)))
