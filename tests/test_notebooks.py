@@ -3,7 +3,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
+from examples import code_cells, run_cells
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 # Other values for what each notebook offers to change, and a text that must then appear.
@@ -45,24 +45,12 @@ def cases():
 every_notebook = pytest.mark.parametrize("path", list(cases()))
 
 
-def code_cells(path):
-    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == "code"]
-
-
 def outputs(cells):
     return [output for cell in cells for output in cell.outputs]
 
 
 def plots(cells):
     return sum("image/png" in output.get("data", {}) for output in outputs(cells))
-
-
-def run(cells, folder):
-    for number, cell in enumerate(cells):
-        cell.id = str(number)
-    notebook = nbformat.v4.new_notebook(cells=cells)
-    NotebookClient(notebook, timeout=1200, resources={"metadata": {"path": folder}}).execute()
-    return notebook.cells
 
 
 @every_notebook
@@ -77,7 +65,7 @@ def test_a_notebook_runs_as_stored_and_with_other_values_and_draws_its_plots(pat
 
     # One kernel serves both runs, so it imports and compiles once. Each starts with no variables.
     watch, forget, forget_again = map(nbformat.v4.new_code_cell, (WATCH, "%reset -f", "%reset -f"))
-    cells = run([watch, forget, *as_stored, forget_again, *changed], tmp_path)
+    cells = run_cells([watch, forget, *as_stored, forget_again, *changed], tmp_path)
     runs = {False: cells[2 : 2 + len(as_stored)], True: cells[-len(changed) :]}
     for is_changed, ran in runs.items():
         assert plots(ran) == drawn >= 2
@@ -109,5 +97,5 @@ def test_the_methods_that_a_notebook_suggests_exist():
 def test_a_progress_bar_in_a_notebook_is_a_widget(tmp_path):
     code = "from mayo._support.notices import progress_bar as bar\nimport time\n"
     code += "with bar(True, total=2, unit='x') as b:\n    time.sleep(0.6); b.update()"
-    (shown,) = outputs(run([nbformat.v4.new_code_cell(code)], tmp_path))
+    (shown,) = outputs(run_cells([nbformat.v4.new_code_cell(code)], tmp_path))
     assert "application/vnd.jupyter.widget-view+json" in shown.data

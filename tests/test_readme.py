@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from examples import blocks, run_blocks
 
 from mayo import Params, hw
 from mayo.analysis.papers import stored
@@ -15,10 +16,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
-
-
-def examples(page):
-    return "".join(re.findall(r"```python\n(.*?)```", read(page), re.DOTALL))
 
 
 # These run beside the tests of their subject. The GPU's needs one.
@@ -33,12 +30,12 @@ GROUPS |= dict.fromkeys(("physical", "masking"), "physical")
     [
         pytest.param(x, id=x.stem, marks=pytest.mark.xdist_group(GROUPS.get(x.stem, x.stem)))
         for x in PAGES
-        if examples(x) and x.stem not in ELSEWHERE
+        if blocks(read(x)) and x.stem not in ELSEWHERE
     ],
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(examples(page), {})
+    run_blocks(blocks(read(page)))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

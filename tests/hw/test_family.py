@@ -1,10 +1,10 @@
 """The presets on real sets, and a user's own parts."""
 
 import pickle
-import re
 from pathlib import Path
 
 import pytest
+from examples import blocks, run_blocks
 
 from mayo import InvalidValue, Params, hw
 from mayo.analysis.papers import stored
@@ -57,7 +57,7 @@ def test_the_family_spans_two_decades():
 
 
 def test_the_worked_example_runs():
-    exec("".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), {})
+    run_blocks(blocks(PAGE))
 
 
 @pytest.mark.parametrize("codes", [parts.Action, parts.Vector, parts.Scalar, parts.Jump])

@@ -5,11 +5,11 @@ import hashlib
 import io
 import mmap
 import pickle
-import re
 import tracemalloc
 
 import numpy as np
 import pytest
+from examples import blocks, run_blocks
 from hypothesis import given
 from hypothesis import strategies as st
 from kernels.subprocesses import run_python
@@ -214,6 +214,4 @@ def test_a_pickle_of_a_later_format_is_refused():
 
 def test_the_examples_in_the_manual_run(request):
     page = (request.config.rootpath / "docs/library.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    exec("".join(examples), {})
+    run_blocks(blocks(page))

@@ -1,7 +1,7 @@
-import re
 from pathlib import Path
 
 import pytest
+from examples import blocks, run_blocks
 
 ROOT = Path(__file__).parents[2]
 
@@ -11,7 +11,4 @@ ROOT = Path(__file__).parents[2]
 )
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = (ROOT / "docs" / f"{page}.md").read_text()
-    examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert examples
-    exec("".join(examples), {})
+    run_blocks(blocks((ROOT / "docs" / f"{page}.md").read_text()))
