@@ -106,6 +106,11 @@ def test_the_iterative_cores_pass_their_known_answers(name):
 
 
 @pytest.mark.full
+def test_the_core_with_the_tower_aes_passes_its_known_answer():
+    check_first_record(hw.Accelerator(Params.named("mayo1-r3"), aes="tower"))
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("step", hw.ablation(P, simulate=False).steps, ids=lambda x: x.name)
 def test_every_step_of_the_ablation_passes_the_known_answer(step):
     check_first_record(hw.Accelerator(P, **step.options))

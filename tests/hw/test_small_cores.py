@@ -25,6 +25,7 @@ from mayo.hw.sim.pysim import drive
 from mayo.reference.algebra import GF16
 
 TOY = Params(n=9, m=6, o=2, k=3, revision="r2")
+TWO_BLOCKS = Params(n=13, m=34, o=7, k=5, revision="r3")  # of AES, in an m-vector
 LIMIT = 500_000
 
 
@@ -144,6 +145,28 @@ def test_so_does_a_random_masked_core(seed):
     options |= {"alus": rng.randint(1, max(p.k, p.o)), "operations": operations}
     options["key_slots"] = 2 * (seed % 2 == 0 and "sign" in operations)
     check_core(hw.Accelerator(p, protection="masked", **options), seed)
+
+
+@pytest.mark.parametrize(
+    ("p", "options"),
+    [
+        (Params(n=6, m=4, o=2, k=2, revision="r3"), {}),
+        pytest.param(Params(n=12, m=8, o=3, k=3, revision="r1"), {}, marks=pytest.mark.full),
+        pytest.param(TWO_BLOCKS, {}, marks=pytest.mark.full),
+        pytest.param(TWO_BLOCKS, {"aes_cores": 1}, marks=pytest.mark.full),
+        pytest.param(TOY, {"protection": "masked"}, marks=pytest.mark.full),
+    ],
+    ids=str,
+)
+def test_so_does_a_core_with_the_tower_aes(p, options):
+    check_core(hw.Accelerator(p, aes="tower", **options), seed=1)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("seed", range(6))
+def test_so_does_a_random_core_with_the_tower_aes(seed):
+    core = random_core(seed)
+    check_core(hw.Accelerator(core.params, **core.options | {"aes": "tower"}), seed)
 
 
 @pytest.mark.parametrize("step", ablation(TOY, simulate=False).steps, ids=lambda x: x.name)

@@ -16,7 +16,7 @@ _AREA_METHODS = {
     "asic": "synthesised by Yosys for {}, no wires",
 }
 _WIDEST_LINEAR_RANGE = 4  # the longest design over the shortest
-_AES_MARKERS = {None: "o", "pipelined": "o", "iterative": "^", "tables": "s"}
+_AES_MARKERS = {None: "o", "pipelined": "o", "iterative": "^", "tables": "s", "tower": "D"}
 
 
 class Axes(NamedTuple):

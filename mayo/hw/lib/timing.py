@@ -8,6 +8,16 @@ TRIVIUM_WARM_UP = 4 * 288 // 64 + 1  # 4 turns of its state at 64 steps a cycle,
 SERIAL_ROUND_CYCLES = 25 + 25 + 35  # a lane a cycle: parities, then theta to pi, then chi
 SERIAL_CLEAR_CYCLES = 2 * 25  # a lane a cycle, of the state and of its copy after pi
 
+AES_PAGE_BLOCKS = 256  # so many counter blocks differ only in their last byte
+TOWER_ROUND_CYCLES = 3
+# A page's constants: two registers, and then four columns through each of two rounds.
+TOWER_PAGE_CYCLES = 2 + 2 * (4 + TOWER_ROUND_CYCLES)
+# From `start` to the first blocks: a register, the first page's constants, a core's copy of them,
+# the other eight rounds, the queue, and its output register.
+TOWER_LATENCY = 1 + TOWER_PAGE_CYCLES + 1 + (AES_ROUNDS - 2) * TOWER_ROUND_CYCLES + 2
+# A page must last while the next one's constants are made, and a cycle for all cores to turn it.
+MOST_TOWER_CORES = AES_PAGE_BLOCKS // (TOWER_PAGE_CYCLES + 1)
+
 
 def ceil_div(a: int, b: int) -> int:
     """Return a / b, rounded up."""
@@ -32,8 +42,10 @@ def shake256_cycles(absorbed_bytes: int, squeezed_bytes: int, *, serial: bool = 
     return absorbed + squeezed + KECCAK_ROUNDS * (blocks - 1)
 
 
-def aes_start_cycles(*, pipelined: bool) -> int:
+def aes_start_cycles(*, pipelined: bool, tower: bool = False) -> int:
     """Return the cycles between ``start`` and the one in which the first blocks are valid."""
+    if tower:
+        return TOWER_LATENCY - 1
     return AES_ROUNDS + 1 if pipelined else AES_ROUNDS
 
 

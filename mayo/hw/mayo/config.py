@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from mayo.errors import InvalidValue
 from mayo.hw.host.options import Limit, OptionValue, checked, declared, option
 from mayo.hw.lib.commands import Command
-from mayo.hw.lib.timing import ceil_div
+from mayo.hw.lib.timing import MOST_TOWER_CORES, ceil_div
 from mayo.keys.implementation import OPERATIONS
 from mayo.params import Params
 
@@ -66,8 +66,9 @@ class Config:
     aes: str = option(
         str,
         "an AES core gives a block a cycle if pipelined, and one in ten if iterative; tables is "
-        "pipelined, with the S-boxes in block RAM (default: the preset's)",
-        choices=("pipelined", "iterative", "tables"),
+        "pipelined, with the S-boxes in block RAM, and tower is pipelined for four-input LUTs "
+        "(default: the preset's)",
+        choices=("pipelined", "iterative", "tables", "tower"),
     )
     alus: int = option(
         int, "the vector ALUs (default: k)", limit=Limit("max(k, o)", lambda p: max(p.k, p.o))
@@ -154,6 +155,10 @@ class Config:
         vars(self).update(values)  # the class is frozen, so nothing can be assigned
         if self.key_slots and "sign" not in self.operations:
             raise InvalidValue("key slots are for signing, which this core's operations lack")
+        if self.aes == "tower" and self.aes_cores > MOST_TOWER_CORES:
+            raise InvalidValue(
+                f"aes='tower' allows at most {MOST_TOWER_CORES} aes_cores, not {self.aes_cores}"
+            )
 
     def _choose_transposer(self, values: dict[str, OptionValue]) -> None:
         """Fill in ``transposer`` and ``tau``, which the schedule and the solver may imply."""

@@ -9,6 +9,7 @@ from mayo.hw.lib.gearbox import Gearbox
 from mayo.hw.lib.memories import Queue, simple_ram, write
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, ceil_div
+from mayo.hw.lib.tower_aes import TowerCounterMode
 from mayo.hw.mayo.config import Config
 from mayo.params import Params
 
@@ -32,15 +33,19 @@ KEYS = {
 }
 
 
+def _build_aes(config: Config) -> wiring.Component:
+    p, cores = config.params, config.aes_cores
+    blocks = ceil_div(max(p.P1_bytes + p.P2_bytes, p.n * p.m_bytes), 16)
+    if config.aes == "tower" and not config.parts.aes:
+        return TowerCounterMode(cores=cores, blocks=blocks)
+    tables = {"tables": True} if config.aes == "tables" else {}
+    build = config.parts.aes or CounterMode
+    return build(cores=cores, blocks=blocks, pipelined=config.aes != "iterative", **tables)
+
+
 def add_aes(m: Module, config: Config, ports: wiring.Component) -> wiring.Component:
     """Add the AES cores to a component that has the ports ``KEYS``."""
-    p = config.params
-    m.submodules.aes = aes = (config.parts.aes or CounterMode)(
-        cores=config.aes_cores,
-        blocks=ceil_div(max(p.P1_bytes + p.P2_bytes, p.n * p.m_bytes), 16),
-        pipelined=config.aes != "iterative",
-        **({"tables": True} if config.aes == "tables" else {}),
-    )
+    m.submodules.aes = aes = _build_aes(config)
     m.d.comb += [
         aes.start.eq(ports.start_P | ports.start_lambda),
         aes.key.eq(Mux(ports.start_lambda, ports.lambda_key, ports.public_seed)),
@@ -56,7 +61,7 @@ class Keystream(wiring.Component):
     ``starting`` is high from then until the first word is valid. Unless the core makes its
     coefficients on the fly, the first ``start_P`` stores all of P1 and P2 before any is offered.
 
-    Latency: that of ``CounterMode``, or 2 cycles from the store. Throughput: 1 m-vector per cycle,
+    Latency: that of the AES cores, or 2 cycles from the store. Throughput: 1 m-vector per cycle,
     or at least 1 in 10 cycles from iterative AES.
     """
 

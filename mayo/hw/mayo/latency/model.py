@@ -25,7 +25,7 @@ class Model:
         self.config, self.p, self.restarts = config, config.params, restarts
         self.cycles: Counter[Phase] = Counter()
         self.serial, pipelined = config.keccak_width == 64, config.aes != "iterative"
-        self.aes_start = aes_start_cycles(pipelined=pipelined)
+        self.aes_start = aes_start_cycles(pipelined=pipelined, tower=config.aes == "tower")
         self.aes_period = 1 if pipelined else AES_ROUNDS
 
         def shake(absorbed: int, squeezed: int) -> int:
