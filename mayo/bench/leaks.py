@@ -68,7 +68,7 @@ def _targets(p: Params) -> dict[str, tuple[Trial, int]]:
     backend = NumbaBackend(p)
     pairs = backend.layout.sizes["unknown_pairs"]
     public_key, signature = bytearray(p.public_key_bytes), bytearray(p.signature_bytes)
-    job, _, message = backend.one_job(b"", bytes(MESSAGE_BYTES))
+    job, message = entries.pack_job(entries.COMPACT, MESSAGE_BYTES), bytes(MESSAGE_BYTES)
     randomizer = bytes(p.salt_bytes)
 
     def keygen(seed: bytes) -> bool:

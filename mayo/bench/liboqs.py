@@ -15,7 +15,7 @@ from mayo.params.file_fields import response_title
 from mayo.registry import scheme_of
 
 
-class Implementation:
+class Peer:
     """One of a library's MAYO sets.
 
     Each ``_call`` method binds the arguments of an operation, so that running it takes as little
@@ -88,7 +88,7 @@ class Liboqs:
             return p
         return next(iter(_same_number(p, self.official_sets())), p)
 
-    def implementation(self, p: Params, backend: str) -> Implementation | None:
+    def implementation(self, p: Params, backend: str) -> Peer | None:
         """Return the library's implementation of a set, checked against ours, if it has one.
 
         A library does not name its revision and sizes do not settle it, so that is found by trial.
@@ -98,7 +98,7 @@ class Liboqs:
         algorithm = self._binding.algorithm(liboqs.algorithm_name(response_title(p)))
         if algorithm is None:
             return None
-        theirs = Implementation(algorithm)
+        theirs = Peer(algorithm)
         if theirs.agrees_with(p, backend):
             return theirs
         public_key_bytes, _, signature_bytes = theirs.sizes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mayo._support.inputs import whole_number
-from mayo.bench.liboqs import Implementation, Liboqs
+from mayo.bench.liboqs import Liboqs, Peer
 from mayo.bench.race import (
     INPUTS,
     MESSAGE_BYTES,
@@ -93,7 +93,7 @@ class _Inputs:
             entrants[YARDSTICK] = lambda i: hashlib.shake_256(committed).digest(p.digest_bytes)
         return entrants
 
-    def theirs(self, peer: Implementation) -> dict[str, Call]:
+    def theirs(self, peer: Peer) -> dict[str, Call]:
         keygen = peer.keygen_call()
         sign = list(map(peer.sign_call, self.seeds, self.messages))
         verify = list(map(peer.verify_call, self.publics, self.signatures, self.messages))

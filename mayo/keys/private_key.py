@@ -42,7 +42,8 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
     ) -> Self:
         """Make a key from one request to ``rng``, for its seed."""
         backend = cls._scheme.backend(params, backend)
-        return cls._from_pair(backend, *backend.generate(draw(rng, backend.random_bytes)))
+        secret, public = backend.generate(draw(rng, backend.random_bytes))
+        return cls._from_pair(backend, secret, public)
 
     @classmethod
     def generate_batch(

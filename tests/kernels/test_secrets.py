@@ -75,7 +75,7 @@ def undefined(length):
 for name in sys.argv[1:]:
     p = mayo.Params.named(name)
     backend = NumbaBackend(p)
-    job, _, message = backend.one_job(b"", b"message")
+    job, message = entries.pack_job(entries.COMPACT, 7), b"message"
     pairs, out = backend.layout.sizes["unknown_pairs"], bytearray(10_000)
     runs = {
         "keygen": lambda make: backend.run(entries.generate_keys, make(p.salt_bytes), out),

@@ -44,16 +44,16 @@ def test_a_sweep_equals_a_loop_over_cores(sweep):
     ("p", "chosen"), [(TOY, {"key_slots": 1}), (meds.Params.named("meds-toy"), {})]
 )
 def test_every_option_of_a_core_can_be_swept(p, chosen, threads):
-    options = {name: [x] for name, x in bind(p, **chosen).options.items()}
+    options = {name: [x] for name, x in bind(p, **chosen).core.options.items()}
     (point,) = analysis.sweep(p, **options, executor=threads).points
     assert {name: [getattr(point, name)] for name in options} == options
 
 
 def test_a_point_without_the_family_s_options_names_the_same_core(threads):
-    options = bind(TOY).options
+    options = bind(TOY).core.options
     (point,) = analysis.sweep(TOY, **{k: [x] for k, x in options.items()}, executor=threads).points
     assert point.key_slots is None
-    assert bind(TOY, **point.options).options == options
+    assert bind(TOY, **point.options).core.options == options
 
 
 def test_equal_designs_are_one_point_and_tau_applies_where_it_can(threads):

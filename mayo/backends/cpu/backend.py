@@ -1,13 +1,12 @@
 """The kernels, as a back end. Every length is settled here, before an address is taken."""
 
 import hashlib
-import struct
 
 import numpy as np
 
 from mayo._support.inputs import Message, pieces_of
 from mayo.backends.cpu import entries
-from mayo.backends.cpu.entries import HASHED
+from mayo.backends.cpu.entries import COMPACT, HASHED, pack_job
 from mayo.backends.cpu.signing import ATTEMPTS
 from mayo.backends.cpu.workspace import RECORD_SLOTS, Layout, Workspace
 from mayo.backends.interface import MayoBackend, Traces
@@ -20,9 +19,7 @@ from mayo.primitives.workspace import Memory, SecretMemory
 
 Buffer = bytes | bytearray | memoryview
 
-_pack_job = struct.Struct("qq").pack
-_COMPACT = 0
-"""A job has this in the place of an expanded key's address."""
+_NO_VERDICTS = bytearray()
 _LONG_MESSAGE = 4096
 """A longer message is hashed where it lies, by hashlib, and not copied into a batch."""
 
@@ -93,28 +90,34 @@ class NumbaBackend(MayoBackend[Memory, Memory]):
 
     def sign(self, key: bytes | Memory, message: Message, randomizer: bytes) -> bytes:
         out = bytearray(self.signature_bytes)
-        job, compact, data = self.one_job(key, message)
-        if self.run(entries.sign, job, compact, data, randomizer, out) == ATTEMPTS:
+        if self._run_one(entries.sign, key, message, randomizer, out) == ATTEMPTS:
             raise SigningFailed
         return bytes(out)
 
     def verify(self, key: bytes | Memory, signature: bytes, message: Message) -> bool:
         if len(signature) != self.signature_bytes:
             return False
-        out = bytearray(1)
-        job, compact, data = self.one_job(key, message)
-        self.run(entries.verify, job, compact, data, signature, out)
-        return out[0] == 1
+        return self._run_one(entries.verify, key, message, signature, _NO_VERDICTS) == 1
 
-    def one_job(self, key: bytes | Memory, message: Message) -> tuple[bytes, bytes, bytes]:
-        """Return an entry's ``jobs``, ``keys`` and ``messages`` for a single item."""
-        if type(message) is bytes and len(message) <= _LONG_MESSAGE:
-            length = len(message)
+    def _run_one(
+        self, entry: Entry, key: bytes | Memory, message: Message, data: bytes, out: bytearray
+    ) -> int:
+        """Run a single job. This calls no other method, as each call would add 1% to the time."""
+        if type(message) is bytes and (length := len(message)) <= _LONG_MESSAGE:
+            text = message
         else:
-            length, message = HASHED, self._digest(message)
+            length, text = HASHED, self._digest(message)
+        try:
+            workspace = self.idle.pop()
+        except IndexError:
+            workspace = Workspace(self.layout)
         if isinstance(key, bytes):
-            return _pack_job(_COMPACT, length), key, message
-        return _pack_job(key.address, length), b"", message
+            result = entry.call(workspace.address, pack_job(COMPACT, length), key, text, data, out)
+        else:
+            job = pack_job(key.address, length)
+            result = entry.call(workspace.address, job, b"", text, data, out)
+        self.idle.append(workspace)
+        return result
 
     def generate_batch(self, seeds: ByteRows, out: ByteRows) -> ByteRows:
         self.run(entries.generate_keys, joined(seeds), joined(out))
@@ -173,8 +176,8 @@ class NumbaBackend(MayoBackend[Memory, Memory]):
 
 
 def _packed_keys(keys: Column[bytes | Memory]) -> tuple[int | list[int], Buffer]:
-    """Return the address of each expanded key or _COMPACT, and the compact keys end to end."""
+    """Return the address of each expanded key or COMPACT, and the compact keys end to end."""
     if isinstance(keys, np.ndarray):
-        return _COMPACT, joined(keys)
-    addresses = [_COMPACT if isinstance(key, bytes) else key.address for key in keys]
+        return COMPACT, joined(keys)
+    addresses = [COMPACT if isinstance(key, bytes) else key.address for key in keys]
     return addresses, b"".join([key for key in keys if isinstance(key, bytes)])

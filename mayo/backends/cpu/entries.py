@@ -1,9 +1,11 @@
 """The kernels that Python calls: each does whole operations, and wipes its secrets after them.
 
-``jobs`` has two 64-bit words for each item: the address of its expanded key, or 0 if its compact
-key is the next in ``keys``; and the length of its message, which is the next in ``messages``, or
+``jobs`` has two 64-bit words for each item: the address of its expanded key, or COMPACT if its
+compact key is the next in ``keys``; and the length of its message, which is the next in ``messages``, or
 HASHED if its digest is there instead. The other buffers hold one value for each item.
 """
+
+import struct
 
 from mayo.backends.cpu import stages
 from mayo.backends.cpu.keygen import (
@@ -25,7 +27,8 @@ from mayo.primitives.keccak import shake256
 from mayo.primitives.memory import address_of, copy, load_word, store_byte, wipe, wipe_stack
 from mayo.primitives.vector import reset_registers
 
-HASHED = -1
+COMPACT, HASHED = 0, -1
+pack_job = struct.Struct("qq").pack
 _JOB_BYTES = 16
 
 
@@ -75,7 +78,7 @@ def sign(
     most = 0
     for i in range(len(jobs) // _JOB_BYTES):
         key, length = _job(address_of(jobs), i)
-        if not key:
+        if key == COMPACT:
             copy(w.key + w.key_seed, seed, w.salt_bytes)
             key, seed = w.key, seed + w.salt_bytes
         message = _take_digest(w, message, length)
@@ -88,19 +91,23 @@ def sign(
 @Entry
 def verify(
     workspace: int, jobs: bytes, keys: bytes, messages: bytes, signatures: bytes, out: bytearray
-) -> None:
-    """Write a byte for each item: 1 if its signature is valid."""
+) -> int:
+    """Return how many signatures are valid. Unless it is empty, ``out`` gets a 1 or a 0 for each."""
     w, public_key, message = fields_at(workspace), address_of(keys), address_of(messages)
     reset_registers()
     stages.start(w)
+    count = 0
     for i in range(len(jobs) // _JOB_BYTES):
         key, length = _job(address_of(jobs), i)
-        compact = not key
+        compact = key == COMPACT
         if compact:
             key, public_key = public_key, public_key + PK_SEED_BYTES + w.P3_bytes
         message = _take_digest(w, message, length)
         valid = verify_digest(w, key, compact, address_of(signatures) + i * w.signature_bytes)
-        store_byte(address_of(out) + i, 1 if valid else 0)
+        count += valid
+        if len(out):
+            store_byte(address_of(out) + i, 1 if valid else 0)
+    return count
 
 
 @Entry
