@@ -1,8 +1,9 @@
 """The kernels that Python calls: each does whole operations, and wipes its secrets after them.
 
-``jobs`` has two 64-bit words for each item: the address of its expanded key, or COMPACT if its
-compact key is the next in ``keys``; and the length of its message, which is the next in ``messages``, or
-HASHED if its digest is there instead. The other buffers hold one value for each item.
+``jobs`` has two 64-bit words for each item. The first is the address of its expanded key, or
+COMPACT if its compact key is the next in ``keys``. The second is the length of its message, which
+is the next in ``messages``, or HASHED if its digest is there instead. The other buffers hold one
+value for each item.
 """
 
 import struct
@@ -17,8 +18,9 @@ from mayo.backends.cpu.keygen import (
     turn_B_into_L,
     write_public_key,
 )
-from mayo.backends.cpu.signing import sign_digest, verify_digest
+from mayo.backends.cpu.signing import sign_digest
 from mayo.backends.cpu.stages import lap
+from mayo.backends.cpu.verifying import verify_digest
 from mayo.backends.cpu.window import store_panels
 from mayo.backends.cpu.workspace import PK_SEED_BYTES, Fields, fields_at
 from mayo.primitives.entry import Entry
@@ -92,7 +94,7 @@ def sign(
 def verify(
     workspace: int, jobs: bytes, keys: bytes, messages: bytes, signatures: bytes, out: bytearray
 ) -> int:
-    """Return how many signatures are valid. Unless it is empty, ``out`` gets a 1 or a 0 for each."""
+    """Return how many signatures are valid. Unless it is empty, ``out`` gets each verdict."""
     w, public_key, message = fields_at(workspace), address_of(keys), address_of(messages)
     reset_registers()
     stages.start(w)

@@ -33,7 +33,7 @@ def B_product(w: Fields, key: Address) -> Product:
     Departure from ExpandSK: B is L without P1 O. That halves the work, and signing gets
     V^T P1 O from the V^T P1 that it needs anyway.
     """
-    return Product(key + w.key_B, P2_of(w), O_of(w, key), w.o, w.O_strip)
+    return Product(key + w.key_B, P2_of(w), O_of(w, key), w.o, Rows(w.O_strip, w.strip_stride))
 
 
 @kernel

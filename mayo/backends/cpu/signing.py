@@ -1,13 +1,18 @@
-"""Signing and verification. The only branch that depends on a secret is the restart."""
+"""Signing. The only branch that depends on a secret is the restart."""
 
 from mayo.backends.cpu import records, stages
-from mayo.backends.cpu.factors import Factors, write_factors
+from mayo.backends.cpu.evaluation import (
+    PT_S_product,
+    add_linear_term,
+    as_factors,
+    expand_linear_term,
+    target_hash,
+)
+from mayo.backends.cpu.factors import Factors
 from mayo.backends.cpu.keygen import (
     B_product,
     O_of,
-    P2_of,
     expand_P,
-    expand_P3,
     key_hash,
     prepare_O,
 )
@@ -15,69 +20,28 @@ from mayo.backends.cpu.packing import pack, pack_columns, pack_rows, unpack
 from mayo.backends.cpu.products import product, transpose
 from mayo.backends.cpu.solver import solve
 from mayo.backends.cpu.stages import lap
-from mayo.backends.cpu.triangle import P1Source, Product, is_streamed, no_product, times_P1
+from mayo.backends.cpu.triangle import P1Source, is_streamed, no_product, times_P1
 from mayo.backends.cpu.whipping import reduce_mod_f, whip_columns, whip_values
 from mayo.backends.cpu.workspace import Fields
-from mayo.primitives import aes
-from mayo.primitives.jit import Address, inlined, kernel
+from mayo.primitives.jit import Address, kernel
 from mayo.primitives.keccak import Hash, compute_hash, compute_together, shake256
-from mayo.primitives.memory import Rows, clear, copy, load_byte, row_at, store_byte
-from mayo.primitives.vector import WIDTH, bytes_before, load, store, xor_into
+from mayo.primitives.memory import Rows, clear, copy, row_at, store_byte
+from mayo.primitives.vector import WIDTH, xor_into
 
 ATTEMPTS = 256
-
-
-@inlined
-def _target_hash(w: Fields) -> Hash:
-    """The hash of the digest and the salt, which gives t, then the key and the IV of lambda."""
-    return Hash(w.target, w.m_bytes + 32, w.transcript, w.digest_bytes + w.salt_bytes)
-
-
-@kernel
-def _expand_linear_term(w: Fields) -> None:
-    """Write round 3's lambda. This spoils ``w.aes_scratch``, so it comes before P's expansion."""
-    if w.linear_term:
-        key = w.target + w.m_bytes
-        aes.keystream(w.linear, w.n * w.m_bytes, key, key + 16, w.aes_scratch)
-        lap(w, stages.AES)
-
-
-@inlined
-def _as_factors(w: Fields, vectors: Rows, length: int) -> Factors:
-    """Prepare k vectors of elements as the columns of a matrix, in ``w.factors``."""
-    pack_columns(w.pairs, vectors, length, w.k)
-    S = Factors(w.factors, w.k_pairs)
-    write_factors(S, w.pairs, length)
-    return S
-
-
-@inlined
-def _PT_S_product(w: Fields, S: Factors) -> Product:
-    return Product(w.PT_S, 0, S, w.k, w.S_strip)
-
-
-@kernel
-def _add_linear_term(w: Fields, rows: int) -> None:
-    """Add lambda to the first column of ``w.PT_S``: it enters wherever P^T s_0 does."""
-    m_bytes, row_bytes = w.m_bytes, w.k * w.m_bytes
-    for x in range(0, m_bytes, WIDTH):
-        entry, term, mask = w.PT_S + x, w.linear + x, bytes_before(m_bytes - x)
-        for _ in range(rows):
-            store(entry, load(entry) ^ load(term) & mask)
-            entry, term = entry + row_bytes, term + m_bytes
 
 
 @kernel
 def _multiply_P1(w: Fields, key: Address, P1: P1Source, V: Factors, lacks_B: bool) -> None:
     """Write P1^T V to ``w.PT_S``, and the key's B if it lacks it."""
     if is_streamed(P1):
-        times_P1(w, P1, _PT_S_product(w, V), B_product(w, key) if lacks_B else no_product())
+        times_P1(w, P1, PT_S_product(w, V), B_product(w, key) if lacks_B else no_product())
         lap(w, stages.ONE_PASS)
         return
     if lacks_B:
         times_P1(w, P1, B_product(w, key), no_product())
         lap(w, stages.OT_P1)
-    times_P1(w, P1, _PT_S_product(w, V), no_product())
+    times_P1(w, P1, PT_S_product(w, V), no_product())
     lap(w, stages.VT_P1)
 
 
@@ -86,7 +50,7 @@ def _linear_system(w: Fields, key: Address, V: Factors) -> None:
     """Write A and y to ``w.system``, for the vinegar vectors V and the P1^T V in ``w.PT_S``."""
     v, o, k, m_bytes, P1T_V = w.v, w.o, w.k, w.m_bytes, w.PT_S
     if w.linear_term:
-        _add_linear_term(w, v)
+        add_linear_term(w, v)
     # M = V^T L = V^T B + (V^T P1) O. The second term is the transpose of O^T P1^T V.
     M, OT_P1T_V, VT_P1_O = Rows(w.M, w.ST_P_S_stride), Rows(w.ST_P_S, w.ST_P_S_stride), w.system
     product(M, V, key + w.key_B, v, o * m_bytes)
@@ -116,7 +80,7 @@ def _write_s(w: Fields, out: Address, key: Address) -> None:
     n, v, o, k, v_bytes = w.n, w.v, w.o, w.k, w.v_bytes
     x, O_x, s = Rows(w.PT_S, 2 * w.o_pairs), Rows(w.ST_P_S, w.ST_P_S_stride), w.elements
     unpack(x.start, w.x, w.unknown_pairs)
-    X = _as_factors(w, x, o)
+    X = as_factors(w, x, o)
     pack_columns(w.pairs, Rows(key + w.key_O, o), o, v)  # O^T
     product(O_x, X, w.pairs, o, v_bytes)
     for i in range(k):
@@ -147,9 +111,9 @@ def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> i
     store_byte(w.transcript + length, 0)  # ctr
     vinegar_hash = Hash(w.packed, V_bytes + w.r_bytes, w.transcript, length + 1)
     O_hash = key_hash(w, key) if compact else Hash(0, 0, 0, 0)
-    compute_together(w.sponge, (_target_hash(w), vinegar_hash, O_hash))
+    compute_together(w.sponge, (target_hash(w), vinegar_hash, O_hash))
     lap(w, stages.HASHING)
-    _expand_linear_term(w)
+    expand_linear_term(w)
     if compact:
         prepare_O(w, key)
         P1 = expand_P(w, key + w.key_hashed, w.streamed)
@@ -162,7 +126,7 @@ def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> i
             compute_hash(w.sponge, vinegar_hash)
             lap(w, stages.HASHING)
         unpack(w.elements, w.packed, V_bytes + w.r_bytes)
-        V = _as_factors(w, Rows(w.elements, 2 * w.v_bytes), w.v)
+        V = as_factors(w, Rows(w.elements, 2 * w.v_bytes), w.v)
         pack_rows(w.x, w.elements + 2 * V_bytes, k, o)  # r
         lap(w, stages.SCALARS)
         _multiply_P1(w, key, P1, V, compact and ctr == 0)
@@ -177,42 +141,3 @@ def sign_digest(w: Fields, out: Address, key: Address, randomizer: Address) -> i
             lap(w, stages.ENCODING)
             return ctr
     return ATTEMPTS
-
-
-@kernel
-def verify_digest(w: Fields, key: Address, compact: bool, signature: Address) -> bool:
-    """Verify a signature of the digest in ``w.transcript``, with a compact or an expanded key."""
-    n, k, m_bytes, length = w.n, w.k, w.m_bytes, w.signature_bytes - w.salt_bytes
-    copy(w.transcript + w.digest_bytes, signature + length, w.salt_bytes)
-    compute_hash(w.sponge, _target_hash(w))
-    lap(w, stages.HASHING)
-    _expand_linear_term(w)
-    if compact:
-        P1, P2_above_P3 = expand_P(w, key, w.streamed), P2_of(w)
-        expand_P3(w, key)
-    else:
-        P1, P2_above_P3 = P1Source(key + w.public_key_panels, 0), key
-    copy(w.packed, signature, length)  # so that unpacking reads nothing past the caller's buffer
-    unpack(w.elements, w.packed, length)
-    S = _as_factors(w, Rows(w.elements, n), n)
-    lap(w, stages.SCALARS)
-
-    times_P1(w, P1, _PT_S_product(w, S), no_product())
-    lap(w, stages.ONE_PASS if is_streamed(P1) else stages.ST_P)
-    ST_P2_above_P3 = ST_P_S = Rows(w.ST_P_S, w.ST_P_S_stride)
-    product(ST_P2_above_P3, S, P2_above_P3, n, w.o * m_bytes)
-    transpose(w.PT_S + w.v * k * m_bytes, 0, ST_P2_above_P3, k, w.o, m_bytes)
-    if w.linear_term:
-        _add_linear_term(w, n)
-    lap(w, stages.ST_P)
-    product(ST_P_S, S, w.PT_S, n, k * m_bytes)
-    lap(w, stages.ST_P_S)
-
-    whip_values(w, w.system, ST_P_S)
-    reduce_mod_f(w, w.system, 1)
-    difference = 0
-    for address in range(w.system, w.system + w.m):
-        halves = load_byte(address)
-        difference |= halves ^ halves >> 4
-    lap(w, stages.WHIPPING)
-    return difference & 15 == 0

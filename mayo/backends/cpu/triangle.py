@@ -35,24 +35,30 @@ class Product(NamedTuple):
     addend: Address  # or 0
     S: Factors
     columns: int
-    strip: Address
+    strip: Rows
+
+
+@inlined
+def untransposed(S: Factors, out: Rows) -> Product:
+    """S^T P1 itself, as the panels give it."""
+    return Product(0, 0, S, 0, out)
 
 
 @inlined
 def no_product() -> Product:
-    return Product(0, 0, Factors(0, 0), 0, 0)
+    return Product(0, 0, Factors(0, 0), 0, Rows(0, 0))
 
 
 @inlined
 def _multiply(w: Fields, product: Product, x: int, panel: Rows, rows: int) -> None:
-    multiply_panel(Rows(product.strip + x, w.strip_stride), product.S, panel, rows)
+    multiply_panel(Rows(product.strip.start + x, product.strip.stride), product.S, panel, rows)
 
 
 @inlined
 def _write_rows(w: Fields, product: Product, first: int, end: int) -> None:
     """Write the rows of the result from ``first`` to ``end``, which are columns of the strip."""
     if product.columns:
-        strip = Rows(product.strip + first * w.m_bytes, w.strip_stride)
+        strip = Rows(product.strip.start + first * w.m_bytes, product.strip.stride)
         offset = first * product.columns * w.m_bytes
         addend = product.addend + offset if product.addend else 0
         transpose(product.to + offset, addend, strip, product.columns, end - first, w.m_bytes)

@@ -60,6 +60,7 @@ class Fields:
     signature_bytes: int
     sliced_gap: int  # bitsliced m-vectors are put this far after where they belong once converted
     strip_stride: int
+    ST_P_stride: int
     ST_P_S_stride: int
     poly_stride: int
     excess_stride: int
@@ -104,7 +105,7 @@ class Fields:
     packed: Address  # V and r, or s
     elements: Address  # the same, one a byte
     factors: Address
-    PT_S: Address
+    PT_S: Address  # or S^T P, with ST_P_stride
     M: Address  # V^T L, with the stride of ST_P_S
     terms: Address  # the polynomials that whipping adds up
     excess: Address  # their coefficients beyond the mth
@@ -176,7 +177,9 @@ class Layout:
             "sliced_gap": round_up(bitslicing.reach(p.m_bytes), 64) * bitsliced,
             # An odd number of cache lines, so that a panel's sums do not meet in one cache set.
             "strip_stride": round_up(STRIP_BYTES + p.m_bytes, 64) | 64,
-            "ST_P_S_stride": round_up(max(p.k * p.m_bytes, p.o * p.m_bytes, p.v_bytes), 128) | 64,
+            "ST_P_stride": round_up((p.n + ROWS_A_STEP) * p.m_bytes + WIDTH, 64) | 64,
+            "ST_P_S_stride": round_up(max(p.k * p.m_bytes + WIDTH, p.o * p.m_bytes, p.v_bytes), 64)
+            | 64,
             "poly_stride": poly_stride,
             "excess_stride": round_up(top_exponent + tail_degree, WIDTH)
             + round_up(tail_degree, WIDTH),
@@ -241,7 +244,7 @@ class Layout:
         areas.add("packed", max(p.k * p.v_bytes + p.r_bytes, p.signature_bytes))
         areas.add("elements", p.k * (p.n + 2) + 2)
         areas.add("factors", factors_bytes(p.n, s["k_pairs"]))
-        areas.add("PT_S", (p.n + ROWS_A_STEP) * p.k * p.m_bytes)
+        areas.add("PT_S", 2 * s["k_pairs"] * s["ST_P_stride"])
         terms = max(polys, values) * s["poly_stride"] + bitslicing.SPILLED_ZEROS
         areas.add("M", 2 * s["k_pairs"] * s["ST_P_S_stride"])
         areas.add("terms", terms, zeros_before=s["top_exponent"])
