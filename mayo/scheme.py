@@ -32,7 +32,7 @@ MAYO: "Scheme[Params, PrivateKey, PublicKey]" = Scheme(
         "restarts": "mayo.kat.mayo.restarts",
     },
     accelerator="mayo.hw.mayo.accelerator:Accelerator",
-    features=("armv7m", "diagnosis", "estimate", "leakage", "liboqs", "overhead", "schedule"),
+    features=("armv7m", "diagnosis", "estimate", "leakage", "overhead", "schedule"),
 )
 
 

@@ -4,8 +4,11 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 MAYO_SCHEME = ("scheme", "reference", "backends", "armv7m", "params", "arrays", "kat.mayo")
@@ -53,6 +56,41 @@ def test_imports_point_downwards():
 
     assert len(EDGES) > 100
     assert [(a, b) for a, b in EDGES if layer(a) > layer(b)] == []
+
+
+def module_of(name):
+    """Return the module that an imported name is, or is defined in."""
+    path = ROOT.joinpath("mayo", *name.split("."))
+    return name if path.is_dir() or path.with_suffix(".py").exists() else name.rpartition(".")[0]
+
+
+def package_of(module):
+    """``hw`` and ``analysis`` are large enough for their parts to count as packages."""
+    parts = module.split(".")
+    return ".".join(parts[: 2 if parts[0] in ("hw", "analysis") else 1])
+
+
+def require_no_circle(pairs):
+    sorter = TopologicalSorter()
+    for importer, imported in pairs:
+        if imported and importer != imported:
+            sorter.add(importer, imported)
+    sorter.prepare()
+
+
+MODULE_EDGES = [(a.removesuffix(".__init__"), module_of(b)) for a, b in EDGES]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    require_no_circle(MODULE_EDGES)
+    with pytest.raises(CycleError):
+        require_no_circle([*MODULE_EDGES, ("errors", "cli.sign")])
+
+
+def test_no_packages_import_each_other_in_a_circle():
+    packages = [(package_of(a), package_of(b)) for a, b in MODULE_EDGES]
+    require_no_circle(packages)
+    assert ("hw.soc", "hw.host") in packages
 
 
 def test_the_schemes_do_not_import_each_other():

@@ -9,7 +9,12 @@ from mkdocs.structure.files import File, Files
 from nbconvert import MarkdownExporter
 
 ROOT = Path(__file__).parents[2]
-OUTSIDE = {"README.md": "index.md", "CONTRIBUTING.md": "contributing.md", "LICENSE": "licence.md"}
+OUTSIDE = {
+    "README.md": "index.md",
+    "CHANGELOG.md": "changelog.md",
+    "CONTRIBUTING.md": "contributing.md",
+    "LICENSE": "licence.md",
+}
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 PLOTS = "scheme security hardware family physical explorers software cortex_m meds"
 MODULES = [
@@ -41,7 +46,14 @@ def on_config(config: MkDocsConfig) -> None:
     table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Docs")[2]
     config.nav = [
         {"Start": "index.md"},
-        {"Manual": [*re.findall(r"\(docs/(\S+?\.md)\)", table), "contributing.md", "licence.md"]},
+        {
+            "Manual": [
+                *re.findall(r"\(docs/(\S+?\.md)\)", table),
+                "changelog.md",
+                "contributing.md",
+                "licence.md",
+            ]
+        },
         {"Notebooks": [f"{path.stem}.md" for path in NOTEBOOKS]},
         {"API reference": [f"api/{module}.md" for module in MODULES]},
     ]

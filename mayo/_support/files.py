@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from mayo._support.inputs import boolean
 from mayo.errors import InvalidValue
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -46,6 +47,7 @@ def _exists_error(path: PathLike) -> FileExistsError:
 
 def check_writable(path: PathLike, *, force: bool) -> None:
     """Raise now, before any long work, what writing to ``path`` would raise at its end."""
+    force = boolean(force, "force")
     if not os.fspath(path):
         raise InvalidValue("the name of the output file is empty")
     if os.path.isdir(path) or os.fspath(path).endswith(os.sep):
@@ -115,6 +117,7 @@ def write_files(*outputs: Output, force: bool) -> None:
 
 def check_folder(folder: PathLike, names: Iterable[str], *, force: bool) -> list[Path]:
     """Return the paths of these files below a folder, unless something is in their way."""
+    force = boolean(force, "force")
     if not os.fspath(folder):
         raise InvalidValue("the name of the output folder is empty")
     paths = [Path(folder, name) for name in names]

@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from mayo._support.inputs import as_bytes, boolean, exact_bytes, one_of, whole_number
+from mayo._support.inputs import as_bytes, exact_bytes, one_of, whole_number
 from mayo.armv7m import emulator, images, pqm4, sources
 from mayo.armv7m.emulator import Buffer, Call
 from mayo.armv7m.runs import Run, run_of
@@ -122,7 +122,7 @@ class Firmware:
         """
         files = self.sources(layout=layout)
         target = Path(folder, pqm4.IMPLEMENTATION) if layout == "pqm4" else Path(folder)
-        return sources.write(files, target, force=boolean(force, "force"))
+        return sources.write(files, target, force=force)
 
     @cached_property
     def image(self) -> images.Image:

@@ -12,7 +12,7 @@ from mayo._support.files import PathLike
 from mayo.errors import BackendUnavailable, InvalidSignature
 from mayo.params import Params
 from mayo.params.file_fields import response_title
-from mayo.registry import scheme_of
+from mayo.registry import AnyParams
 
 
 class Peer:
@@ -82,18 +82,18 @@ class Liboqs:
         """Return the official sets that it implements, which tells its revision."""
         return [p for p in _named_sets() if self.implementation(p, "numba")]
 
-    def same_level(self, p: Params) -> Params:
+    def same_level(self, p: AnyParams) -> AnyParams:
         """Return its set that has an official set's number, or else ``p``."""
-        if "liboqs" not in scheme_of(p).features:
+        if not isinstance(p, Params):
             return p
         return next(iter(_same_number(p, self.official_sets())), p)
 
-    def implementation(self, p: Params, backend: str) -> Peer | None:
+    def implementation(self, p: AnyParams, backend: str) -> Peer | None:
         """Return the library's implementation of a set, checked against ours, if it has one.
 
         A library does not name its revision and sizes do not settle it, so that is found by trial.
         """
-        if "liboqs" not in scheme_of(p).features:
+        if not isinstance(p, Params):
             return None
         algorithm = self._binding.algorithm(liboqs.algorithm_name(response_title(p)))
         if algorithm is None:

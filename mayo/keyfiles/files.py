@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mayo._support.files import Output, PathLike, blaming, write_files
-from mayo._support.inputs import boolean
 from mayo.errors import InvalidValue
 from mayo.keyfiles import formats
 from mayo.keys.private_key import BasePrivateKey
@@ -69,4 +68,4 @@ def write_key(
         public = formats.encode_key(key.public_key(), format=format, layout=layout)
         # It goes first: should only one file be replaced, the old secret is the one to keep.
         outputs.insert(0, Output(public_path, [public]))
-    write_files(*outputs, force=boolean(force, "force"))
+    write_files(*outputs, force=force)

@@ -13,7 +13,7 @@ import numpy as np
 
 from mayo._support.files import Output, PathLike, check_writable, write_files
 from mayo._support.formats import Format
-from mayo._support.inputs import boolean, one_of
+from mayo._support.inputs import one_of
 from mayo.errors import InvalidValue
 from mayo.physical.experiment import Experiment, Options
 from mayo.physical.targets import Target
@@ -91,7 +91,7 @@ def save_traces(
     it. NAME.json has the phases. A .trs also has the message as each trace's data. The ``options``
     are those of ``acquire``.
     """
-    traces_path, force = Path(path), boolean(force, "force")
+    traces_path = Path(path)
     if traces_path.suffix.lower() not in (".npy", ".trs"):
         raise InvalidValue(f"the name of a file of traces ends in .npy or .trs, unlike {path}")
     is_trs = traces_path.suffix.lower() == ".trs"

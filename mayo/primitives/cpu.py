@@ -24,7 +24,11 @@ class Path(NamedTuple):
     aes: Literal["vaes", "aes-ni", "armv8", "tables"]
 
     def __str__(self) -> str:
-        parts = [self.name, *["gfni"] * self.gfni, *[self.aes] * (self.aes != "tables")]
+        parts: list[str] = [self.name]
+        if self.gfni:
+            parts.append("gfni")
+        if self.aes != "tables":
+            parts.append(self.aes)
         return "+".join(parts)
 
 

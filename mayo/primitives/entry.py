@@ -9,7 +9,6 @@ import os
 import pkgutil
 import sys
 import threading
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,7 @@ from mayo._support.threads import in_own_thread
 from mayo.primitives import internals, jit
 from mayo.primitives.cpu import PATH, TARGET, held_back_from_avx
 from mayo.primitives.fingerprint import fingerprint
-from mayo.primitives.internals import Code, compiler_lock
+from mayo.primitives.internals import Code, Function, compiler_lock
 from mayo.primitives.vector import OPERATORS
 
 _COMPILER_STACK_BYTES = 16 << 20  # kernels need little, but LLVM overflows a small thread's
@@ -48,14 +47,16 @@ class Entry:
 
     _warned = False
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Function) -> None:
         self.function = function
-        self.call: Callable[..., Any] = self._first_call
+        self.call: Function = self._first_call
         self._code: Code | None = None
 
-    def argument_types(self) -> tuple[Any, ...]:
+    def argument_types(self) -> tuple[types.Type, ...]:
         annotations = self.function.__annotations__
-        return tuple(_ARGUMENT_TYPES[x] for name, x in annotations.items() if name != "return")
+        return tuple(
+            _ARGUMENT_TYPES[kind] for name, kind in annotations.items() if name != "return"
+        )
 
     def compile(self) -> Code:
         if sys.stderr is not None and sys.stderr.isatty():

@@ -5,18 +5,23 @@
 
 import pickle
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils, compiler, serialize
+from numba.core import base, cgutils, compiler, serialize
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
+from numba.core.typing import templates
 from numba.core.typing.templates import AbstractTemplate, builtin_registry, infer_global
 from numba.extending import lower_builtin
 
-Function = Callable[..., Any]
+Function: TypeAlias = Callable[..., Any]
+Compiled: TypeAlias = compiler.CompileResult
+Context: TypeAlias = base.BaseContext
+Signature: TypeAlias = templates.Signature
 
 BUFFER_DATA_FIELD = 4  # numba's model of a buffer: meminfo, parent, nitems, itemsize, data, ...
 compiler_lock = global_compiler_lock
@@ -32,7 +37,7 @@ def target() -> tuple[str, str, str]:
     return cpu_target.target_context.codegen().magic_tuple()
 
 
-def define(function: Function, takes: Sequence[Any], typer: Function, lower: Function) -> None:
+def define(function: Function, takes: Sequence[object], typer: Function, lower: Function) -> None:
     """Let kernels call a function or an operator, on arguments that match ``takes``.
 
     ``typer(types)`` gives a signature or None, and ``lower(context, builder, signature, values)``
@@ -43,7 +48,7 @@ def define(function: Function, takes: Sequence[Any], typer: Function, lower: Fun
         key = function
         prefer_literal = True
 
-        def generic(self, args: Sequence[Any], kwargs: Any) -> Any:
+        def generic(self, args: Sequence[types.Type], kwargs: object) -> Signature:
             return typer(args)
 
     infer_global(function, types.Function(Template))
@@ -69,7 +74,7 @@ class _Part(JITCodeLibrary):
 
     attributes: Sequence[str] = ()
 
-    def add_ir_module(self, module: Any) -> None:
+    def add_ir_module(self, module: ir.Module) -> None:
         for function in module.functions:
             if not function.is_declaration:
                 for attribute in self.attributes:
@@ -83,7 +88,9 @@ class _Part(JITCodeLibrary):
         self._finalized = True
 
 
-def compile_part(function: Function, args: Sequence[Any], attributes: Sequence[str] = ()) -> Any:
+def compile_part(
+    function: Function, args: Sequence[types.Type], attributes: Sequence[str] = ()
+) -> Compiled:
     """Return numba's CompileResult for a function, as LLVM IR that has yet to be optimised."""
     context, flags = cpu_target.target_context, compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
@@ -95,7 +102,9 @@ def compile_part(function: Function, args: Sequence[Any], attributes: Sequence[s
     )
 
 
-def call_part(context: Any, builder: Any, part: Any, args: Sequence[Any]) -> Any:
+def call_part(
+    context: Context, builder: ir.IRBuilder, part: Compiled, args: Sequence[ir.Value]
+) -> ir.Value:
     context.add_linking_libs([part.library])
     return context.call_internal_no_propagate(builder, part.fndesc, part.signature, args)[1]
 
@@ -103,12 +112,12 @@ def call_part(context: Any, builder: Any, part: Any, args: Sequence[Any]) -> Any
 class Code:
     """Machine code that Python can ``call``, for as long as this object lives."""
 
-    def __init__(self, result: Any, owner: object = None) -> None:
+    def __init__(self, result: Compiled, owner: object = None) -> None:
         self._result, self._owner = result, owner
         self.call: Function = result.entry_point
 
     @classmethod
-    def compile(cls, function: Function, args: tuple[Any, ...]) -> "Code":
+    def compile(cls, function: Function, args: tuple[types.Type, ...]) -> "Code":
         options = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
         dispatcher = numba.njit(**options)(function)
         dispatcher.compile(args)

@@ -9,34 +9,37 @@ import secrets
 import zlib
 from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 from llvmlite import ir
 from numba import types
 
 from mayo.primitives import internals
 from mayo.primitives.fingerprint import fingerprint
+from mayo.primitives.internals import Compiled, Context, Function, Signature
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Function)
 Address: TypeAlias = int
-Builder: TypeAlias = Any  # llvmlite.ir.IRBuilder
-Value: TypeAlias = Any  # llvmlite.ir.Value
+Builder: TypeAlias = ir.IRBuilder
+Value: TypeAlias = ir.Value
+Typer: TypeAlias = Callable[..., types.Type]
+"""Gives the numba type of a result from those of the arguments."""
 
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 _ANY_ARGUMENTS = [types.VarArg(types.Any)]
 
-_parts: dict[tuple[Any, ...], tuple[str, Any]] = {}
+_parts: dict[tuple[Function, tuple[types.Type, ...]], tuple[str, Compiled]] = {}
 """By function and argument types: the unique name that it had, and what was compiled from it."""
 
 
-def _unique_name(function: Callable[..., Any]) -> str:
+def _unique_name(function: Function) -> str:
     try:
         return f"{function.__qualname__}_{fingerprint(function)[:16]}"
     except Exception:  # what cannot be described is like nothing else
         return f"{function.__qualname__}_{secrets.token_hex(8)}"
 
 
-def uniquely_named(function: Any) -> FunctionType:
+def uniquely_named(function: Function) -> FunctionType:
     """Return a copy to compile, named for its contents.
 
     The linker takes symbols of one name for one function, though they may come from a cached entry
@@ -56,19 +59,21 @@ def forget_changed_parts() -> None:
 
 
 def _jitted(function: F, attributes: Sequence[str]) -> F:
-    def part(args: tuple[Any, ...]) -> Any:
+    def part(args: tuple[types.Type, ...]) -> Compiled:
         if (function, args) not in _parts:
             named = uniquely_named(function)
             compiled = internals.compile_part(named, args, attributes)
             _parts[function, args] = named.__qualname__, compiled
         return _parts[function, args][1]
 
-    def typer(args: Sequence[Any]) -> Any:
+    def typer(args: Sequence[types.Type]) -> Signature:
         plain = map(types.unliteral, args)
         widened = tuple(types.int64 if isinstance(x, types.Integer) else x for x in plain)
         return part(widened).signature
 
-    def lower(context: Any, builder: Builder, signature: Any, args: Sequence[Value]) -> Value:
+    def lower(
+        context: Context, builder: Builder, signature: Signature, args: Sequence[Value]
+    ) -> Value:
         return internals.call_part(context, builder, part(signature.args), args)
 
     vars(function)["attributes"] = attributes  # for its fingerprint
@@ -90,19 +95,21 @@ def inlined(function: F) -> F:
     return _jitted(function, ["alwaysinline", "optsize"])
 
 
-def emitter(returns: Any = types.none) -> Callable[[Callable[..., Value]], Callable[..., Any]]:
+def emitter(returns: types.Type | Typer = types.none) -> Callable[[Callable[..., Value]], Function]:
     """Let kernels call ``emit(builder, *args)`` as ``emit(*args)``.
 
     ``returns`` is a numba type, or a function from the arguments' types to one. Integers arrive
     64 bits wide, and a literal as an ``ir.Constant``. Other emitters call it as it is written.
     """
 
-    def typer(args: Sequence[Any]) -> Any:
+    def typer(args: Sequence[types.Type]) -> Signature:
         return (returns if isinstance(returns, types.Type) else returns(*args))(*args)
 
-    def register(emit: Callable[..., Value]) -> Callable[..., Any]:
-        def lower(context: Any, builder: Builder, signature: Any, args: Sequence[Value]) -> Value:
-            def widened(kind: Any, value: Value) -> Value:
+    def register(emit: Callable[..., Value]) -> Function:
+        def lower(
+            context: Context, builder: Builder, signature: Signature, args: Sequence[Value]
+        ) -> Value:
+            def widened(kind: types.Type, value: Value) -> Value:
                 if isinstance(kind, types.IntegerLiteral):
                     return I64(kind.literal_value)
                 if isinstance(kind, types.Integer):
@@ -119,18 +126,18 @@ def emitter(returns: Any = types.none) -> Callable[[Callable[..., Value]], Calla
     return register
 
 
-def call(builder: Builder, name: str, returns: Any, *args: Value) -> Value:
+def call(builder: Builder, name: str, returns: ir.Type, *args: Value) -> Value:
     """Emit a call to an LLVM intrinsic, or to a function of the C library."""
     signature = ir.FunctionType(returns, [arg.type for arg in args])
     return builder.call(internals.declare(builder.module, signature, name), args)
 
 
-def pointer(builder: Builder, kind: Any, address: Value, offset: int = 0) -> Value:
+def pointer(builder: Builder, kind: ir.Type, address: Value, offset: int = 0) -> Value:
     base = builder.inttoptr(address, I8.as_pointer())
     return builder.bitcast(builder.gep(base, [I64(offset)]), kind.as_pointer())
 
 
-def read(builder: Builder, kind: Any, address: Value, offset: int = 0) -> Value:
+def read(builder: Builder, kind: ir.Type, address: Value, offset: int = 0) -> Value:
     return builder.load(pointer(builder, kind, address, offset), align=1)
 
 
@@ -138,7 +145,7 @@ def write(builder: Builder, value: Value, address: Value, offset: int = 0) -> No
     builder.store(value, pointer(builder, value.type, address, offset), align=1)
 
 
-def constant_table(builder: Builder, name: str, kind: Any, values: Sequence[int]) -> Value:
+def constant_table(builder: Builder, name: str, kind: ir.Type, values: Sequence[int]) -> Value:
     """Return a pointer to the first element of a constant array, which is emitted once."""
     name += f".{zlib.crc32(repr(values).encode()):x}"  # the linker merges tables of one name
     table = builder.module.globals.get(name)

@@ -16,6 +16,7 @@ from numba.extending import models, register_model
 
 from mayo.primitives import internals
 from mayo.primitives.cpu import PATH, held_back_from_avx
+from mayo.primitives.internals import Context, Function, Signature
 from mayo.primitives.jit import (
     I8,
     I16,
@@ -48,7 +49,7 @@ class _VectorType(types.Type):
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
+    def __init__(self, manager: object, kind: types.Type) -> None:
         super().__init__(manager, kind, BYTES)
 
 
@@ -58,7 +59,7 @@ vector = _VectorType()
 # For emitters.
 
 
-def constant(values: Iterable[int], kind: Any = I8) -> Value:
+def constant(values: Iterable[int], kind: ir.Type = I8) -> Value:
     items = list(values)
     return ir.VectorType(kind, len(items))(items)
 
@@ -123,12 +124,14 @@ OPERATORS = [
 """Each row has operators, the type of their right operand, and their emitter."""
 
 
-def _define(operators: Sequence[Any], right: Any, emit: Callable[..., Value]) -> None:
-    def typer(args: Sequence[Any]) -> Any:
+def _define(operators: Sequence[Function], right: types.Type, emit: Callable[..., Value]) -> None:
+    def typer(args: Sequence[types.Type]) -> Signature:
         fits = len(args) == 2 and args[0] == vector and types.unliteral(args[1]) == right
         return vector(vector, right) if fits else None
 
-    def lower(context: Any, builder: Builder, signature: Any, args: Sequence[Value]) -> Value:
+    def lower(
+        context: Context, builder: Builder, signature: Signature, args: Sequence[Value]
+    ) -> Value:
         return emit(builder, *args)
 
     for function in operators:

@@ -7,6 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numpy.typing import ArrayLike, DTypeLike
 
 from mayo.primitives.jit import I8, Address, Builder, Value, emitter
 
@@ -39,14 +40,18 @@ class Memory:
         self.address: Address = round_up(base, 64)
         self.array = owner[self.address - base :][:length]
 
-    def view(self, address: Address, length: int, dtype: Any = np.uint8) -> np.ndarray:
+    def view(self, address: Address, length: int, dtype: DTypeLike = np.uint8) -> np.ndarray:
+        """Return ``length`` bytes from an address in this memory, as an array."""
         return self.array[address - self.address :][:length].view(dtype)
 
-    def put(self, address: Address, values: Any, dtype: Any) -> None:
+    def put(self, address: Address, values: ArrayLike, dtype: DTypeLike) -> None:
+        """Write values from an address in this memory on."""
         flat = np.array(values, dtype).ravel()
         self.view(address, flat.nbytes, dtype)[:] = flat
 
 
 class SecretMemory(Memory):
+    """Memory that is wiped when it is dropped."""
+
     def __del__(self) -> None:
         self.array.fill(0)

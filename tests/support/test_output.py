@@ -12,6 +12,7 @@ from kernels.subprocesses import run_python
 
 import mayo
 from mayo._support.extras import require
+from mayo._support.files import Output, write_files, write_folder
 from mayo._support.notices import notice, warn
 from mayo._support.tables import Table
 
@@ -63,3 +64,13 @@ notice("hello")
 def test_a_missing_extra_comes_with_a_command_that_names_the_clone():
     with pytest.raises(mayo.BackendUnavailable, match=r'pip install "\.\[hw\]" in your clone'):
         require("hw", "no_such_module")
+
+
+@pytest.mark.parametrize("force", ["no", "False", 1, None])
+def test_only_true_itself_replaces_a_file(tmp_path, force):
+    (path := tmp_path / "kept").write_text("old")
+    with pytest.raises(TypeError, match="force must be True or False"):
+        write_files(Output(path, [b"new"]), force=force)
+    with pytest.raises(TypeError, match="force must be True or False"):
+        write_folder(tmp_path, {"kept": "new"}, force=force)
+    assert path.read_text() == "old"

@@ -165,6 +165,7 @@ class Layout:
         o_pairs, bitsliced = (p.o + 1) // 2, p.encoding == "bitsliced"
         tail_degree, top_exponent = len(p.f_tail) - 1, max(map(max, p.schedule))
         poly_stride = round_up(p.m + top_exponent, WIDTH)
+        small_row = max(p.k * p.m_bytes + WIDTH, p.o * p.m_bytes, p.v_bytes)
         return {name: int(getattr(p, name)) for name in copied.split()} | {
             "o_pairs": o_pairs,
             "k_pairs": (p.k + 1) // 2,
@@ -174,12 +175,11 @@ class Layout:
             "taps": len(self.tail),
             "tail_degree": tail_degree,
             "top_exponent": top_exponent,
-            "sliced_gap": round_up(bitslicing.reach(p.m_bytes), 64) * bitsliced,
+            "sliced_gap": round_up(bitslicing.reach(p.m_bytes), 64) if bitsliced else 0,
             # An odd number of cache lines, so that a panel's sums do not meet in one cache set.
             "strip_stride": round_up(STRIP_BYTES + p.m_bytes, 64) | 64,
             "ST_P_stride": round_up((p.n + ROWS_A_STEP) * p.m_bytes + WIDTH, 64) | 64,
-            "ST_P_S_stride": round_up(max(p.k * p.m_bytes + WIDTH, p.o * p.m_bytes, p.v_bytes), 64)
-            | 64,
+            "ST_P_S_stride": round_up(small_row, 64) | 64,
             "poly_stride": poly_stride,
             "excess_stride": round_up(top_exponent + tail_degree, WIDTH)
             + round_up(tail_degree, WIDTH),
@@ -229,7 +229,7 @@ class Layout:
         window = (p.v + ROWS_A_STEP) * WINDOW_STRIDE + p.v * p.m_bytes
         areas.add("window", window, zeros_before=WIDTH)
         areas.add("target", p.m_bytes + 32)
-        areas.add("linear", self._keystream_room(p.n * p.m_bytes) * p.linear_term)
+        areas.add("linear", self._keystream_room(p.n * p.m_bytes) if p.linear_term else 0)
         areas.add("P", self._keystream_room(p.P1_bytes + self._P2_above_P3_room()))
         areas.add("key", s["key_panels"])
         areas.add("sponge", keccak.TOGETHER * keccak.SPONGE_BYTES)

@@ -3,10 +3,10 @@
 import json
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
+from mayo._support.formats import Format
 from mayo._support.tables import Table, paragraph
 from mayo.cli.common.streams import flush_or_drop
 
@@ -15,9 +15,9 @@ def json_text(document: object) -> str:
     return json.dumps(document, indent=2)
 
 
-def print_json(kind: str, results: dict[str, Any], version: int = 1) -> None:
+def print_json(kind: str, results: Mapping[str, object], version: int = 1) -> None:
     """Print results with the name and version of their format, since people store them."""
-    print(json_text({"format": f"mayo-{kind}", "version": version, **results}))
+    print(json_text(Format(f"mayo-{kind}", version).document(results)))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], *, left: int = 1) -> None:
