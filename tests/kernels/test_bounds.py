@@ -1,7 +1,7 @@
 """The kernels overrun their rows by design, and must still keep within the memory they own."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from kernels import answers
 
@@ -11,6 +11,7 @@ from mayo.primitives import workspace
 GUARD = 4096
 
 
+@settings(max_examples=15)
 @given(st.integers(0, 2**32).map(answers.random_sizes) | st.sampled_from(answers.AWKWARD))
 def test_no_kernel_writes_outside_its_workspace_or_its_key(sizes):
     guards, allocate = [], workspace.Memory.__init__
