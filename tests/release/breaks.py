@@ -28,3 +28,9 @@ def upgraded(release, page, examples, breaks=BREAKS):
             assert edited != vars(examples), f"{page} of {release} has no {change.old!r}"
             examples = replace(examples, **edited)
     return examples
+
+
+def unannounced(changelog, breaks=BREAKS):
+    """Return the breaks whose step a changelog lacks, wherever it wraps its lines."""
+    text = " ".join(changelog.split())
+    return [change for change in breaks if change.step not in text]

@@ -8,16 +8,15 @@ import pytest
 from commandline import run_mayo
 from examples import run_blocks, run_cells
 from release import recording, resolving
-from release.breaks import BREAKS, Break, upgraded
+from release.breaks import Break, unannounced, upgraded
 from release.recording import ROOT, Examples
 
 import mayo
 from mayo import analysis, hw, physical
 
-RECORDED = recording.recorded()
 PROGRAMS = {
     (release, page): upgraded(release, page, examples).python
-    for release, pages in RECORDED.items()
+    for release, pages in recording.recorded().items()
     for page, examples in pages.items()
     if examples.python
 }
@@ -117,18 +116,18 @@ def test_a_changed_result_is_found_by_running(monkeypatch):
 
 
 def test_each_deliberate_break_has_its_step_in_the_changelog():
-    for change in BREAKS:
-        assert change.page in RECORDED[change.release]
-        assert change.step in " ".join((ROOT / "CHANGELOG.md").read_text("utf-8").split())
+    assert unannounced((ROOT / "CHANGELOG.md").read_text(encoding="utf-8")) == []
 
 
-def test_a_deliberate_break_edits_its_own_example_and_must_apply():
+def test_a_deliberate_break_must_edit_its_example_and_be_announced():
     breaks = [Break("1.0", "README.md", "old()", "new()", "call `new`")]
     before = Examples(python=["old()"])
     assert upgraded("1.0", "README.md", before, breaks) == Examples(python=["new()"])
     assert upgraded("2.0", "README.md", before, breaks) == before
     with pytest.raises(AssertionError, match="has no"):
         upgraded("1.0", "README.md", Examples(python=["other()"]), breaks)
+    assert unannounced("Now call\n  `new`.", breaks) == []
+    assert unannounced("Nothing has changed.", breaks) == breaks
 
 
 def test_todays_examples_can_be_recorded_exactly():
