@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import re
 import sys
 from dataclasses import replace
 from itertools import product
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commandline import run_mayo
+from examples import blocks, run_blocks
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -240,5 +240,5 @@ def test_a_missing_matplotlib_is_reported_before_the_work(tmp_path, monkeypatch,
 @pytest.mark.parametrize("page", ["sweeps.md", "papers.md"])
 def test_the_example_in_the_docs_runs(page, capsys):
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
+    run_blocks(blocks(text)[:1])
     assert len(capsys.readouterr().out.splitlines()) > 3
