@@ -20,7 +20,10 @@ level_1 = pytest.mark.xdist_group("mayo1-r1 core")
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"aes": "fast"}, "aes must be 'pipelined' or 'iterative' or 'tables', not 'fast'"),
+        (
+            {"aes": "fast"},
+            "aes must be 'pipelined' or 'iterative' or 'tables' or 'tower', not 'fast'",
+        ),
         ({"alus": 0}, "alus must be an integer from 1 to max"),
         ({"alus": 10}, "= 9, not 10"),
         ({"alus": 2.0}, "not 2.0"),

@@ -10,8 +10,11 @@ from leftovers import storage
 from streams import exchange, simulate
 
 from mayo import InvalidValue, Params, hw
+from mayo.hw.fpga.synthesis import synthesize
+from mayo.hw.lib.aes import CounterMode
 from mayo.hw.lib.timing import MOST_TOWER_CORES
 from mayo.hw.lib.tower_aes import TowerCounterMode
+from mayo.hw.verilog.design import Design
 
 
 def keystream(key, iv, cores, count, first=0):
@@ -104,3 +107,12 @@ def test_more_cores_than_one_page_can_feed_are_refused():
         hw.Accelerator(p, aes="tower")
     with pytest.raises(ValueError, match="1 to 15 cores, not 16"):
         TowerCounterMode(cores=16, blocks=1)
+
+
+@pytest.mark.full
+def test_it_takes_less_than_half_the_four_input_luts_of_the_plain_pipeline():
+    tower = Design("tower", lambda: TowerCounterMode(cores=1, blocks=8192))
+    plain = Design("plain", lambda: CounterMode(cores=1, blocks=8192, pipelined=True))
+    tower, plain = (synthesize(design, {}, "ecp5") for design in (tower, plain))
+    assert tower.brams == 0
+    assert tower.luts < plain.luts / 2
