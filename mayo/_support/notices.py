@@ -16,7 +16,7 @@ class _Console(logging.Handler):
             return
         from tqdm import tqdm
 
-        label = "warning: " * (record.levelno == logging.WARNING)
+        label = "warning: " if record.levelno == logging.WARNING else ""
         try:
             tqdm.write(f"mayo: {label}{record.getMessage()}", file=sys.stderr)
         except (OSError, ValueError):

@@ -29,20 +29,21 @@ def _print_quoted() -> None:
     table = published.table("gpu", "table1")
     print(f"\nQuoted from {table.citation}.\n{table.caption}:")
     for operation in dict.fromkeys(row["operation"] for row in table.rows):
-        shares = (f"{x['step']} {x['per cent']}%" for x in table.where(operation=operation))
+        shares = (f"{row['step']} {row['per cent']}%" for row in table.where(operation=operation))
         print(f"  {operation:7} {', '.join(shares)}")
 
 
 def _print_floors(profiles: "list[Profile]") -> None:
-    def row(x: "Profile", stage: str, count: int, floor: float, time: float) -> list[str]:
-        times = f"{floor:,.2f}", f"{time:,.2f}", f"{time / floor:.1f}"
-        return [f"{x.operation}: {stage}", f"{count:,}", *times]
+    def row(name: str, count: int, floor: float, time: float) -> list[str]:
+        return [name, f"{count:,}", f"{floor:,.2f}", f"{time:,.2f}", f"{time / floor:.1f}"]
 
     rows = []
-    for x in profiles:
-        rows += [row(x, s, x.instructions[s], x.floors[s], x.stages[s]) for s in x.floors]
-        totals = sum(x.instructions.values()), sum(x.floors.values()), x.microseconds
-        rows.append(row(x, "total", *totals))
+    for profile in profiles:
+        operation, counts, floors = profile.operation, profile.instructions, profile.floors
+        for stage, floor in floors.items():
+            rows.append(row(f"{operation}: {stage}", counts[stage], floor, profile.stages[stage]))
+        count, floor = sum(counts.values()), sum(floors.values())
+        rows.append(row(f"{operation}: total", count, floor, profile.microseconds))
     print()
     print_table(["stage", "instructions", "floor", "measured", "over the floor"], rows)
     print(
@@ -62,19 +63,21 @@ def run(args: argparse.Namespace) -> int:
         return 0
 
     def row(name: str, times: list[float | None]) -> list[str]:
-        shares = zip(times, (x.microseconds for x in profiles), strict=True)
+        shares = zip(times, (profile.microseconds for profile in profiles), strict=True)
         return [name, *("" if t is None else f"{t:,.1f} {t / total:6.1%}" for t, total in shares)]
 
     stages = [
-        name for name in [*NAMES.values(), OUTSIDE] if any(name in x.stages for x in profiles)
+        name
+        for name in [*NAMES.values(), OUTSIDE]
+        if any(name in profile.stages for profile in profiles)
     ]
-    rows = [row(name, [x.stages.get(name) for x in profiles]) for name in stages]
-    rows.append(row("total", [x.microseconds for x in profiles]))
-    rows.append(row("floor: AES alone", [x.aes_floor for x in profiles]))
+    rows = [row(name, [profile.stages.get(name) for profile in profiles]) for name in stages]
+    rows.append(row("total", [profile.microseconds for profile in profiles]))
+    rows.append(row("floor: AES alone", [profile.aes_floor for profile in profiles]))
     print(f"{machine.to_text()}\n")
-    print_table([args.params.name, *(x.operation for x in profiles)], rows)
+    print_table([args.params.name, *(profile.operation for profile in profiles)], rows)
     print("\nMedian microseconds from compact keys, and the share of the operation; measured.")
-    if any(x.floors for x in profiles):
+    if any(profile.floors for profile in profiles):
         _print_floors(profiles)
     if args.params.name == "mayo1-r1":
         _print_quoted()

@@ -194,7 +194,9 @@ def encrypt(
         period = builder.lshr(position, I64(_PERIOD_BITS))
         terms = builder.add(scratch, I64(_TERMS))
         term = _in_every_block(builder, builder.add(terms, builder.mul(period, I64(16))))
-        states += [builder.xor(read(builder, register, table, _TABLE + x), term) for x in offsets]
+        states += [
+            builder.xor(read(builder, register, table, _TABLE + offset), term) for offset in offsets
+        ]
     for number, key in zip(_LATE_ROUNDS, items(builder, keys), strict=True):
         key = split(builder, key, REGISTER)[0]
         states = [_round_instruction(builder, state, key, number == 10) for state in states]

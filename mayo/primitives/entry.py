@@ -35,7 +35,10 @@ _ARGUMENT_TYPES = {
 }
 # No kernel names the code that compiles it. It is read at import, so that a later edit cannot
 # give the new source's name to the old code.
-_COMPILER = [pkgutil.get_data(x.__name__, Path(str(x.__file__)).name) for x in (internals, jit)]
+_COMPILER = [
+    pkgutil.get_data(module.__name__, Path(str(module.__file__)).name)
+    for module in (internals, jit)
+]
 
 
 class Entry:

@@ -48,7 +48,9 @@ def _narrowed(value: Any, names: list[str], within: tuple[ModuleType, ...] = ())
     if _is_library(value.__name__) or value in within:
         return value.__name__
     members = vars(value)
-    return {x: _narrowed(members[x], names, (*within, value)) for x in names if x in members}
+    return {
+        name: _narrowed(members[name], names, (*within, value)) for name in names if name in members
+    }
 
 
 class _Describer(pickle.Pickler):
@@ -60,40 +62,53 @@ class _Describer(pickle.Pickler):
         self.seen: dict[object, int] = {}
         self.overloads = internals.overloads()
 
-    def persistent_id(self, x: Any) -> object:
+    def persistent_id(self, value: Any) -> object:
         """Return what describes an object, or None if its ordinary pickle does."""
-        if type(x) in (str, int, bytes, tuple, list, dict):
+        if type(value) in (str, int, bytes, tuple, list, dict):
             return None
-        if isinstance(x, CodeType):
-            shape = x.co_argcount, x.co_kwonlyargcount, x.co_flags, x.co_varnames, x.co_freevars
-            return shape, x.co_code, x.co_exceptiontable, x.co_consts, x.co_names
-        if isinstance(x, FunctionType):
-            return self._once(x, x.__globals__.get("__name__"), self._function)
-        if isinstance(x, type):
-            return self._once(x, x.__module__, self._class)
-        if isinstance(x, types.Type | ir.Type):  # these pickle with serial numbers and caches
-            return type(x).__name__, str(x)
-        if isinstance(x, set | frozenset):
-            return sorted(map(fingerprint, x))
-        if isinstance(x, property):
-            return [x.fget]
-        if hasattr(x, "__wrapped__"):  # from functools.cache, staticmethod, numba.njit, ...
-            options = getattr(x, "targetoptions", None), getattr(x, "locals", None)
-            return type(x), x.__wrapped__, options
+        if isinstance(value, CodeType):
+            shape = (
+                value.co_argcount,
+                value.co_kwonlyargcount,
+                value.co_flags,
+                value.co_varnames,
+                value.co_freevars,
+            )
+            return shape, value.co_code, value.co_exceptiontable, value.co_consts, value.co_names
+        if isinstance(value, FunctionType):
+            return self._once(value, value.__globals__.get("__name__"), self._function)
+        if isinstance(value, type):
+            return self._once(value, value.__module__, self._class)
+        if isinstance(value, types.Type | ir.Type):  # these pickle with serial numbers and caches
+            return type(value).__name__, str(value)
+        if isinstance(value, set | frozenset):
+            return sorted(map(fingerprint, value))
+        if isinstance(value, property):
+            return [value.fget]
+        if hasattr(value, "__wrapped__"):  # from functools.cache, staticmethod, numba.njit, ...
+            options = getattr(value, "targetoptions", None), getattr(value, "locals", None)
+            return type(value), value.__wrapped__, options
         return None
 
-    def _once(self, x: Any, module: object, describe: Callable[[Any], object]) -> object:
-        if x in self.seen:
-            return [self.seen[x]]
-        self.seen[x] = len(self.seen)
+    def _once(self, value: Any, module: object, describe: Callable[[Any], object]) -> object:
+        if value in self.seen:
+            return [self.seen[value]]
+        self.seen[value] = len(self.seen)
         if not _is_library(module):
-            return describe(x)
+            return describe(value)
         # A library's decorator holds a function of ours.
-        return module, x.__qualname__, vars(x).get("__wrapped__"), self.overloads.get(id(x))
+        return (
+            module,
+            value.__qualname__,
+            vars(value).get("__wrapped__"),
+            self.overloads.get(id(value)),
+        )
 
     def _function(self, f: FunctionType) -> object:
         names = sorted(set(_names(f.__code__)))
-        used = {x: _narrowed(f.__globals__[x], names) for x in names if x in f.__globals__}
+        used = {
+            name: _narrowed(f.__globals__[name], names) for name in names if name in f.__globals__
+        }
         cells = [_narrowed(cell.cell_contents, names) for cell in f.__closure__ or ()]
         defaults = f.__defaults__, f.__kwdefaults__
         # Stored machine code names the module, so a function that has moved is another.
@@ -101,8 +116,8 @@ class _Describer(pickle.Pickler):
 
     def _class(self, cls: type) -> object:
         members = {
-            name: x
-            for name, x in vars(cls).items()
-            if not name.startswith(("__", "_abc_")) or isinstance(x, FunctionType)
+            name: value
+            for name, value in vars(cls).items()
+            if not name.startswith(("__", "_abc_")) or isinstance(value, FunctionType)
         }
         return cls.__qualname__, cls.__bases__, members

@@ -68,7 +68,7 @@ def _jitted(function: F, attributes: Sequence[str]) -> F:
 
     def typer(args: Sequence[types.Type]) -> Signature:
         plain = map(types.unliteral, args)
-        widened = tuple(types.int64 if isinstance(x, types.Integer) else x for x in plain)
+        widened = tuple(types.int64 if isinstance(kind, types.Integer) else kind for kind in plain)
         return part(widened).signature
 
     def lower(

@@ -213,7 +213,7 @@ def blend(builder: Builder, mask: Value, a: Value, b: Value) -> Value:
     if PATH.name != "avx512":
         return builder.xor(builder.and_(builder.xor(a, b), mask), b)
     words = ir.VectorType(I64, 8)
-    inputs = [builder.bitcast(x, words) for x in (a, b, mask)]
+    inputs = [builder.bitcast(value, words) for value in (a, b, mask)]
     result = call(builder, "llvm.x86.avx512.pternlog.q.512", words, *inputs, I32(0xE4))
     return builder.bitcast(result, BYTES)
 

@@ -70,9 +70,13 @@ def _zip(builder: Builder, a: Value, b: Value, size: int) -> list[Value]:
     """Interleave items of ``size`` bytes from the low halves of the lanes, then from the high."""
     # Shuffles of unlike types are not merged, and LLVM lowers the merged ones badly.
     count, lane = a.type.count // size, 16 // size
-    items = [builder.bitcast(x, ir.VectorType(ir.IntType(8 * size), count)) for x in (a, b)]
+    items = [
+        builder.bitcast(vector, ir.VectorType(ir.IntType(8 * size), count)) for vector in (a, b)
+    ]
     order = [i // lane * lane + i % lane // 2 + i % 2 * count for i in range(count)]
-    halves = (pick(builder, items[0], (i + x for i in order), items[1]) for x in (0, lane // 2))
+    halves = (
+        pick(builder, items[0], (i + start for i in order), items[1]) for start in (0, lane // 2)
+    )
     return [builder.bitcast(half, a.type) for half in halves]
 
 

@@ -22,7 +22,8 @@ from mayo.primitives.vector import WIDTH, affine, constant, load_lane, pick, rep
 
 FACTOR_ROWS = 2 if PATH.gfni else 1
 FACTOR_BYTES = 8 if PATH.gfni else TABLE_BYTES
-ROWS_A_STEP = 4 if PATH.name == "avx512" else FACTOR_ROWS  # AVX-512 adds two terms at once
+ROWS_A_STEP = 4 if PATH.name == "avx512" else FACTOR_ROWS
+"""The rows that a product takes at a time. AVX-512 adds the terms of two factors at once."""
 
 
 class Factors(NamedTuple):
@@ -51,14 +52,13 @@ def _store_blocks(builder: Builder, to: Value, upper: Value, lower: Value) -> No
     """Write a vector of blocks, from the pairs of two rows, which are in every lane."""
     first, second = exchange_nibbles(builder, upper, lower)
     # A block is eight rows of bits: four for the second column, highest first, then the first's.
-    pairs = [i // 8 + i // 16 * 16 for i in range(WIDTH)]
-    scalars = pick(builder, second, (x + i % 8 // 4 * WIDTH for i, x in enumerate(pairs)), first)
-    blocks = scalars
+    pair_of_byte = [i // 8 + i // 16 * 16 for i in range(WIDTH)]
+    sources = [pair if i % 8 < 4 else WIDTH + pair for i, pair in enumerate(pair_of_byte)]
+    blocks = scalars = pick(builder, second, sources, first)
     for place in range(4):
         rows = affine(builder, scalars, _block_row(3 - place))
-        blocks = pick(
-            builder, blocks, (i + WIDTH if i % 4 == place else i for i in range(WIDTH)), rows
-        )
+        merged = [WIDTH + i if i % 4 == place else i for i in range(WIDTH)]
+        blocks = pick(builder, blocks, merged, rows)
     write(builder, blocks, to)
 
 

@@ -194,7 +194,9 @@ def _update(builder: Builder, poly: Value, numbers: Value, multiples: Value) -> 
 @emitter(lambda m, blocks: types.UniTuple(vector, blocks.literal_value))
 def _all_equations(builder: Builder, m: Value, blocks: Value) -> Value:
     starts = range(0, blocks.constant * WIDTH, WIDTH)
-    return array_of(builder, [bytes_before(builder, builder.sub(m, I64(x))) for x in starts])
+    return array_of(
+        builder, [bytes_before(builder, builder.sub(m, I64(start))) for start in starts]
+    )
 
 
 @emitter(types.boolean)

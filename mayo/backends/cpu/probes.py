@@ -38,11 +38,11 @@ RATE_SCRATCH_BYTES = 64 * (_CHAINS + 2)  # with room to align it
 def _chains(builder: Builder, at: Value, width: int, instruction: Callable[..., Value]) -> None:
     """Apply an instruction again and again to each register. Its other operand comes first."""
     offsets = range(64, 64 * (_CHAINS + 1), 64)
-    registers = [read(builder, ir.VectorType(I8, width), at, x) for x in offsets]
+    registers = [read(builder, ir.VectorType(I8, width), at, offset) for offset in offsets]
     for _ in range(_DEPTH):
-        registers = [instruction(builder, x, at) for x in registers]
-    for x, register in zip(offsets, registers, strict=True):
-        write(builder, register, at, x)
+        registers = [instruction(builder, register, at) for register in registers]
+    for offset, register in zip(offsets, registers, strict=True):
+        write(builder, register, at, offset)
 
 
 @emitter()
@@ -65,7 +65,7 @@ def multiplications(scratch: bytearray, steps: int) -> int:
 
 @Entry
 def aes_rounds(scratch: bytearray, steps: int) -> int:
-    """The same for AES's round."""
+    """Run nothing but AES's round instruction, and return how many there were."""
     for _ in range(steps):
         _aes_chains(opaque(address_of(scratch) + 63 & -64))
     return steps * _CHAINS * _DEPTH
