@@ -159,7 +159,8 @@ class Figures:
 
 
 def _stated_capacitance(pin: Group) -> float | None:
-    if (value := pin.amount("capacitance")) is not None:
+    """A zero beside a figure for either edge is a placeholder."""
+    if value := pin.amount("capacitance"):
         return value
     edges = [pin.amount("rise_capacitance"), pin.amount("fall_capacitance")]
-    return max((value for value in edges if value is not None), default=None)
+    return max((edge for edge in edges if edge is not None), default=value)

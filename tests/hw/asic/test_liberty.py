@@ -57,6 +57,7 @@ FORMS = {
     "unquoted function": CELLS.replace('"!(A*B)"', "!(A*B)"),
     "two pins in a group": CELLS.replace(NAND_PINS, "pin (A, B)"),
     "capacitance by edge": CELLS.replace("capacitance : 0.002;", BY_EDGE),
+    "a zero beside the edges": CELLS.replace("capacitance : 0.002;", f"capacitance : 0; {BY_EDGE}"),
     "default capacitance": CELLS.replace("capacitance : 0.002;", "").replace(
         "nom_voltage", "default_input_pin_cap : 0.002; nom_voltage"
     ),
