@@ -14,6 +14,7 @@ MAX_LINE = 4 * 2**20  # characters
 _COMMENT = re.compile(r"#|//|^\s*;")
 # Byte-order marks where files were joined, zero-width spaces from web pages, and DOS's end mark.
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def _visible(text: str) -> str:
@@ -34,6 +35,11 @@ def read_lines(file: IO[bytes]) -> Iterator[tuple[int, str]]:
         if len(line) > MAX_LINE and not line.endswith("\n"):
             raise InvalidValue(f"line {number}: longer than the limit of {MAX_LINE:,} characters")
         yield number, _visible(line)
+
+
+def without_colours(line: str) -> str:
+    """Return a program's output without the escapes that colour it on a terminal."""
+    return _COLOUR.sub("", line)
 
 
 def without_comment(line: str) -> str:

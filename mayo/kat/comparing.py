@@ -43,7 +43,7 @@ class Comparison:
     unread: tuple[int, ...]
     """The lines that may hold a value of the trace, and could not be read."""
     skipped: tuple[int, ...]
-    """The lines that hold no value."""
+    """The lines that hold no value, or one in a comment."""
 
     def __bool__(self) -> bool:
         return not self.differences and not self.unread
@@ -121,7 +121,9 @@ class _Sorting:
 
     def _sort(self, dumped: Dumped) -> None:
         entry, is_hex = self._entry_for(dumped), hex_words(dumped.text) is not None
-        if entry is not None:
+        if dumped.is_guess and not (entry and dumped.has_hex):
+            (self.unread if dumped.has_hex else self.skipped).append(dumped.line)
+        elif entry is not None:
             # "P1 * O = .." is not O, but "signature: salt = .." is the salt.
             qualified = self._mentions_a_name(dumped.before.rpartition(":")[2])
             if qualified or not is_hex or (entry.value and not dumped.has_hex):

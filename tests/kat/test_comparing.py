@@ -40,6 +40,7 @@ def test_a_trace_matches_itself(flags):
     run = compared(dump, *(flags if "--signature" in flags else []))
     assert run.status == 0
     assert "Not in the trace" not in run.out
+    assert "Skipped" not in run.out
 
 
 def test_the_first_difference_is_the_first_in_the_order_of_computing(values):
@@ -91,6 +92,15 @@ PRINTED = {
     "member": lambda v: f"ctx->V => {v.hex(':')}",
     "no sign": lambda v: f"V {v.hex()}",
     "with its attempt": lambda v: f"ctr=0, len = 55, V = {v.hex()}  // vinegar",
+    "length before the sign": lambda v: f"V len={len(v)}: {v.hex()}",
+    "quoted": lambda v: f'"V": "{v.hex()}",',
+    "coloured": lambda v: f"\x1b[1;32mV\x1b[0m = {v.hex()}",
+    "name as a tag": lambda v: f"[V] {v.hex()}",
+    "rows with a tag": lambda v: each_row(v, lambda at, row: f"[DEBUG] {row.hex()}"),
+    "banner": lambda v: each_row(v, lambda at, row: row.hex(), "--- V ---"),
+    "BIO_dump": lambda v: each_row(
+        v, lambda at, r: f"{at:04x} - {r[:8].hex(' ')}-{r[8:].hex(' '):23}   {characters(r)}"
+    ),
     "wrapped": lambda v: "V = " + "\n".join(textwrap.wrap(v.hex(), 32)),
     "below its name": lambda v: each_row(v, lambda at, row: f"    {row.hex(' ')}", "V"),
     "logged rows": lambda v: each_row(v, lambda at, row: f"sign.c:9: {row.hex()}"),
@@ -138,6 +148,9 @@ def test_a_value_is_read_as_c_programs_print_it(form, values):
         "[y 000000] ok",
         "P1 * O = 000000",
         "y = 24'h000000",
+        "y = 24'd000",
+        r"y = b'\x00\x00\x00'",
+        "[DEBUG] 000000",
         "y = 00xx00",
         "y = 000x00",
         "y =",
@@ -149,6 +162,12 @@ def test_a_line_that_may_hold_a_value_is_named_and_does_not_pass(line, values):
     run = compared(f"salt = {values['salt']}\nsolving...\n{line}\n", "--json")
     assert (run.status, run.json["passed"]) == (2, False)
     assert (run.json["matched"], run.json["skipped"], run.json["unread"]) == (["salt"], [2], [3])
+
+
+@pytest.mark.parametrize("line", ["# t = 0000", "// t = 0000", "/* t = 0000 */", "== message =="])
+def test_a_value_in_a_comment_and_a_bare_banner_are_named_as_skipped(line, values):
+    run = compared(f"# the salt\n{line}\nsalt = {values['salt']}\n", "--json")
+    assert (run.status, run.json["matched"], run.json["skipped"]) == (0, ["salt"], [2])
 
 
 def test_dimensions_and_the_message_are_not_taken_for_matrices(values):

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from threading import Semaphore, Thread
 from typing import IO
 
+from mayo._support.text import without_colours
+
 _LONGEST_LINE = 1 << 22
 _KEPT_LINES = 3
 _CATCH_UP_SECONDS = 10
@@ -20,7 +22,6 @@ _REPORT = re.compile(
     r"|Source and destination overlap|Mismatched free|ERROR SUMMARY: [1-9]|definitely lost: [1-9]"
     r")"
 )
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def printable(text: str, longest: int = 300) -> str:
@@ -57,7 +58,7 @@ class SideOutput:
 
     def add_line(self, line: str) -> None:
         """Take a line that is not the protocol's. A sanitiser's report is a fault."""
-        line = _COLOUR.sub("", line).strip()
+        line = without_colours(line).strip()
         if _REPORT.search(line):
             self.add_fault(f"a sanitiser reports: {line}")
         elif line:
