@@ -1,7 +1,6 @@
 """The field F, and operations on stacks of matrices over it."""
 
 from functools import reduce
-from itertools import product
 from typing import TypeAlias
 
 import numpy as np
@@ -9,38 +8,63 @@ from galois import FieldArray
 from numpy.typing import NDArray
 
 from mayo._support.finite_fields import finite_field
+from mayo.errors import InvalidValue
 
 GF16 = finite_field(2**4)
 """F = GF(2)[x] / (x^4 + x + 1). That is the Conway polynomial, so this is ``galois.GF(16)``."""
 
-_POWERS_OF_X = (0b0001, 0b0010, 0b0100, 0b1000, 0b0011, 0b0110, 0b1100)  # x^4 = x + 1
+_MODULUS = 0b10011  # x^4 + x + 1
 
 Array: TypeAlias = FieldArray
 """An array over GF16."""
+
+_Elements: TypeAlias = NDArray[np.uint8]  # an element in each byte, without galois's arithmetic
 
 
 def matmul(*factors: Array) -> Array:
     """Return A @ B @ ..., for vectors, matrices and stacks of matrices as in NumPy.
 
     Use it in the place of ``@``, which galois runs on OpenMP: that takes seconds to compile, and
-    kills a forked child of a process that has used it.
+    kills a forked child of a process that has used it. Nor does this use BLAS, whose threads spin
+    on a busy machine.
     """
-    return reduce(_product, factors)
+    return GF16(reduce(_product, (np.asarray(M, dtype=np.uint8) for M in factors)))
 
 
-def _product(A: Array, B: Array) -> Array:
-    """Multiply A = sum of A_i x^i by B = sum of B_j x^j, where A_i and B_j are matrices of bits."""
-    terms = (
-        ((A_i @ B_j).astype(np.int32) & 1) * _POWERS_OF_X[i + j]
-        for (i, A_i), (j, B_j) in product(enumerate(_bits(A)), enumerate(_bits(B)))
-    )
-    return GF16(reduce(np.bitwise_xor, terms), dtype=np.uint8)
+def _product(A: _Elements, B: _Elements) -> _Elements:
+    """Return A @ B. A vector is a matrix of one row on the left, and of one column on the right."""
+    if B.ndim == 1:
+        return _product(A, B[:, None])[..., 0]
+    if A.ndim == 1:
+        return _product(A[None, :], B)[..., 0, :]
+    if A.shape[-1] != B.shape[-2]:
+        raise InvalidValue(f"cannot multiply {A.shape[-1]} columns by {B.shape[-2]} rows")
+    B_T = B.swapaxes(-1, -2)
+    if A.shape[-2] < B_T.shape[-2]:  # Python's loop runs over the shorter side
+        return _row_products(B_T, A).swapaxes(-1, -2)
+    return _row_products(A, B_T)
 
 
-def _bits(A: Array) -> list[NDArray[np.float32]]:
-    """Return A_0 to A_3. NumPy multiplies floats fastest, and their sums are exact up to 2^24."""
-    elements = np.asarray(A)
-    return [(elements >> i & 1).astype(np.float32) for i in range(4)]
+def _row_products(A: _Elements, B: _Elements) -> _Elements:
+    """Return A @ B^T. With A = sum of A_i x^i, that is [A_0 .. A_3] @ [B, x B, x^2 B, x^3 B]^T.
+
+    The A_i hold only bits, so each entry is the XOR of the elements that a row of bits picks.
+    """
+    A, multiples = np.ascontiguousarray(A), [np.ascontiguousarray(B)]
+    for _ in range(3):
+        multiples.append(_times_x(multiples[-1]))
+    left = np.concatenate([A >> i & 1 for i in range(4)], axis=-1)
+    right = np.concatenate(multiples, axis=-1)
+
+    stack = np.broadcast_shapes(A.shape[:-2], B.shape[:-2])
+    C = np.empty((*stack, A.shape[-2], B.shape[-2]), dtype=np.uint8)
+    for j in range(B.shape[-2]):
+        C[..., j] = np.bitwise_xor.reduce(left * right[..., j, None, :], axis=-1)
+    return C
+
+
+def _times_x(M: _Elements) -> _Elements:
+    return (M << 1) ^ (M >> 3) * _MODULUS
 
 
 def transpose(M: Array) -> Array:

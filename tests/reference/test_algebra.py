@@ -95,6 +95,8 @@ def test_the_field_has_the_specifications_polynomial():
         [(5,), (4, 5, 2)],
         [(2, 700), (700, 3)],
         [(3, 5), (4, 5, 6), (6, 3)],
+        [(4, 3, 5), (5,)],
+        [(2, 1, 3, 5), (4, 5, 7)],
     ],
 )
 def test_matmul_gives_what_galois_gives(shapes):
@@ -102,6 +104,18 @@ def test_matmul_gives_what_galois_gives(shapes):
     result = matmul(*factors)
     assert type(result) is GF16
     assert np.array_equal(result, reduce(np.matmul, factors))
+
+
+@pytest.mark.parametrize(("rows", "inner", "columns"), [(0, 3, 2), (2, 0, 3), (2, 3, 0)])
+def test_matmul_takes_empty_matrices(rows, inner, columns):
+    result = matmul(GF16.Ones((rows, inner)), GF16.Ones((inner, columns)))
+    assert np.array_equal(result, GF16.Zeros((rows, columns)))
+
+
+@pytest.mark.parametrize("shapes", [[(3, 1), (5, 2)], [(3, 5), (1,)], [(4,), (5,)]])
+def test_matmul_refuses_factors_that_do_not_fit(shapes):
+    with pytest.raises(InvalidValue, match="cannot multiply"):
+        matmul(*map(GF16.Ones, shapes))
 
 
 def test_matmul_multiplies_every_pair_of_elements():
