@@ -1,7 +1,9 @@
 """One official known answer through the reference, the kernels and the simulated core."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mayo import kat
 from mayo._support.extras import require
@@ -41,15 +43,36 @@ class Demo:
     outcomes: list[Outcome]
 
 
+class _Checked(NamedTuple):
+    """A back end, with what it made of the known answer's inputs."""
+
+    backend: str
+    software: Implementation[AnyParams]
+    public_key: bytes
+    signature: bytes
+    agrees: bool
+
+
 def demo(p: Params) -> Demo:
     """Check and time the reference and the kernels, and check the core and count its cycles."""
     require("hw", "amaranth")  # before the software has taken its time
-    inputs, outcomes = kat.standard_inputs(p), []
-    for backend in _BURSTS:
-        notice(f"the {NAMES[backend]}")
-        outcomes.append(_software(p, backend, inputs))
+    inputs = kat.standard_inputs(p)
+    notice(f"the {NAMES['reference']}")
+    reference = _check(p, "reference", inputs)
 
-    notice(f"the {NAMES['rtl']}")
+    # The first time, the kernels compile while the simulator is built.
+    notice(f"the {NAMES['numba']} and the {NAMES['rtl']}")
+    with ThreadPoolExecutor(max_workers=1) as pool:
+        kernels = pool.submit(_check, p, "numba", inputs)
+        core, restarts = _simulate(p, inputs)
+
+    # Nothing else runs now that could disturb the times.
+    outcomes = [_time(reference, inputs), _time(kernels.result(), inputs), core]
+    return Demo(p.name, len(inputs.message), restarts, outcomes)
+
+
+def _simulate(p: Params, inputs: kat.Inputs) -> tuple[Outcome, int]:
+    """Return the core's outcome, and the restarts of its signing."""
     core = bind(p)
     keygen, sign = core.keygen(inputs.secret_key), core.sign(*inputs)
     verify = core.verify(keygen.output, sign.output, inputs.message)
@@ -57,16 +80,20 @@ def demo(p: Params) -> Demo:
         core, keygen.output, sign.output, inputs.message
     )
     cycles: dict[str, float] = {run.operation: run.cycles for run in (keygen, sign, verify)}
-    outcomes.append(Outcome("rtl", agrees, "simulated", "cycles", cycles))
-    return Demo(p.name, len(inputs.message), sign.restarts, outcomes)
+    return Outcome("rtl", agrees, "simulated", "cycles", cycles), sign.restarts
 
 
-def _software(p: Params, backend: str, inputs: kat.Inputs) -> Outcome:
+def _check(p: Params, backend: str, inputs: kat.Inputs) -> _Checked:
     software = implementation(p, backend)
     public_key = software.keygen(inputs.secret_key).output
     signature = software.sign(*inputs).output
     accepted = software.verify(public_key, signature, inputs.message).output
     agrees = accepted and _matches_and_rejects(software, public_key, signature, inputs.message)
+    return _Checked(backend, software, public_key, signature, agrees)
+
+
+def _time(checked: _Checked, inputs: kat.Inputs) -> Outcome:
+    backend, software, public_key, signature, agrees = checked
     heats: list[dict[str, Callable[[int], object]]] = [
         {"keygen": lambda _: software.keygen(inputs.secret_key)},
         {"sign": lambda _: software.sign(*inputs)},
