@@ -19,11 +19,15 @@ Signals = Mapping[str, str]  # the signals that are not free, such as outputs, a
 _EDGES = ("rise_power", "fall_power")
 
 
+def _rail(group: Group) -> str:
+    return group.text("related_pg_pin") or group.text("power_level")
+
+
 def _by_rail(groups: Iterable[Group]) -> list[list[Group]]:
     """Groups that name no rail hold the total, so they count only where none names one."""
     rails = defaultdict(list)
     for group in groups:
-        rails[group.text("related_pg_pin") or group.text("power_level")].append(group)
+        rails[_rail(group)].append(group)
     if len(rails) > 1:
         rails.pop("", None)
     return list(rails.values())
@@ -66,7 +70,9 @@ def leakage(cell: Group, signals: Signals) -> float | None:
     groups = [group for group in cell.each("leakage_power") if "value" in group.attributes]
     if not groups:
         return None
-    terms = _mean(groups, signals, always=True)
+    # A ground rail of zeros must not take the place of a total that names no rail.
+    leaking = {_rail(group) for group in groups if group.number("value")}
+    terms = _mean([group for group in groups if _rail(group) in leaking], signals, always=True)
     return sum(weight * (group.number("value") or 0.0) for weight, group in terms)
 
 

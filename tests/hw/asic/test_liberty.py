@@ -123,6 +123,7 @@ def leakage(value, when="", rail=""):
         (leakage(8, "A") + leakage(4, "!A") + leakage(100), 6),
         ("cell_leakage_power : 0;" + leakage(5), 5),
         ("cell_leakage_power : 3;" + leakage(5), 3),
+        (leakage(5) + "leakage_power () { value : 0; related_pg_pin : VSS; }", 5),
     ],
 )
 def test_leakage_adds_over_rails_and_is_the_mean_over_states(probe, groups, nanowatts):
