@@ -19,9 +19,12 @@ def stored(command: str) -> Result:
 
 def outdated(results: Iterable[Result], subject: str = "They") -> str:
     """Return a warning if some of these results predate a change of method, or else nothing."""
+    results = list(results)
     changes = dict.fromkeys(change for result in results for change in result.later_changes)
     if not changes:
         return ""
+    if not all(result.later_changes for result in results):
+        subject = "Some of them" if subject == "They" else f"Some of {subject.lower()}"
     return f"**{subject} predate a change of method, and await renewal.** {' '.join(changes)}"
 
 
