@@ -15,7 +15,7 @@ from mayo.errors import (
 from mayo.params import Params
 from mayo.scheme import PrivateKey, PublicKey, sign_many, verify_many
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BackendUnavailable",
