@@ -100,6 +100,11 @@ class Blueprint(ABC, Generic[P]):
         """The last bytes of the header with which a hardened verifier accepts, if this is one."""
         return None
 
+    @property
+    def entropy_words(self) -> int:
+        """The words that the port ``entropy`` must give after a reset, if the core has it."""
+        return 0
+
     def side_inputs(self, p: P, packet: bytes) -> dict[str, int]:
         """Return the values of the side ports with which the core accepts this request."""
         return {}

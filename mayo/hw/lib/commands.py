@@ -3,6 +3,11 @@
 from enum import IntEnum
 
 LENGTH_BITS = 48  # of the message's length, in a request's header
+# A request's second byte numbers its set. A command with a key slot has the slot in the low bits
+# of that byte, and the set above them.
+SLOT_BITS = 4
+MOST_KEY_SLOTS = 1 << SLOT_BITS
+MOST_SETS = 1 << 8 - SLOT_BITS
 
 
 class Command(IntEnum):
@@ -57,3 +62,5 @@ class Status(IntEnum):
     FAULT_DETECTED = 8
     WRONG_KEY = 9
     LOCKED_SLOT = 10
+    UNSEEDED = 11
+    WRONG_SET = 12

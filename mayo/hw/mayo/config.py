@@ -1,12 +1,13 @@
 """What is fixed when a MAYO core is generated."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from mayo.errors import InvalidValue
 from mayo.hw.host.options import Limit, OptionValue, checked, declared, option
-from mayo.hw.lib.commands import WITH_DIGEST, Command
+from mayo.hw.lib.commands import MOST_KEY_SLOTS, WITH_DIGEST, Command
 from mayo.hw.lib.timing import (
     FOLDED_KECCAK_WIDTHS,
     KECCAK_STATE_BITS,
@@ -18,7 +19,6 @@ from mayo.keys.implementation import OPERATIONS
 from mayo.params import Params
 
 DEFAULT_TAU = 8
-MOST_KEY_SLOTS = 16
 # The compact preset's width: the least at which its one ALU keeps up with an iterative AES at
 # level 1. Signing uses each word of P1 twice.
 COMPACT_WIDTH, COMPACT_SIGNING_WIDTH = 40, 80
@@ -32,6 +32,8 @@ _WHEN_MASKED: dict[str, OptionValue] = {
     "unrolled": True,
     "solver": "jordan",
 }
+# And as a core for several sets must.
+_WHEN_SEVERAL_SETS: dict[str, OptionValue] = {"on_the_fly": True, "transposer": "none"}
 
 Part: TypeAlias = Callable[..., Any]
 """A user's class, or a function that is called as the stock class is."""
@@ -51,7 +53,7 @@ def _matched_aes_cores(p: Params) -> int:
 
 
 def _preset(name: str, p: Params, *, signs: bool, masked: bool) -> dict[str, OptionValue]:
-    """Return the defaults that a preset gives."""
+    """Return the defaults that a preset gives, if ``p`` is the set with the longest vectors."""
     if name == "compact":
         width = min(COMPACT_SIGNING_WIDTH if signs else COMPACT_WIDTH, p.m)
         keccak_width = SERIAL_KECCAK_WIDTH if masked else min(FOLDED_KECCAK_WIDTHS)
@@ -62,7 +64,11 @@ def _preset(name: str, p: Params, *, signs: bool, masked: bool) -> dict[str, Opt
 
 @dataclass(frozen=True)
 class Config:
-    """A parameter set and the design-time options, with every default filled in."""
+    """A core's parameter sets and its design-time options, with every default filled in.
+
+    ``params`` is one of the ``sets``. A circuit is built from the configuration that ``of`` gives,
+    where that is the set with the longest vectors. Programs and cycles follow from ``for_set``.
+    """
 
     params: Params
     aes: str = option(
@@ -155,18 +161,38 @@ class Config:
         default="none",
     )
     parts: Parts = field(default=Parts(), kw_only=True)
+    sets: tuple[Params, ...] = field(default=(), kw_only=True)  # a request names one by its place
+
+    @classmethod
+    def of(cls, sets: Sequence[Params], **options: Any) -> Self:
+        """Return the configuration of one circuit for all these sets."""
+        return cls(max(sets, key=lambda p: p.m), sets=tuple(sets), **options)
+
+    def for_set(self, p: Params) -> Self:
+        """Return the same circuit's configuration, with ``p`` for its ``params``."""
+        view = copy(self)
+        vars(view).update(params=p)
+        return view
+
+    @property
+    def views(self) -> tuple[Self, ...]:
+        """The configuration for each of the ``sets``."""
+        return tuple(map(self.for_set, self.sets))
 
     def __post_init__(self) -> None:
+        vars(self).update(sets=self.sets or (self.params,))
         values = checked(self, self.sets)
         vars(self).update(values)  # the class is frozen, so nothing can be assigned
         signs = "sign" in self.operations
         values = _preset(self.preset, self.params, signs=signs, masked=self.masked) | values
         small = "width" in values
-        values.setdefault("alus", 1 if small else self.params.k)
+        values.setdefault("alus", 1 if small else max(p.k for p in self.sets))
         values.setdefault("schedule", "folded" if small and not self.masked else "fast")
         self._choose_transposer(values)
         if self.masked:
             self._check_masked(values)
+        if len(self.sets) > 1:
+            self._check_several_sets(values)
         vars(self).update(values)
         if self.key_slots and "sign" not in self.operations:
             raise InvalidValue("key slots are for signing, which this core's operations lack")
@@ -209,9 +235,14 @@ class Config:
         if self.parts.program:
             raise InvalidValue("a masked core runs the stock program")
 
-    @property
-    def sets(self) -> tuple[Params, ...]:
-        return (self.params,)
+    def _check_several_sets(self, values: dict[str, OptionValue]) -> None:
+        if len(encodings := {p.encoding for p in self.sets}) > 1:
+            raise InvalidValue(
+                f"a core's sets must have one encoding, not {' and '.join(sorted(encodings))}"
+            )
+        for name, needed in _WHEN_SEVERAL_SETS.items():
+            if values[name] != needed:
+                raise InvalidValue(f"a core for several sets cannot have {name}={values[name]!r}")
 
     @property
     def options(self) -> dict[str, OptionValue | None]:
@@ -267,6 +298,11 @@ class Config:
         return ceil_div(self.length, self.width or self.length)
 
     @property
+    def sliced(self) -> bool:
+        """Whether the vectors of any of the sets have several slices."""
+        return any(view.slices > 1 for view in self.views)
+
+    @property
     def key_words(self) -> int:
         """The words of each memory bank that one key slot needs for its matrix L.
 
@@ -274,7 +310,7 @@ class Config:
         """
         if self.folded or self.masked or not self.key_slots:
             return 0
-        return self.params.v * ceil_div(self.params.o, self.banks)
+        return max(p.v * ceil_div(p.o, self.banks) for p in self.sets)
 
     @property
     def by_rows(self) -> bool:
@@ -284,7 +320,7 @@ class Config:
     @property
     def elements(self) -> int:
         """The elements of a slice, which is the width of an ALU."""
-        return ceil_div(self.length, self.slices)
+        return max(ceil_div(view.length, view.slices) for view in self.views)
 
     @property
     def multipliers(self) -> int:
