@@ -2,12 +2,13 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, overload
 
 from mayo._support.files import PathLike
-from mayo._support.inputs import one_of
+from mayo._support.inputs import boolean, one_of
 from mayo._support.tables import Table, Tabular
 from mayo.errors import InvalidValue, WrongResult
 from mayo.hw import asic
@@ -21,7 +22,8 @@ from mayo.hw.host.options import Option, declared
 from mayo.hw.host.protocol import response
 from mayo.hw.host.results import Run
 from mayo.hw.lib.commands import Command, Status
-from mayo.hw.sim.simulation import SIMULATORS, Simulation
+from mayo.hw.sim.probe import Hook
+from mayo.hw.sim.simulation import SIMULATORS, Session, Simulation
 from mayo.hw.verilog.design import Design
 from mayo.hw.verilog.vivado import with_port_attributes
 from mayo.registry import AnyParams
@@ -81,11 +83,27 @@ class BaseAccelerator(Tabular):
         """Return why the core's sets should not be used, or nothing if all meet their levels."""
         return list(self.blueprint.warnings)
 
+    @contextmanager
+    def _session(
+        self,
+        *,
+        vcd: PathLike | None,
+        force: bool,
+        on_cycle: Hook | None = None,
+        seeded: bool = True,
+    ) -> Iterator[Session]:
+        """Start the circuit from reset, and seed any generator of masks unless told not to."""
+        needs_entropy = boolean(seeded, "seeded") and self.blueprint.entropy_words
+        with self._simulation.session(vcd=vcd, force=force, on_cycle=on_cycle) as session:
+            if needs_entropy:
+                BaseDevice(self.blueprint, session).supply_entropy()
+            yield session
+
     def simulate(
         self, p: AnyParams, packet: bytes, *, vcd: PathLike | None = None, force: bool = False
     ) -> Run[Any]:
         """Simulate one well-formed request for the set ``p``, from reset."""
-        with self._simulation.session(vcd=vcd, force=force) as session:
+        with self._session(vcd=vcd, force=force) as session:
             for port, value in self.blueprint.side_inputs(p, packet).items():
                 session.set_port(port, value)
             return BaseDevice(self.blueprint, session).run(p, packet)

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class SidePort(NamedTuple):
-    """A port that goes past the bus, to fuses or to a key manager."""
+    """A port that goes past the bus: to fuses, to a key manager or to a random source."""
 
     direction: Literal["in", "out"]
     bits: int
@@ -96,9 +96,18 @@ class Blueprint(ABC, Generic[P]):
         return {}
 
     @property
+    def protection(self) -> str:
+        """The option of that name, which is "none" in a scheme that lacks it."""
+        return str(self.options.get("protection", "none"))
+
+    @property
     def seal(self) -> bytes | None:
-        """The last bytes of the header with which a hardened verifier accepts, if this is one."""
+        """The last bytes of the header with which a protected core accepts a signature."""
         return None
+
+    def seal_of(self, command: Command) -> bytes:
+        """Return what must end a command's response for it to count as a success."""
+        return (self.seal or b"") if command.ordinary is Command.VERIFY else b""
 
     @property
     def entropy_words(self) -> int:

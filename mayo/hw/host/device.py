@@ -1,11 +1,12 @@
 """A core in a running simulation, which takes one request after another."""
 
+import os
 from typing import Any, Generic
 
 from mayo._support.inputs import as_bytes
 from mayo.errors import InvalidValue, MayoError, SigningFailed
 from mayo.hw.host.blueprint import Blueprint, P
-from mayo.hw.host.protocol import Header, Response, response
+from mayo.hw.host.protocol import ENTROPY_WORD_BYTES, Header, Response, response, result_bytes
 from mayo.hw.host.results import FaultDetected, Run
 from mayo.hw.lib.commands import Command, Status
 from mayo.hw.sim.simulation import Session
@@ -20,6 +21,30 @@ class BaseDevice(Generic[P]):
 
     def __init__(self, blueprint: Blueprint[P], session: Session) -> None:
         self._blueprint, self._session = blueprint, session
+
+    def supply_entropy(self, entropy: bytes | None = None) -> None:
+        """Give the port ``entropy`` one word in each cycle, as a true random source would.
+
+        The default is enough to seed the core, from the system's generator. Bytes of your own make
+        a simulation repeatable. The core counts a word only if it differs from the one before.
+        """
+        if not self._blueprint.entropy_words:
+            raise InvalidValue("this core has no port for entropy: only a masked one needs it")
+        if entropy is None:
+            entropy = fresh_entropy(self._blueprint.entropy_words)
+        entropy = as_bytes(entropy, "entropy")
+        if len(entropy) % ENTROPY_WORD_BYTES:
+            raise InvalidValue(
+                f"entropy comes in words of {ENTROPY_WORD_BYTES} bytes, not in {len(entropy)} bytes"
+            )
+        session = self._session
+        session.set_port("entropy_valid", 1)
+        for start in range(0, len(entropy), ENTROPY_WORD_BYTES):
+            word = entropy[start : start + ENTROPY_WORD_BYTES]
+            session.set_port("entropy", int.from_bytes(word, "little"))
+            session.tick()
+        session.set_port("entropy_valid", 0)
+        session.set_port("entropy", 0)
 
     def exchange(self, packet: bytes) -> Response:
         """Send any bytes as one packet, and return the core's answer, whatever its status."""
@@ -39,8 +64,11 @@ class BaseDevice(Generic[P]):
         answer = response(exchange.packet)
         _raise_failure(answer.status, header)
         verifies = header.command.ordinary is Command.VERIFY
-        if answer.status is Status.OK and not exchange.packet.endswith(blueprint.seal or b""):
-            raise FaultDetected("the core's verdict lacks its seal, so it has suffered a fault")
+        if answer.status is Status.OK and blueprint.protection != "none":
+            if not exchange.packet.endswith(blueprint.seal_of(header.command)):
+                raise FaultDetected("the core's verdict lacks its seal, so it has suffered a fault")
+            if len(answer.payload) < result_bytes(p, header.command):
+                raise FaultDetected("the core detected a fault, and cut its response short")
         run = Run(
             operation=operation.removesuffix("_with_slot"),
             output=answer.status is Status.OK if verifies else answer.payload,
@@ -52,6 +80,16 @@ class BaseDevice(Generic[P]):
         return blueprint.with_phases(run, exchange.phases)
 
 
+def fresh_entropy(words: int) -> bytes:
+    """Return so many words from the system's generator, all different and none of them zero."""
+    drawn: list[bytes] = []
+    while len(drawn) < words:
+        word = os.urandom(ENTROPY_WORD_BYTES)
+        if any(word) and word not in drawn:
+            drawn.append(word)
+    return b"".join(drawn)
+
+
 def _raise_failure(status: Status, request: Header) -> None:
     """Raise the exception that a status stands for. An invalid signature is no failure."""
     if status is Status.OK or (request.command.ordinary is Command.VERIFY and status in _INVALID):
@@ -61,9 +99,16 @@ def _raise_failure(status: Status, request: Header) -> None:
     if status is Status.FAULT_DETECTED:
         raise FaultDetected("the core detected a fault, and withheld its result")
     if status is Status.EMPTY_SLOT:
-        raise InvalidValue(f"key slot {request.number} is empty")
+        raise InvalidValue(f"key slot {request.slot} is empty")
     if status is Status.LOCKED_SLOT:
-        raise InvalidValue(f"key slot {request.number} is locked until the next reset")
+        raise InvalidValue(f"key slot {request.slot} is locked until the next reset")
+    if status is Status.WRONG_SET:
+        raise InvalidValue(f"key slot {request.slot} holds a key of another parameter set")
+    if status is Status.UNSEEDED:
+        raise InvalidValue(
+            "the core takes no secret until its port `entropy` has seeded it: "
+            "call supply_entropy() first"
+        )
     if status is Status.BAD_KEY:
         kind = "secret" if request.command is Command.SIGN else "public"
         raise InvalidValue(

@@ -5,10 +5,18 @@ from typing import NamedTuple
 
 from mayo._support.inputs import as_bytes
 from mayo.errors import InvalidValue
-from mayo.hw.lib.commands import LENGTH_BITS, Command, Status
+from mayo.hw.lib.commands import LENGTH_BITS, SLOT_BITS, Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
+from mayo.registry import AnyParams
 
 MAX_MESSAGE_BYTES = 64 << 20  # of a simulated one: hashing it takes 20 million cycles
+ENTROPY_WORD_BYTES = 4  # of the port ``entropy``
+RESULTS = {  # what follows the header of a success, for each ordinary command that has something
+    Command.KEYGEN: "public key",
+    Command.GENERATE_KEY: "public key",
+    Command.SIGN: "signature",
+    Command.SIGN_WITH_SLOT: "signature",
+}
 
 
 class Operands(NamedTuple):
@@ -22,7 +30,7 @@ class Operands(NamedTuple):
 
 
 class Header(NamedTuple):
-    """The first beat of a request. ``number`` is that of a key slot, or else of a set."""
+    """The first beat of a request. ``number`` names its set, and any key slot."""
 
     command: Command
     number: int
@@ -31,6 +39,11 @@ class Header(NamedTuple):
     @classmethod
     def of(cls, packet: bytes) -> "Header":
         return cls(Command(packet[0]), packet[1], int.from_bytes(packet[2:BEAT_BYTES], "little"))
+
+    @property
+    def slot(self) -> int:
+        """The key slot, if the command takes one."""
+        return self.number % (1 << SLOT_BITS)
 
     def to_bytes(self) -> bytes:
         length = self.message_bytes.to_bytes(LENGTH_BITS // 8, "little")
@@ -51,6 +64,12 @@ class Response(NamedTuple):
         return header.ljust(BEAT_BYTES, b"\0") + self.payload
 
 
+def result_bytes(p: AnyParams, command: Command) -> int:
+    """Return the length of the key or signature with which a core answers a command, or 0."""
+    lengths = {"public key": p.public_key_bytes, "signature": p.signature_bytes}
+    return lengths[RESULTS[command.ordinary]] if command.ordinary in RESULTS else 0
+
+
 def checked_message(message: bytes) -> bytes:
     """Return a message as bytes, or refuse one that is too long to simulate."""
     message = as_bytes(message, "message")
@@ -65,7 +84,7 @@ def checked_message(message: bytes) -> bytes:
 def frame(
     command: Command, number: int, fields: Sequence[bytes], lengths: Iterable[int], message: bytes
 ) -> bytes:
-    """Return a request for the key slot, or else the set, that has this ``number``.
+    """Return a request whose second byte is ``number``.
 
     Each field is padded as if it had its due length, so the core refuses one that has not.
     """

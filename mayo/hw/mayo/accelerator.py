@@ -140,13 +140,19 @@ class Accelerator(BaseAccelerator):
 
     @contextmanager
     def session(
-        self, *, vcd: PathLike | None = None, force: bool = False, on_cycle: Hook | None = None
+        self,
+        *,
+        vcd: PathLike | None = None,
+        force: bool = False,
+        on_cycle: Hook | None = None,
+        seeded: bool = True,
     ) -> Iterator[Device]:
         """Start one simulation, and yield the device that takes any number of requests in it.
 
-        ``on_cycle`` gets a ``Probe`` in each cycle.
+        ``on_cycle`` gets a ``Probe`` in each cycle. A masked core's port ``entropy`` is fed from
+        the system's generator, unless ``seeded`` is false: then call ``device.supply_entropy``.
         """
-        with self._simulation.session(vcd=vcd, force=force, on_cycle=on_cycle) as session:
+        with self._session(vcd=vcd, force=force, on_cycle=on_cycle, seeded=seeded) as session:
             yield Device(self.blueprint, session)
 
     def predict(

@@ -6,7 +6,7 @@ from mayo._support.inputs import Rng, boolean, exact_bytes, whole_number
 from mayo.errors import InvalidValue
 from mayo.hw.host.device import BaseDevice
 from mayo.hw.host.protocol import Operands
-from mayo.hw.host.results import FaultDetected, Run
+from mayo.hw.host.results import Run
 from mayo.hw.lib.commands import Command
 from mayo.hw.mayo.blueprint import MayoBlueprint
 from mayo.hw.mayo.protocol import KEY_HASH_BYTES, shares
@@ -93,17 +93,11 @@ class Device(BaseDevice[Params]):
 
     def sign(self, key: bytes | int, message: bytes, randomizer: bytes) -> Run[bytes]:
         """Sign with a secret key, or with a slot's. An empty slot raises ``InvalidValue``."""
-        return self._signed(self._packets.sign(key, message, randomizer))
+        return self.run(self._params, self._packets.sign(key, message, randomizer))
 
     def sign_digest(self, key: bytes | int, digest: bytes, randomizer: bytes) -> Run[bytes]:
         """Give the same signature as ``sign``, from the message's SHAKE256 digest."""
-        return self._signed(self._packets.sign_digest(key, digest, randomizer))
-
-    def _signed(self, packet: bytes) -> Run[bytes]:
-        run = self.run(self._params, packet)
-        if self._blueprint.masked and len(run.output) != self._params.signature_bytes:
-            raise FaultDetected("the core detected a fault, and cut its response short")
-        return run
+        return self.run(self._params, self._packets.sign_digest(key, digest, randomizer))
 
     def verify(self, public_key: bytes, signature: bytes, message: bytes) -> Run[bool]:
         """Check a signature. The run's ``output`` says whether it is valid."""

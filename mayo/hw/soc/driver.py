@@ -6,15 +6,9 @@ from itertools import product
 from typing import Generic, NamedTuple
 
 from mayo.hw.host.blueprint import Blueprint, P
+from mayo.hw.host.protocol import RESULTS, result_bytes
 from mayo.hw.lib.commands import WITH_MESSAGE, WITH_SLOT, Command, Status
 from mayo.hw.soc.registers import REGISTERS, WORD_BYTES
-
-_RESULTS = {
-    Command.KEYGEN: "public key",
-    Command.GENERATE_KEY: "public key",
-    Command.SIGN: "signature",
-    Command.SIGN_WITH_SLOT: "signature",
-}
 
 
 class _Function(NamedTuple):
@@ -73,7 +67,9 @@ class Driver(Generic[P]):
         lines = [f"#ifndef {prefix}_REGISTERS_H", f"#define {prefix}_REGISTERS_H", ""]
         lines.append(f"#define {prefix}_EXPECTED_ID 0x{identity(self._blueprint):08X}u")
         seal = int.from_bytes(self._blueprint.seal or b"", "little")
-        lines.append(f"#define {prefix}_SEAL 0x{seal:08X}u /* the second word of a success */")
+        lines.append(f"#define {prefix}_SEAL 0x{seal:08X}u /* follows a valid signature's OK */")
+        protected = int(self._blueprint.protection != "none")
+        lines.append(f"#define {prefix}_PROTECTED {protected} /* whether it detects faults */")
         for register in REGISTERS:
             stem = f"{prefix}_{register.name.upper()}"
             lines += ["", f"/* {register.meaning} ({register.access}) */"]
@@ -102,8 +98,8 @@ class Driver(Generic[P]):
     def _lengths(self, p: P, command: Command) -> dict[str, int]:
         """Return the bytes of each of a command's fields, and then of any result."""
         lengths = dict(self._blueprint.fields(p, command))
-        if result := _RESULTS.get(command.ordinary):
-            lengths[result] = p.signature_bytes if result == "signature" else p.public_key_bytes
+        if result := RESULTS.get(command.ordinary):
+            lengths[result] = result_bytes(p, command)
         return lengths
 
     def _size(self, p: P, field: str) -> str:
@@ -116,7 +112,7 @@ class Driver(Generic[P]):
 
     def _command(self, p: P, command: Command) -> list[_Function]:
         """Return a command's function and, if it has a message, its init and its final."""
-        fields, result = self._blueprint.fields(p, command), _RESULTS.get(command.ordinary)
+        fields, result = self._blueprint.fields(p, command), RESULTS.get(command.ordinary)
         title, has_message = self.symbol(p, command.operation), command in WITH_MESSAGE
 
         target, number = [f"const {self._name}_device *device"], str(self._blueprint.sets.index(p))
@@ -132,7 +128,8 @@ class Driver(Generic[P]):
         for field in fields:
             opening.append(f"put_field(request, {_variable(field)}, {self._size(p, field)});")
         output = f"{_variable(result)}, {self._size(p, result)}" if result else "NULL, 0"
-        closing = f"return finish(request, {command.value}, {output});"
+        seal = f"{self._prefix}_SEAL" if command.ordinary is Command.VERIFY else "0"
+        closing = f"return finish(request, {command.value}, {seal}, {output});"
 
         parameters, local = [*target, *outputs, *inputs], f"{self._name}_request request[1];"
         if not has_message:

@@ -55,8 +55,8 @@ def cases(blueprint: Blueprint[P]) -> list[Case]:
             given = given._replace(public_key=given.public_key[::-1])
         request = example_request(blueprint, p, command, given, message)
         answer = Response(status, command, restarts=0, payload=payload).to_bytes()
-        if blueprint.seal and status is Status.OK:
-            answer = answer[: -len(blueprint.seal)] + blueprint.seal
+        if status is Status.OK and (seal := blueprint.seal_of(command)):
+            answer = answer[: -len(seal)] + seal
         found.append(Case(request, answer))
     return found
 

@@ -55,7 +55,7 @@ class CoreOnBoard:
     ) -> Response:
         """Send a request, and return an answer whose status is OK or one of ``refusals``."""
         packet = self.core.blueprint.request(self.params, command, operands, message)
-        answer = self.board.exchange(packet, seal=self.core.blueprint.seal)
+        answer = self.board.exchange(packet, seal=self.core.blueprint.seal_of(command))
         if answer.status in (Status.OK, *refusals):
             return answer
         request = f"{command.operation} for {self.params.name}"

@@ -147,8 +147,9 @@ static size_t receive(const mayo_core_device *device, uint32_t header[2], uint8_
     return received;
 }
 
-/* End a request that was begun with this command, and return its outcome. */
-static int finish(mayo_core_request *request, uint32_t command, uint8_t *output,
+/* End a request that was begun with this command, and return its outcome. `seal` is the second
+ * word of its success. */
+static int finish(mayo_core_request *request, uint32_t command, uint32_t seal, uint8_t *output,
                   size_t output_bytes)
 {
     const mayo_core_device *device = request->device;
@@ -158,17 +159,20 @@ static int finish(mayo_core_request *request, uint32_t command, uint8_t *output,
         return request->failure;
     request->failure = MAYO_CORE_BUS_ERROR; /* for any later call without an init */
 
-    uint32_t header[2] = {UINT32_MAX, ~MAYO_CORE_SEAL}; /* no success, until both are read */
+    uint32_t header[2] = {UINT32_MAX, ~seal}; /* no success, until both are read */
     size_t received = receive(device, header, output, output_bytes);
     if (!received)
         return MAYO_CORE_TIMED_OUT;
     int outcome = (int)(header[0] & 0xFF);
     if ((header[0] >> 8 & 0xFF) != command
-        || received != RESPONSE_HEADER_BYTES + (outcome ? 0 : output_bytes)
         || MAYO_CORE_READ(device->base + MAYO_CORE_STATUS) & MAYO_CORE_STATUS_ERROR)
         return MAYO_CORE_BUS_ERROR;
+    const size_t due = RESPONSE_HEADER_BYTES + (outcome ? 0 : output_bytes);
+    if (received != due) /* a protected core ends a response early when it detects a fault */
+        return MAYO_CORE_PROTECTED && received < due ? MAYO_CORE_FAULT_DETECTED
+                                                     : MAYO_CORE_BUS_ERROR;
     /* Success takes both the status and the seal, which came in separate reads. */
-    const int unsealed = (outcome == MAYO_CORE_OK) & (header[1] != MAYO_CORE_SEAL);
+    const int unsealed = (outcome == MAYO_CORE_OK) & (header[1] != seal);
     return outcome | unsealed * MAYO_CORE_FAULT_DETECTED;
 }
 
