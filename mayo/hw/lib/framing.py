@@ -31,6 +31,7 @@ class Form(NamedTuple):
     has_message: bool = True
     needs_key: bool = False  # in the slot that `set` numbers
     replaces_key: bool = False  # likewise
+    needs_masks: bool = False
 
 
 class _Countdown(NamedTuple):
@@ -52,6 +53,7 @@ class RequestReader(wiring.Component):
     - ``listening`` (in, 1): a header may be taken.
     - ``occupied`` (in, a bit for each key slot): a form that needs a key is refused without it.
     - ``locked`` (in, likewise, only if a form replaces a key): such a form is refused with it.
+    - ``seeded`` (in, 1, only if a form needs masks): such a form is refused without it.
     - ``accepted`` (out, 1): pulses with a good header.
     - ``refused`` (out, 1): pulses with the first beat that is wrong. The rest of the packet is
       dropped.
@@ -68,9 +70,11 @@ class RequestReader(wiring.Component):
     def __init__(self, forms: list[Form]) -> None:
         self._forms, slots = forms, max(form.set for form in forms) + 1
         self._locks = any(form.replaces_key for form in forms)
+        self._needing_masks = sorted({form.command for form in forms if form.needs_masks})
         super().__init__(
             {
                 **({"locked": In(slots)} if self._locks else {}),
+                **({"seeded": In(1)} if self._needing_masks else {}),
                 "i": In(AXI_STREAM),
                 "o": Out(stream.Signature(REQUEST_WORD)),
                 "listening": In(1),
@@ -156,6 +160,9 @@ class RequestReader(wiring.Component):
                     if self._locks:
                         with m.Elif(self._is_locked_out(header)):
                             refuse(Status.LOCKED_SLOT)
+                    if self._needing_masks:
+                        with m.Elif(header.command.matches(*self._needing_masks) & ~self.seeded):
+                            refuse(Status.UNSEEDED)
                     with m.Elif(i.tlast & ~bare):
                         refuse(Status.SHORT_PACKET)
                     with m.Else():

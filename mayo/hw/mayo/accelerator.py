@@ -45,7 +45,7 @@ class Accelerator(BaseAccelerator):
     @property
     def multipliers(self) -> int:
         """The number of general GF(16) multipliers."""
-        return self.blueprint.config.multipliers
+        return self.blueprint.multipliers
 
     @property
     def packets(self) -> Packets:

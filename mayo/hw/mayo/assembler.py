@@ -10,8 +10,8 @@ from mayo.hw.mayo.checks import Checker, LatchChecker, check_place, extremes
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import (
     EMITTING,
+    EMITTING_THE_BUS,
     LOOP_DEPTH,
-    OPENING,
     STREAMED,
     Action,
     Addend,
@@ -29,7 +29,8 @@ from mayo.hw.mayo.isa import (
 )
 from mayo.hw.mayo.operands import Crossed, Elements, LatchedRow, Region, Row, Word
 
-_ON_THE_WHOLE_BUS = (*EMITTING, *OPENING, Action.FEED)  # so the bus must rest after its last slice
+# The bus must rest after the last slice of these.
+_ON_THE_WHOLE_BUS = (*EMITTING, Action.OPEN, Action.FEED, Action.LOAD)
 _FROM_THE_PIVOT = (Scalar.AT_PIVOT, Scalar.INVERSE)
 
 
@@ -198,6 +199,9 @@ class Assembler:
         **work: Unpack[Work],
     ) -> None:
         """Add an instruction for its side effect. ``element`` is the address that some need."""
+        if self.config.masked and action in EMITTING_THE_BUS:  # the sender reads what is opened
+            self.act(Action.OPEN, vector=vector, broadcast=broadcast)
+            vector, broadcast = Vector.HELD, None
         instruction = Instruction(
             self.phase, {}, vector=vector, action=action, argument=argument, ends_packet=ends_packet
         )

@@ -16,10 +16,13 @@ from mayo.hw.lib.commands import WITH_DIGEST, WITH_SLOT, Command
 from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.mayo import protocol
 from mayo.hw.mayo.config import Config, Parts
+from mayo.hw.mayo.cycles.guarded import GuardedPredictor, escrow_beats
+from mayo.hw.mayo.cycles.masked_solver import SolverShape
 from mayo.hw.mayo.cycles.prediction import MOST_RESTARTS, Predictor
 from mayo.hw.mayo.isa import Job, Phase, Program
 from mayo.hw.mayo.program import assemble
 from mayo.hw.mayo.routines import ScalarMap
+from mayo.hw.mayo.script import page_words, vault_pages
 from mayo.params import Params
 
 if TYPE_CHECKING:
@@ -52,6 +55,8 @@ class MayoBlueprint(Blueprint[Params]):
         "controller": "sequencer",
         "masks": "mask generator",
         "twin": "twin sequencer",
+        **dict.fromkeys(("guard", "twin_guard", "alarm"), "guards"),
+        **dict.fromkeys(("vault", "twin_vault"), "vaults"),
     }
     phases = tuple(phase.label for phase in Phase)
     most_restarts = MOST_RESTARTS
@@ -79,14 +84,21 @@ class MayoBlueprint(Blueprint[Params]):
         return self._assembled[0]
 
     @cached_property
+    def _escrow_beats(self) -> int:
+        return escrow_beats(self.config, self._assembled[1])
+
+    @cached_property
     def _stock(self) -> "MayoBlueprint":
         """The same core without a user's parts, whose cycles can always be predicted."""
         return MayoBlueprint(replace(self.config, parts=Parts())) if self.own_parts else self
 
     def build(self) -> "Component":
         require("hw", "amaranth")
+        from mayo.hw.mayo.circuit.guarded.top import GuardedCore
         from mayo.hw.mayo.circuit.top import Core
 
+        if self.config.guarded:
+            return GuardedCore(self.config, self.program, self._escrow_beats)
         return Core(self.config, self.program)
 
     @property
@@ -95,7 +107,11 @@ class MayoBlueprint(Blueprint[Params]):
 
     @property
     def seal(self) -> bytes | None:
-        return protocol.SEAL if self.config.hardened else None
+        return protocol.SEAL if self.config.sealed else None
+
+    @property
+    def entropy_words(self) -> int:
+        return protocol.ENTROPY_PORT_WORDS if "entropy" in self.side_ports else 0
 
     def side_inputs(self, p: Params, packet: bytes) -> dict[str, int]:
         """A core with a pinned key is tied to the key of the request."""
@@ -129,9 +145,12 @@ class MayoBlueprint(Blueprint[Params]):
         self, p: Params, operation: str, *, message_bytes: int = 0, restarts: int = 0
     ) -> dict[str, int]:
         command = Command.of(operation)
-        hashed = None if command in WITH_DIGEST else message_bytes
         _, predictor = self._assembled
-        return predictor.phases(Job[command.ordinary.name], hashed, restarts)
+        if self.config.guarded:
+            guarded = GuardedPredictor(self.config, predictor, self._escrow_beats)
+            return guarded.phases(command, message_bytes, restarts)
+        hashed = None if command in WITH_DIGEST else message_bytes
+        return predictor.run(Job[command.ordinary.name], hashed, restarts).phases
 
     def expected_cycles(self, p: Params, operation: str, message_bytes: int = 0) -> int:
         return sum(self._stock.phase_cycles(p, operation, message_bytes=message_bytes).values())
@@ -157,7 +176,18 @@ class MayoBlueprint(Blueprint[Params]):
 
     def resources(self) -> dict[str, int]:
         totals = [sum(self.memory_bits(operation).values()) for operation in self.operations]
-        return {"multipliers": self.config.multipliers, "memory_bits": max(totals)}
+        return {"multipliers": self.multipliers, "memory_bits": max(totals)}
+
+    @property
+    def multipliers(self) -> int:
+        """The GF(16) multipliers that work on vectors, and those of a masked solver."""
+        config = self.config
+        in_alus = config.shares * config.alus * config.elements
+        if not (config.masked and "sign" in config.operations):
+            return in_alus
+        # The masked solver scales a slice, and needs 3 more products for the pivot's inverse and
+        # the factor. A product of shared values multiplies every pair of shares.
+        return in_alus + config.shares**2 * (SolverShape.of(config).lanes + 3)
 
     def memory_bits(self, operation: str) -> dict[str, int]:
         """Return the bits of each data memory that an operation uses."""
@@ -175,7 +205,7 @@ class MayoBlueprint(Blueprint[Params]):
             "accumulators": config.shares * config.alus * used.accumulators * bank_word,
             "scalars": config.shares * scalar_words[operation] * _SCALAR_WORD_BITS,
         }
-        if config.masked or (operation == "verify" and not config.folded):
+        if operation == "verify" and not config.folded:
             bits["P3"] = p.o * (p.o + 1) // 2 * m_vector
         if config.pinned_key and operation == "verify":
             bits["public key"] = _SCALAR_WORD_BITS * beats(p.public_key_bytes)
@@ -185,4 +215,8 @@ class MayoBlueprint(Blueprint[Params]):
         if config.masked and operation == "sign":
             # For each entry of (A | y), two shares of an element and of a bit that marks a pivot.
             bits["solver"] = config.shares * (_ELEMENT_BITS + 1) * p.m * (p.k * p.o + 1)
+        if config.guarded:  # each of two guards has a response, and a vault with both shares
+            bits["escrow"] = 2 * self._escrow_beats * _SCALAR_WORD_BITS
+            vault_words = vault_pages(config) * page_words(config)
+            bits["vault"] = 2 * config.shares * vault_words * _SCALAR_WORD_BITS
         return {memory: size for memory, size in bits.items() if size}

@@ -6,7 +6,7 @@ from mayo.errors import InvalidValue
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import (
     EMITTING,
-    OPENING,
+    ON_A_COLUMN,
     Action,
     Code,
     Index,
@@ -21,9 +21,10 @@ from mayo.hw.mayo.operands import Row, Word
 from mayo.hw.mayo.routines import WORD_ELEMENTS, ScalarMap, routines
 
 STATUS_NIBBLES = 16
-_MASKED_SOLVER = Action.CHOOSE, Action.REDUCE, Action.COUNT_RANK, Action.OPEN_RANK, Action.FORGET
-_ONLY_MASKED = Vector.MASK, Scalar.CROSSED, *_MASKED_SOLVER, *OPENING, Action.SPELL, Action.CHECK
+_MASKED_SOLVER = *ON_A_COLUMN, Action.COUNT_RANK, Action.OPEN_RANK
+_ONLY_MASKED = Vector.MASK, Scalar.CROSSED, *_MASKED_SOLVER, Action.OPEN
 _NEED_A_PIVOT = Scalar.AT_PIVOT, Scalar.INVERSE, Action.NORMALISE, Action.SOLVE, Jump.IF_SOLVED
+_PLAIN_SOLVER = Action.FIND, Scalar.AT_PIVOT, Scalar.INVERSE, Action.NORMALISE, Action.SOLVE
 _STREAMS = Action.STREAM_P, Action.STREAM_LAMBDA
 
 
@@ -62,14 +63,16 @@ def check_place(operand: Row | Word, column: Index, loops: Sequence[Loop]) -> No
 def _lacking(config: Config) -> dict[Code, str]:
     """Return the codes that a core has no unit for, each with what it would need."""
     lacking: dict[Code, str] = {}
-    if not config.masked:
+    if config.masked:
+        lacking |= dict.fromkeys(_PLAIN_SOLVER, "a core that is not masked")
+    else:
         lacking |= dict.fromkeys(_ONLY_MASKED, "a masked core")
-        if not config.by_rows:
-            lacking |= dict.fromkeys((Action.FEED, Vector.TRANSPOSED), "a core with a transposer")
-        if "verify" not in config.operations:
-            lacking[Vector.P3] = "a core that verifies"
+    if not config.by_rows:
+        lacking |= dict.fromkeys((Action.FEED, Vector.TRANSPOSED), "a core with a transposer")
+    if "verify" not in config.operations:
+        lacking[Vector.P3] = "a core that verifies"
     if "sign" not in config.operations:
-        lacking[Action.SOLVE] = "a core that signs"
+        lacking |= dict.fromkeys((Action.SOLVE, Action.READ_UNKNOWN), "a core that signs")
     if not config.params.linear_term:
         lacking[Action.STREAM_LAMBDA] = "a set with a linear term"
     return lacking
@@ -108,7 +111,7 @@ class Checker:
                 raise TypeError(f"{code!r} is no {kind.__name__}")
             if code in self._lacking:
                 raise InvalidValue(f"{code.name} needs {self._lacking[code]}")
-            if code in _NEED_A_PIVOT and Action.FIND not in self._seen:
+            if code in _NEED_A_PIVOT and self._seen.isdisjoint((Action.FIND, Action.SEARCH)):
                 raise InvalidValue(f"{code.name} needs a pivot, so a FIND must come before it")
         if instruction.vector is Vector.KEYSTREAM and (
             instruction.action in _STREAMS or self._seen.isdisjoint(_STREAMS)

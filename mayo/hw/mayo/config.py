@@ -22,10 +22,10 @@ DEFAULT_TAU = 8
 # The compact preset's width: the least at which its one ALU keeps up with an iterative AES at
 # level 1. Signing uses each word of P1 twice.
 COMPACT_WIDTH, COMPACT_SIGNING_WIDTH = 40, 80
+COMPACT_MASKED_WIDTH = 32  # a mask for a slice then takes two copies of the generator
 _AES_BLOCK_BYTES = 16
 # The options as a masked core must have them.
 _WHEN_MASKED: dict[str, OptionValue] = {
-    "schedule": "fast",
     "on_the_fly": True,
     "banked": True,
     "transposer": "none",
@@ -55,8 +55,11 @@ def _matched_aes_cores(p: Params) -> int:
 def _preset(name: str, p: Params, *, signs: bool, masked: bool) -> dict[str, OptionValue]:
     """Return the defaults that a preset gives, if ``p`` is the set with the longest vectors."""
     if name == "compact":
-        width = min(COMPACT_SIGNING_WIDTH if signs else COMPACT_WIDTH, p.m)
-        keccak_width = SERIAL_KECCAK_WIDTH if masked else min(FOLDED_KECCAK_WIDTHS)
+        width = COMPACT_SIGNING_WIDTH if signs else COMPACT_WIDTH
+        keccak_width = min(FOLDED_KECCAK_WIDTHS)
+        if masked:
+            width, keccak_width = COMPACT_MASKED_WIDTH, SERIAL_KECCAK_WIDTH
+        width = min(width, p.m)
         return {"aes": "iterative", "aes_cores": 1, "keccak_width": keccak_width, "width": width}
     cores = _matched_aes_cores(p)
     return {"aes": "pipelined", "aes_cores": cores, "keccak_width": KECCAK_STATE_BITS}
@@ -86,7 +89,7 @@ class Config:
     schedule: str = option(
         str,
         "the order of the products: ours, ours in the least memory, or the hardware paper's "
-        "(default: fast, or folded for a plain core with a width)",
+        "(default: fast, or folded with a width)",
         choices=("fast", "folded", "paper"),
     )
     on_the_fly: bool = option(bool, "OPT1: use P1 and P2 as they are generated", default=True)
@@ -119,7 +122,8 @@ class Config:
     width: int | None = option(
         int,
         "the most elements that an ALU takes in a cycle (default: a whole vector, or if compact "
-        f"{COMPACT_SIGNING_WIDTH}, and {COMPACT_WIDTH} without signing)",
+        f"{COMPACT_SIGNING_WIDTH}, {COMPACT_WIDTH} without signing, and {COMPACT_MASKED_WIDTH} if "
+        "masked)",
         limit=Limit("m", lambda p: p.m),
     )
     aes_cores: int = option(
@@ -155,9 +159,9 @@ class Config:
     )
     protection: str = option(
         str,
-        "masked keeps every secret in two shares, and checks a signature before it is sent; "
-        "hardened is for a verifier, whose verdict then survives a fault",
-        choices=("none", "masked", "hardened"),
+        "hardened lets no single fault release a wrong result; masked also keeps every secret in "
+        "two shares; masks-off is masked with the same masks in every request, for experiments",
+        choices=("none", "masked", "hardened", "masks-off"),
         default="none",
     )
     parts: Parts = field(default=Parts(), kw_only=True)
@@ -187,7 +191,7 @@ class Config:
         values = _preset(self.preset, self.params, signs=signs, masked=self.masked) | values
         small = "width" in values
         values.setdefault("alus", 1 if small else max(p.k for p in self.sets))
-        values.setdefault("schedule", "folded" if small and not self.masked else "fast")
+        values.setdefault("schedule", "folded" if small else "fast")
         self._choose_transposer(values)
         if self.masked:
             self._check_masked(values)
@@ -196,8 +200,6 @@ class Config:
         vars(self).update(values)
         if self.key_slots and "sign" not in self.operations:
             raise InvalidValue("key slots are for signing, which this core's operations lack")
-        if self.hardened and self.sees_secrets:
-            raise InvalidValue("only a verifier can be hardened: build it with operations='verify'")
         if self.side_port and not self.key_slots:
             raise InvalidValue("a side port loads key slots: build the core with key_slots=N")
         if self.pinned_key and "verify" not in self.operations:
@@ -225,6 +227,8 @@ class Config:
                     f"a masked core cannot have {name}={values[name]!r}: "
                     "alus, width, aes, aes_cores and keccak_width make it smaller"
                 )
+        if values["schedule"] == "paper":
+            raise InvalidValue("a masked core cannot have schedule='paper'")
         if values["keccak_width"] in FOLDED_KECCAK_WIDTHS:
             raise InvalidValue(
                 f"a masked core's keccak_width is {KECCAK_STATE_BITS} or {SERIAL_KECCAK_WIDTH}, "
@@ -232,8 +236,6 @@ class Config:
             )
         if values["operations"] == ("verify",):
             raise InvalidValue("a core that only verifies has no secret to mask")
-        if self.parts.program:
-            raise InvalidValue("a masked core runs the stock program")
 
     def _check_several_sets(self, values: dict[str, OptionValue]) -> None:
         if len(encodings := {p.encoding for p in self.sets}) > 1:
@@ -269,12 +271,32 @@ class Config:
     @property
     def masked(self) -> bool:
         """Whether every secret is kept in shares."""
-        return self.protection == "masked"
+        return self.protection in ("masked", "masks-off")
+
+    @property
+    def masks_off(self) -> bool:
+        """Whether this is an experiment's build, whose masks are the same in every request."""
+        return self.protection == "masks-off"
 
     @property
     def hardened(self) -> bool:
-        """Whether a verifier proves its verdict with a seal."""
-        return self.protection == "hardened"
+        """Whether the core has the checks against faults, as every masked one does too."""
+        return self.protection != "none"
+
+    @property
+    def sealed(self) -> bool:
+        """Whether it verifies, and proves its verdict with a seal."""
+        return self.hardened and "verify" in self.operations
+
+    @property
+    def guarded(self) -> bool:
+        """Whether a guard keeps the secrets and the key slots, and has the engine work twice."""
+        return self.hardened and self.sees_secrets
+
+    @property
+    def slots_in_engine(self) -> bool:
+        """Whether there are key slots, and the engine itself fills and reads them."""
+        return bool(self.key_slots) and not self.guarded
 
     @property
     def shares(self) -> int:
@@ -306,9 +328,9 @@ class Config:
     def key_words(self) -> int:
         """The words of each memory bank that one key slot needs for its matrix L.
 
-        A folded or masked core keeps the seed alone, and so needs none.
+        A folded or guarded core keeps the seed alone, and so needs none.
         """
-        if self.folded or self.masked or not self.key_slots:
+        if self.folded or not self.slots_in_engine:
             return 0
         return max(p.v * ceil_div(p.o, self.banks) for p in self.sets)
 
@@ -321,16 +343,6 @@ class Config:
     def elements(self) -> int:
         """The elements of a slice, which is the width of an ALU."""
         return max(ceil_div(view.length, view.slices) for view in self.views)
-
-    @property
-    def multipliers(self) -> int:
-        """The GF(16) multipliers that work on vectors, and those of a masked solver."""
-        in_alus = self.shares * self.alus * self.elements
-        if not (self.masked and "sign" in self.operations):
-            return in_alus
-        # The masked solver scales a column, and needs 3 more products for the pivot's inverse and
-        # the factor. A product of shared values multiplies every pair of shares.
-        return in_alus + self.shares**2 * (self.params.m + 3)
 
     @property
     def banks(self) -> int:

@@ -115,22 +115,27 @@ class Action(Code):
     EMIT_VECTOR = auto()
     EMIT_M_VECTOR = auto()
     FINISH = auto()
-    # A masked core's. Its solver has the first five, and its own sense of FEED to SOLVE.
+    # A masked core's. All but the last are its solver's, which says what they do.
+    LOAD = auto()
+    SEARCH = auto()
     CHOOSE = auto()
     REDUCE = auto()
+    READ_UNKNOWN = auto()
+    FORGET = auto()
     COUNT_RANK = auto()
     OPEN_RANK = auto()
-    FORGET = auto()
-    OPEN = auto()  # unmask the bus
-    OPEN_P3 = auto()  # and put it in P3's buffer
-    SPELL = auto()  # add the next element of what was opened to the scalars
-    CHECK = auto()  # raise the alarm unless the bus is zero
+    OPEN = auto()  # unmask the bus, for the sender
 
 
 WAITING = (Action.JOIN, Action.CALL, Action.STREAM_P, Action.STREAM_LAMBDA)
 EMITTING = tuple(action for action in Action if action.name.startswith("EMIT"))
-OPENING = (Action.OPEN, Action.OPEN_P3)
+EMITTING_THE_BUS = (Action.EMIT_VECTOR, Action.EMIT_M_VECTOR)
+ON_A_COLUMN = (  # of a masked core's solver
+    *(Action.LOAD, Action.SEARCH, Action.CHOOSE),
+    *(Action.REDUCE, Action.READ_UNKNOWN, Action.FORGET),
+)
 STREAMED = (Vector.KEYSTREAM, Vector.P3)
+PUBLIC = (*STREAMED, Vector.T, Vector.ONE)  # a masked core has the same in both domains
 
 
 class Jump(Code):
@@ -156,6 +161,7 @@ class Job(Code):
     ZEROISE = auto()
     LOCK = auto()
     SIDE_LOAD = auto()  # expand the key that the side port has put in a slot
+    DIGEST = auto()  # hash the message for a guard
 
 
 @dataclass(frozen=True)

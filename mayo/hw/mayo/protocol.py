@@ -10,12 +10,14 @@ from mayo.hw.lib.timing import beats
 from mayo.hw.mayo.config import Config
 from mayo.params import Params
 
-ENTROPY_BYTES = 16  # that seed a masked core's generator of masks
+ENTROPY_BYTES = 16  # of a request, which a masked core stirs into the key of its masks
+# From a true source, before a masked core takes a secret: twice the bits of that key.
+ENTROPY_PORT_BITS, ENTROPY_PORT_WORDS = 32, 8
 KEY_HASH_BYTES = 32
 KEY_HASH_WORDS = beats(KEY_HASH_BYTES)
 SEAL = bytes.fromhex("c35aa53c")  # ends the header with which a hardened verifier accepts
 _SECRET_FIELDS = ("seed", "secret key")
-_WITHOUT_SECRETS = (Command.VERIFY, Command.VERIFY_DIGEST, Command.ZEROISE, Command.LOCK)
+WITHOUT_SECRETS = (Command.VERIFY, Command.VERIFY_DIGEST, Command.ZEROISE, Command.LOCK)
 
 
 def key_hash(public_key: bytes) -> bytes:
@@ -40,7 +42,7 @@ def fields(p: Params, command: Command, *, masked: bool = False) -> dict[str, in
     }[command.ordinary]
     if command in WITH_DIGEST:
         plain["digest"] = p.digest_bytes
-    if not masked or command in _WITHOUT_SECRETS:
+    if not masked or command in WITHOUT_SECRETS:
         return plain
     lengths = {"entropy": ENTROPY_BYTES}
     for name, length in plain.items():
@@ -76,8 +78,11 @@ def shares(secret: bytes, rng: Rng | None) -> list[bytes]:
 
 
 def side_ports(config: Config) -> dict[str, SidePort]:
-    """Return the ports of a pinned key and of the side port, if the core has them."""
+    """Return the ports of a true source, a pinned key and the side port, if the core has them."""
     ports = {}
+    if config.masked and not config.masks_off:
+        ports["entropy"] = SidePort("in", ENTROPY_PORT_BITS, "a word from a true random source")
+        ports["entropy_valid"] = SidePort("in", 1, "take that word, unless it equals the last")
     if config.pinned_key:
         meaning = "SHAKE256 of the only public key that verifies, its first byte in bits 7:0"
         ports["key_hash"] = SidePort("in", 8 * KEY_HASH_BYTES, meaning)
@@ -99,7 +104,7 @@ def side_ports(config: Config) -> dict[str, SidePort]:
 def masked_values(p: Params, command: Command, operands: Operands, rng: Rng | None) -> list[bytes]:
     """Return the bytes of each field of a masked core's request. ``rng`` gives what is random."""
     plain = values(p, command, operands)
-    if command in _WITHOUT_SECRETS:
+    if command in WITHOUT_SECRETS:
         return plain
     masked = [draw(rng, ENTROPY_BYTES)]
     for (name, length), value in zip(fields(p, command).items(), plain, strict=True):

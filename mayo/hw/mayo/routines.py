@@ -3,7 +3,7 @@
 from enum import auto
 from typing import NamedTuple
 
-from mayo.hw.lib.timing import BEAT_BYTES, TRIVIUM_WARM_UP, beats
+from mayo.hw.lib.timing import BEAT_BYTES, beats
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Code
 from mayo.hw.mayo.operands import Matrix
@@ -11,6 +11,9 @@ from mayo.hw.mayo.protocol import KEY_HASH_WORDS
 from mayo.params import Params
 
 WORD_ELEMENTS = 16  # of GF(16), in a word of the scalar memory
+# The value of a source or a sink is its bit in a move. Those of a masked core count from here,
+# which leaves room for others. Synthesis drops the bits that are never set.
+_FIRST_MASKED_CODE = 14
 
 
 class Source(Code):
@@ -27,8 +30,7 @@ class Source(Code):
     KEY = auto()  # words of a pinned core's public key, which are also kept
     KEY_END = auto()  # its last bytes, likewise; ends the hash's input
     KEPT_KEY = auto()
-    RANDOMIZER = auto()  # from here on, a masked core's
-    MASK = auto()
+    MASK = _FIRST_MASKED_CODE
 
 
 class Sink(Code):
@@ -43,12 +45,9 @@ class Sink(Code):
     P3 = auto()
     SLOT = auto()  # no words: once the request has proved whole, the slot takes the seed
     PIN = auto()  # a hash is compared with the pinned one, and zeros overwrite the kept key
-    RANDOMIZER = auto()  # from here on, a masked core's
-    ENTROPY = auto()  # the seed of the masks
-    NOWHERE = auto()
-    FIRST_SHARE = auto()  # of the seed; from a slot, both
-    SECOND_SHARE = auto()
-    REFRESH = auto()  # add to both shares of the scalars
+    FIRST_SHARE = _FIRST_MASKED_CODE  # of the seed
+    SECOND_SHARE = _FIRST_MASKED_CODE + 1
+    REFRESH = _FIRST_MASKED_CODE + 2  # add to both shares of the scalars
 
 
 # A masked core unmasks what its hash gives to these.
@@ -72,9 +71,11 @@ class Routine(Code):
     TARGET = auto()  # derive it once more
 
 
-class MaskedRoutine(Code):
-    DERIVE = len(Routine)  # the salt, the target and the key, once more
-    REFRESH = len(Routine) + 1
+class ProtectedRoutine(Code):
+    """Further routines, of a core with a guard."""
+
+    DIGEST = len(Routine)  # of the message alone
+    REFRESH = len(Routine) + 1  # share a masked core's scalars anew
 
 
 class Move(NamedTuple):
@@ -139,24 +140,9 @@ def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move
     end = Move(Source.END, Sink.SHAKE)
 
     commit = Move(Source.ZERO, Sink.SLOT)
-    if config.masked:
-        entropy = [
-            Move(Source.REQUEST, Sink.ENTROPY, 2),
-            Move(Source.MASK, Sink.NOWHERE, TRIVIUM_WARM_UP),
-        ]
-        shares = [
-            Move(Source.REQUEST, share, seed_words)
-            for share in (Sink.FIRST_SHARE, Sink.SECOND_SHARE)
-        ]
-        read_seed = [*entropy, *shares]
-        # The slot takes the new shares back, so that none is ever read twice.
-        from_slot = [*entropy, shares[0]._replace(source=Source.SLOT), Move(Source.SLOT, Sink.SLOT)]
-        read_randomizer = Move(Source.REQUEST, Sink.RANDOMIZER, seed_words)
-        randomizer = Move(Source.RANDOMIZER, Sink.SHAKE, seed_words)
-    else:
-        read_seed = [Move(Source.REQUEST, Sink.SEED, seed_words)]
-        from_slot = [Move(Source.SLOT, Sink.SEED, seed_words)]
-        read_randomizer, randomizer = Move(Source.REQUEST, Sink.SALT, seed_words), salt
+    seed_sinks = (Sink.FIRST_SHARE, Sink.SECOND_SHARE) if config.masked else (Sink.SEED,)
+    read_seed = [Move(Source.REQUEST, sink, seed_words) for sink in seed_sinks]
+    from_slot = [Move(Source.SLOT, Sink.SEED, seed_words)]
     expand_seed = [
         seed,
         end,
@@ -164,12 +150,15 @@ def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move
         Move(Source.SHAKE, Sink.SCALARS, scalars.O_words, scalars.O_address),
     ]
     hash_message = [Move(Source.MESSAGE, Sink.SHAKE), Move(Source.SHAKE, Sink.DIGEST, digest_words)]
-    if prehashed:
-        hash_message = [Move(Source.REQUEST, Sink.DIGEST, digest_words)]
+    read_digest = [Move(Source.REQUEST, Sink.DIGEST, digest_words)]
     derive_target = [digest, salt, end, Move(Source.SHAKE, Sink.TARGET, beats(target_bytes(p)))]
-    derive_salt = [digest, randomizer, seed, end, Move(Source.SHAKE, Sink.SALT, seed_words)]
-    derive = [*derive_salt, *derive_target, *expand_seed]
-    start_signing = [read_randomizer, *hash_message, *derive]
+    start_signing = [
+        Move(Source.REQUEST, Sink.SALT, seed_words),  # the randomizer, until the salt replaces it
+        *(read_digest if prehashed or config.guarded else hash_message),
+        *(digest, salt, seed, end, Move(Source.SHAKE, Sink.SALT, seed_words)),
+        *derive_target,
+        *expand_seed,
+    ]
     public_key = Source.KEPT_KEY if config.pinned_key else Source.REQUEST
     read_P3 = [Move(public_key, Sink.P3, beats(p.P3_bytes))]
 
@@ -191,26 +180,32 @@ def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move
         # Without a buffer for P3, the engine uses it before it starts the keystream.
         if config.folded:
             table[Routine.READ_P3], read_P3 = read_P3, []
-        table[Routine.VERIFY_REST] = [*read_P3, *hash_message, *derive_target]
-    if config.hardened:
+        table[Routine.VERIFY_REST] = [
+            *read_P3,
+            *(read_digest if prehashed else hash_message),
+            *derive_target,
+        ]
+    if config.sealed:
         table[Routine.TARGET] = derive_target
         if config.pinned_key:
             table[Routine.WIPE] = [Move(Source.ZERO, Sink.PIN, beats(p.public_key_bytes))]
     if config.sees_secrets:
         table[Routine.WIPE] = [
+            *table.get(Routine.WIPE, []),
             Move(Source.ZERO, Sink.SCALARS, scalars.vector_words),
             Move(Source.ZERO, Sink.SCALARS, scalars.O_words, scalars.O_address),
         ]
-    if config.key_slots:
+    if config.slots_in_engine:
         table[Routine.LOAD_KEY] = [*read_seed, commit, *expand_seed]
         table[Routine.SIGN_WITH_SLOT] = [*from_slot, *start_signing]
         table[Routine.ZEROISE] = [commit]  # a job starts with a seed of zero
     if config.side_port and config.key_words:
         table[Routine.SIDE_LOAD] = [*from_slot, *expand_seed]
+    if config.guarded and "sign" in config.operations:
+        table[ProtectedRoutine.DIGEST] = hash_message
     if config.masked:
-        table[MaskedRoutine.REFRESH] = [
+        table[ProtectedRoutine.REFRESH] = [
             Move(Source.MASK, Sink.REFRESH, scalars.vinegar_words),
             Move(Source.MASK, Sink.REFRESH, scalars.O_words, scalars.O_address),
         ]
-        table[MaskedRoutine.DERIVE] = derive
     return table

@@ -9,9 +9,8 @@ from mayo.hw.lib.framing import REQUEST_WORD, RESPONSE_HEADER
 from mayo.hw.mayo.circuit.control.controller import Controller
 from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.datapath.domain import Domain
-from mayo.hw.mayo.circuit.intake import Intake
-from mayo.hw.mayo.circuit.masked.intake import MaskedIntake
-from mayo.hw.mayo.circuit.masked.protection import Protection
+from mayo.hw.mayo.circuit.intake import DIGEST_WORD, Intake
+from mayo.hw.mayo.circuit.masked.masking import Masking
 from mayo.hw.mayo.circuit.sender import Sender
 from mayo.hw.mayo.circuit.solver import Solver
 from mayo.hw.mayo.circuit.sources import chosen_source, slice_of
@@ -44,21 +43,35 @@ class Engine(wiring.Component):
         refusal: In(8), that header's status unless it is 0.
         phase: Out, that of the instruction in the issue stage, a cycle later.
         finished: Out(1), high once the job is over and its response has left.
-        alarm: Out(1). A masked core has detected a fault, and sends nothing more.
         slot: In, the request's key slot.
-        key_hash, receiving, key: In, the intake's. A masked core's key has both shares.
+        key_hash, receiving, key: In, the intake's.
         commit, seed: Out, likewise.
+
+    Under a guard, which keeps the slots itself, it has these in the place of the last four:
+        digest: Out, the intake's ``digest_word``.
+        working: Out(1), high in each cycle that has a step of an unfinished job.
+        alarm: Out(1), high in the cycle after two controllers have had different steps.
+        mask: In, fresh random bits, if it is masked.
+        take_mask: Out(1), high in a cycle that uses those up.
     """
 
     def __init__(self, config: Config, program: Program, piece: data.StructLayout) -> None:
         self._config, self._program, self._format = config, program, Format(config, program)
         self._controller = Controller(config, program, self._format)
-        self._intake = MaskedIntake(config) if config.masked else Intake(config)
         self._domains = [
             Domain(config, program, self._format, sources=_SOURCES, share=share)
             for share in range(config.shares)
         ]
-        key_bits = 8 * config.params.secret_key_bytes * config.shares
+        self._masking = None
+        if config.masked:
+            self._masking = Masking(config, program, self._controller, self._domains)
+        self._intake = self._masking.intake if self._masking else Intake(config)
+        key_bits = len(self._intake.key)
+        further = {"receiving": In(1), "key": In(key_bits), "commit": Out(1), "seed": Out(key_bits)}
+        if config.guarded:
+            further = {"digest": Out(DIGEST_WORD), "working": Out(1)}
+        if self._masking:
+            further |= {"mask": In(self._masking.mask_bits), "take_mask": Out(1)}
         super().__init__(
             {
                 "job": In(Job),
@@ -72,11 +85,8 @@ class Engine(wiring.Component):
                 "finished": Out(1),
                 "alarm": Out(1),
                 "slot": In(range(max(2, config.key_slots))),
-                "receiving": In(1),
-                "key": In(key_bits),
-                "commit": Out(1),
-                "seed": Out(key_bits),
             }
+            | further
         )
 
     def elaborate(self, platform: object) -> Module:
@@ -93,12 +103,18 @@ class Engine(wiring.Component):
             Vector.T: slice_of(config, t, steps.FETCHED),
             Vector.ONE: steps.FETCHED.slice == 0,
         }
-        if config.hardened:  # or one flip could add t to the map's value, and make them equal
-            comparing = steps.FETCHED.control.action == Action.COMPARE
-            slices[Vector.T] = Mux(comparing, slices[Vector.T], 0)
+        if config.sealed:  # or one flip could add t to the map's value, and make them equal
+            wanted = steps.FETCHED.control.action == Action.COMPARE
+            if config.guarded:
+                wanted |= self.job != Job.VERIFY
+            slices[Vector.T] = Mux(wanted, slices[Vector.T], 0)
+        if config.guarded:
+            self._serve_guard(m)
         correction: Value = Const(0)
-        if config.masked:
-            slices[Vector.MASK] = self._add_protection(m, P3)
+        sent = self._domains[0].bus
+        if self._masking:
+            sent = self._masking.add(m, self.mask, self.take_mask)
+            slices[Vector.MASK] = self.mask[: 4 * config.elements]
         else:
             taken = steps.FETCHED.control.scalar == Scalar.ELEMENT
             (domain,) = self._domains
@@ -114,7 +130,7 @@ class Engine(wiring.Component):
             m.submodules[f"share{share}"] = domain
             m.d.comb += domain.steps.eq(steps)
             m.d.comb += [port.eq(term) for port, term in zip(domain.sources, sources, strict=True)]
-        self._add_sender(m)
+        self._add_sender(m, sent)
         return m
 
     def _orders(self, action: Action) -> Value:
@@ -139,7 +155,7 @@ class Engine(wiring.Component):
             with m.If(self._orders(Action.RETRY)):
                 m.d.sync += intake.ctr.eq(intake.ctr + 1)
             m.d.sync += controller.last_attempt.eq(intake.ctr.all())
-        if self._config.key_slots:
+        if self._config.slots_in_engine:
             m.d.comb += [
                 intake.receiving.eq(self.receiving),
                 intake.key.eq(self.key),
@@ -173,10 +189,10 @@ class Engine(wiring.Component):
 
     def _add_P3(self, m: Module) -> P3Supply | None:
         config, controller = self._config, self._controller
-        if "verify" not in config.operations and not config.masked:
+        if "verify" not in config.operations:
             return None
         m.submodules.P3 = P3 = P3Supply(
-            config, Stage.OPERANDS, buffered=not config.folded, opened=config.masked
+            config, Stage.OPERANDS, buffered=not config.folded, opened=False
         )
         wiring.connect(m, self._intake.P3, P3.i)
         m.d.comb += [P3.claim.eq(controller.begun.P3), controller.met.P3.eq(P3.available)]
@@ -209,17 +225,25 @@ class Engine(wiring.Component):
         ]
         return slice_of(self._config, transposer.row, taking)
 
-    def _add_protection(self, m: Module, P3: P3Supply | None) -> Value:
-        """Add what only a masked core has, and return a fresh mask for the bus."""
-        assert P3 is not None
-        protection = Protection(self._config, self._program, self._controller, self._domains)
-        m.d.comb += self.alarm.eq(protection.add_checks(m, self._format))
-        protection.add_opener(m, P3)
-        protection.add_second_share(m, self._intake, self.key, self.seed)
-        return protection.add_masks(m, self._intake, self.request.payload.data)
+    def _serve_guard(self, m: Module) -> None:
+        """Add a second controller, and drive the ports that only a guard needs.
 
-    def _add_sender(self, m: Module) -> None:
-        """Add the sender, and the status that it reports."""
+        Two runs need not differ if one has skipped a refresh or a wipe, so the steps are compared.
+        """
+        controller, steps = self._controller, self._controller.steps
+        m.submodules.twin = holder = Module()
+        holder.submodules.second = twin = Controller(self._config, self._program, self._format)
+        for port in Controller.INPUTS:
+            holder.d.comb += getattr(twin, port).eq(getattr(controller, port))
+        differences = Cat(twin.steps[stage] != steps[stage] for stage, _ in steps.shape())
+        m.d.comb += [
+            self.alarm.eq(registered(holder, differences, "differences").any()),
+            self.digest.eq(self._intake.digest_word),
+            self.working.eq(steps.ADDRESS.works & (steps.ADDRESS.control.action != Action.FINISH)),
+        ]
+
+    def _add_sender(self, m: Module, vector: Value) -> None:
+        """Add the sender, which can emit ``vector``, and the status that it reports."""
         controller, intake, steps = self._controller, self._intake, self._controller.steps
         m.submodules.verdict = verdict = Verdict(self._config, self._program, steps.shape())
         m.d.comb += [
@@ -228,6 +252,8 @@ class Engine(wiring.Component):
             verdict.key_matches.eq(intake.key_matches),
             verdict.refusal.eq(self.refusal),
         ]
+        if self._config.guarded:
+            m.d.comb += verdict.verifying.eq(self.job == Job.VERIFY)
 
         piece = self.response.payload.shape()
         m.submodules.sender = sender = Sender(self._config, self._program, self._format.step, piece)
@@ -242,7 +268,7 @@ class Engine(wiring.Component):
             sender.header.eq(Cat(header, verdict.seal)),
             sender.public_seed.eq(intake.public_seed),
             sender.salt.eq(intake.salt),
-            sender.bus.eq(self._domains[0].bus),
+            sender.bus.eq(vector),
             controller.met.room_to_send.eq(sender.room),
             controller.met.all_sent.eq(sender.empty),
             self.response.payload.eq(sender.o.payload),

@@ -6,7 +6,6 @@ sink. A move is decoded in the ROM, so that every handshake is a few flip-flops 
 
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import ClassVar
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
@@ -21,11 +20,21 @@ from mayo.hw.lib.serial_keccak import SerialShake256
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, FOLDED_KECCAK_WIDTHS, SERIAL_KECCAK_WIDTH, beats
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import Code
 from mayo.hw.mayo.protocol import KEY_HASH_BYTES, KEY_HASH_WORDS
-from mayo.hw.mayo.routines import Move, Routine, Sink, Source, routines, scalar_words, target_bytes
+from mayo.hw.mayo.routines import (
+    Move,
+    ProtectedRoutine,
+    Routine,
+    Sink,
+    Source,
+    routines,
+    scalar_words,
+    target_bytes,
+)
 
 _FROM_REQUEST = Source.REQUEST, Source.MESSAGE, Source.KEY, Source.KEY_END
+
+DIGEST_WORD = data.StructLayout({"valid": 1, "data": 64})
 
 
 def word_write(words: int) -> data.StructLayout:
@@ -99,9 +108,8 @@ class Intake(wiring.Component):
         public_seed, target: Out, registers that hold once they are written.
         key_hash: In, the pinned one, if the core has it.
         key_matches: Out, a bit for each word of that which the request's key's hash has equalled.
+        digest_word: Out, only under a guard: each word of the digest, as it is taken.
     """
-
-    _CODES: ClassVar[tuple[Code, ...]] = tuple(Routine)
 
     def __init__(self, config: Config, **ports: wiring.Member) -> None:
         self._config, self._routines, p = config, routines(config), config.params
@@ -112,6 +120,9 @@ class Intake(wiring.Component):
         self._longest = max(move.words for move in moves)
         self._shake = self._hash()
         self._clears = "clearing" in self._shake.signature.members
+        self._codes = [*Routine, *ProtectedRoutine] if config.guarded else [*Routine]
+        if config.guarded:
+            ports["digest_word"] = Out(DIGEST_WORD)
         super().__init__(
             {
                 "request": In(stream.Signature(REQUEST_WORD)),
@@ -141,7 +152,7 @@ class Intake(wiring.Component):
             return FoldedShake256(width)
         return SerialShake256() if width == SERIAL_KECCAK_WIDTH else RingShake256()
 
-    def _further_sources(self, number: Signal) -> dict[Source, Value]:
+    def _further_sources(self) -> dict[Source, Value]:
         """Return the word of each source that a subclass adds."""
         return {}
 
@@ -155,14 +166,15 @@ class Intake(wiring.Component):
         # Most routines are the same with a digest, and are stored once.
         by_number = [
             tuple(table.get(code, []))
-            for code in self._CODES
+            for code in self._codes
             for table in (self._routines, self._prehashed_routines)
         ]
         distinct = list(dict.fromkeys(by_number))
         encoded = [_encode(list(moves), multiplexed) for moves in distinct]
         words = [word for routine in encoded for word in routine]
         fields = {name: range(max(word[name] for word in words) + 1) for name in words[0]}
-        layout = data.StructLayout(fields | {"source": len(Source), "sink": len(Sink)})
+        one_hot = {"source": Source.MASK.value + 1, "sink": Sink.REFRESH.value + 1}
+        layout = data.StructLayout(fields | one_hot)
         fetch = rom(m, "routines", layout, words, style="logic").read_port(domain="comb")
         move = Signal(layout)
         following = Signal(range(len(words)))  # the address of the next move
@@ -199,7 +211,6 @@ class Intake(wiring.Component):
             waiting |= reads(Source.KEPT_KEY) & shake.clearing  # so moves never overlap
         offered = wire(m, ~waiting & ~(reads(Source.SHAKE) & ~shake.o.valid), "offered")
         stalled = writes(Sink.SHAKE) & ~shake.i.ready | writes(Sink.P3) & ~self.P3.ready
-        # What a slot takes back from itself is the same key, whatever the request turns out to be.
         doubtful = wire(m, self.receiving & ~reads(Source.SLOT), "doubtful")
         wanted = ~stalled & ~(writes(Sink.SLOT) & doubtful)
         m.d.comb += [
@@ -292,7 +303,7 @@ class Intake(wiring.Component):
             Source.SALT: self.salt[:64],
             Source.SEED: self.seed[:64],
             Source.SLOT: word_of(self.key, number),
-        } | self._further_sources(number)
+        } | self._further_sources()
         kept_key = None
         if self._config.pinned_key:
             kept_key = Queue(64, beats(self._config.params.public_key_bytes))
@@ -306,5 +317,7 @@ class Intake(wiring.Component):
         self._add_registers(m, transfer, offered, digest)
         if kept_key:
             self._pin_key(m, transfer, offered, kept_key)
+        if self._config.guarded:
+            m.d.comb += self.digest_word.eq(Cat(moved & transfer.writes(Sink.DIGEST), word))
         self._extend(m, transfer)
         return m

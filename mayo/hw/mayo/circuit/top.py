@@ -2,42 +2,17 @@
 
 from amaranth import Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.axis import AXI_STREAM, BeatWriter, FieldWriter
-from mayo.hw.lib.commands import (
-    REPLACING_SLOT,
-    USING_SLOT,
-    WITH_DIGEST,
-    WITH_MESSAGE,
-    WITH_SLOT,
-    Command,
-    Status,
-)
+from mayo.hw.lib.axis import BeatWriter, FieldWriter
+from mayo.hw.lib.commands import WITH_DIGEST, Command
 from mayo.hw.lib.expressions import select, wire
-from mayo.hw.lib.framing import Form, LookaheadReader, RequestReader
+from mayo.hw.lib.framing import RequestReader
 from mayo.hw.lib.sharing import Platform
-from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.hw.mayo.circuit.engine import Engine
+from mayo.hw.mayo.circuit.forms import core_ports, request_reader
 from mayo.hw.mayo.circuit.keys import KeySlots
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Job, Phase, Program
-from mayo.hw.mayo.protocol import field_beats, side_ports
-
-
-def _forms(config: Config) -> list[Form]:
-    return [
-        Form(
-            command,
-            slot,
-            BEAT_BYTES * field_beats(config.params, command, masked=config.masked),
-            has_message=command in WITH_MESSAGE,
-            needs_key=command in USING_SLOT,
-            replaces_key=command in REPLACING_SLOT,
-        )
-        for command in config.commands
-        for slot in range(config.key_slots if command in WITH_SLOT else 1)
-    ]
 
 
 class Core(wiring.Component):
@@ -55,22 +30,19 @@ class Core(wiring.Component):
         m_axis: Out, the responses. It is not valid in reset.
         phase: Out, a ``Phase``, from a register.
 
-    ``protocol.side_ports`` lists the ports of a pinned key and of the side port.
+    ``protocol.side_ports`` lists the further ports that some cores have.
     No output depends combinationally on an input, other than the reset.
     """
 
     def __init__(self, config: Config, program: Program) -> None:
         self._config, self._program = config, program
-        ports = {"s_axis": In(AXI_STREAM), "m_axis": Out(AXI_STREAM), "phase": Out(Phase)}
-        for name, port in side_ports(config).items():
-            ports[name] = In(port.bits) if port.direction == "in" else Out(port.bits)
-        super().__init__(ports)
+        super().__init__(core_ports(config))
 
     def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
         config = self._config
         stopped, job = Signal(init=1, name="stopped"), Signal(Job, init=Job.WIPE)
-        m.submodules.reader = reader = LookaheadReader(_forms(config))
+        m.submodules.reader = reader = request_reader(config)
         m.submodules.output = output = FieldWriter() if config.sees_secrets else BeatWriter()
         engine = Engine(config, self._program, output.i.payload.shape())
         m.submodules.engine = ResetInserter(stopped)(engine)
@@ -142,8 +114,6 @@ class Core(wiring.Component):
                         m.next = "CLEAR"
                     with m.Else():
                         m.next = "CHOOSE_JOB"
-        if config.masked:
-            self._answer_alarm(m, engine, reader, job, faulted, wiping)
         return m
 
     def _add_keys(
@@ -192,24 +162,3 @@ class Core(wiring.Component):
             was_draining.eq(answered | draining),
             self.phase.eq(Mux(stopped, Mux(draining, Phase.OUTPUT, Phase.HASHING), phase)),
         ]
-
-    def _answer_alarm(
-        self,
-        m: Module,
-        engine: Engine,
-        reader: RequestReader,
-        job: Signal,
-        faulted: Signal,
-        wiping: Signal,
-    ) -> None:
-        """Drop the request and refuse it, or only wipe if its response has gone."""
-        response, answered = engine.response, Signal(name="answered")
-        with m.If(response.valid & response.ready & response.payload.last):
-            m.d.sync += answered.eq(1)
-        with m.If(engine.alarm):
-            m.d.sync += faulted.eq(1)
-        with m.If(reader.listening):
-            m.d.sync += [faulted.eq(0), answered.eq(0)]
-        with m.If(faulted):
-            m.d.sync += job.eq(Mux(answered | wiping, Job.WIPE, Job.REFUSE))
-            m.d.comb += [engine.refusal.eq(Status.FAULT_DETECTED), reader.o.ready.eq(1)]

@@ -16,7 +16,7 @@ HARDENED_COMPARISONS = 2
 class Verdict(wiring.Component):
     """Judge a job by its COMPARE and FAIL instructions, and by its public key.
 
-    A plain core's status is 0 until something fails. A hardened verifier needs evidence for that:
+    A plain core's status is 0 until something fails. A hardened one needs evidence for a verdict:
     two comparisons that came out equal, and each word of a pinned key's hash. Every piece has a
     flip-flop that a reset clears, and gives several bits of the seal. An invalid signature or a
     wrong key lacks two pieces or more, so no one fault turns its seal into the right one.
@@ -28,8 +28,9 @@ class Verdict(wiring.Component):
         vector: In, the bus's slice for the step in ``EXECUTE``.
         key_matches: In, a bit for each word of the key's hash that has equalled the pinned one's.
         refusal: In(8), the status if it is not 0.
+        verifying: In(1), only under a guard, whose other jobs need no evidence.
         status: Out(8).
-        seal: Out(32), which is ``SEAL`` if a hardened verifier accepts. Any other core's is zero.
+        seal: Out(32), which is ``SEAL`` if a hardened core accepts, and zero in any other.
     """
 
     def __init__(self, config: Config, program: Program, steps: data.StructLayout) -> None:
@@ -40,6 +41,7 @@ class Verdict(wiring.Component):
                 "vector": In(4 * config.elements),
                 "key_matches": In(KEY_HASH_WORDS),
                 "refusal": In(8),
+                **({"verifying": In(1)} if config.guarded else {}),
                 "status": Out(8),
                 "seal": Out(8 * len(SEAL)),
             }
@@ -51,7 +53,7 @@ class Verdict(wiring.Component):
         comparing = step.control.action == Action.COMPARE
         with m.If(step.control.action == Action.FAIL):
             m.d.sync += outcome.eq(Status.SIGNING_FAILED)
-        if self._program.uses(Action.COMPARE) or config.hardened:
+        if self._program.uses(Action.COMPARE) or config.sealed:
             differs = not_zero(m, self.steps, self.vector, Action.COMPARE)
             with m.If(differs):
                 m.d.sync += outcome.eq(Status.INVALID_SIGNATURE)
@@ -60,11 +62,13 @@ class Verdict(wiring.Component):
                     m.d.sync += outcome.eq(Status.WRONG_KEY)
 
         status: Value = outcome
-        if config.hardened:
+        if config.sealed:
             evidence = self._equalities(m, comparing, differs)
             if config.pinned_key:
                 evidence = Cat(evidence, self.key_matches)
             status = Mux(outcome.any() | evidence.all(), outcome, Status.FAULT_DETECTED)
+            if config.guarded:
+                status = Mux(self.verifying, status, outcome)
             self._add_seal(m, evidence)
         m.d.comb += self.status.eq(Mux(self.refusal.any(), self.refusal, status))
         return m

@@ -8,9 +8,20 @@ these numbers, and ``waits`` spaces the instructions by them.
 from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from mayo.hw.lib.timing import ceil_div, search_levels
+from mayo.hw.lib.timing import ceil_div
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import EMITTING, OPENING, WAITING, Action, Instruction, Jump, Scalar, Vector
+from mayo.hw.mayo.cycles.masked_solver import SolverShape
+from mayo.hw.mayo.isa import (
+    EMITTING,
+    EMITTING_THE_BUS,
+    ON_A_COLUMN,
+    WAITING,
+    Action,
+    Instruction,
+    Jump,
+    Scalar,
+    Vector,
+)
 
 BEAT_NIBBLES = 16
 
@@ -39,13 +50,7 @@ ELEMENT_SOLVED = Stage.EXECUTE + 2  # picked from the bus in two steps
 SCALAR_ADDED = 2  # from an addition to the scalar memory until it can be read
 COMPARED = Stage.EXECUTE + 2
 PIECE_QUEUED = 2  # from the cycle in which the sender reads a piece until its queue offers it
-
-# A masked core's units, each from the cycle of the action.
-PRODUCT_LATENCY = 2  # of two shared values
-INVERSE_LATENCY = 1 + 2 * PRODUCT_LATENCY
-OPENER_LATENCY = 2
-COLUMN_REDUCED = 1 + 3 * PRODUCT_LATENCY  # read, select the element, divide it, scale the column
-UNKNOWN_SOLVED = 2 + PRODUCT_LATENCY  # read the pivot's row, keep it, select the element
+OPENER_LATENCY = 2  # from the cycle of the action
 
 
 class Resource(Enum):
@@ -63,7 +68,9 @@ class Resource(Enum):
     RANK = auto()
     SCALARS = auto()
     TRANSPOSER = auto()
-    SYSTEM = auto()  # from here on, a masked core's
+    COLUMN_TAKEN = auto()  # from here on, a masked core's; its solver has read all slices
+    COLUMN_STORED = auto()
+    MASKS = auto()  # the solver takes no more
     OPENED = auto()
     OWN_SHARES = auto()  # the scalars' registers have been zero since they held those
     CROSSED_SHARES = auto()
@@ -112,7 +119,7 @@ def _sender(instruction: Instruction, declared: Latencies) -> None:
         declared.gives[Resource.RESPONSE] = Stage.EXECUTE + pieces(instruction) + PIECE_QUEUED
     if instruction.action is Action.EMIT_STATUS:
         declared.needs[Resource.VERDICT] = Stage.EXECUTE
-    if instruction.action in (Action.COMPARE, Action.CHECK, Action.FAIL):
+    if instruction.action in (Action.COMPARE, Action.FAIL):
         declared.gives[Resource.VERDICT] = COMPARED
 
 
@@ -138,39 +145,47 @@ def _solver(config: Config, instruction: Instruction, declared: Latencies) -> No
         declared.needs[Resource.TRANSPOSER] = Stage.FETCHED
 
 
-def masked_solver_latencies(m: int) -> dict[Action, int]:
-    """Return the cycles from each action of the masked solver until its result is there."""
-    search = PRODUCT_LATENCY * search_levels(m)
-    return {
-        Action.FEED: 1,
-        Action.FORGET: 1,
-        Action.FIND: 1 + search,
-        Action.CHOOSE: 1 + PRODUCT_LATENCY + INVERSE_LATENCY,
-        Action.NORMALISE: 1,
-        Action.REDUCE: COLUMN_REDUCED + 1,
-        Action.COUNT_RANK: 1 + search - 2 * PRODUCT_LATENCY,  # it skips the test for zero
-        Action.OPEN_RANK: OPENER_LATENCY,
-        Action.SOLVE: UNKNOWN_SOLVED + SCALAR_ADDED,
-    }
+def _masked_solver(config: Config, action: Action, declared: Latencies) -> None:
+    """Declare the latencies of a masked core's solver, which acts when a step is executed."""
+    shape, needs, gives = SolverShape.of(config), {}, {}
+    if action in ON_A_COLUMN:
+        needs[Resource.COLUMN_TAKEN], gives[Resource.COLUMN_TAKEN] = 0, shape.slices
+        gives[Resource.MASKS] = shape.slices + shape.inverted
+    if action is Action.LOAD:
+        gives[Resource.BUS] = shape.slices
+    if action in (Action.SEARCH, Action.REDUCE):
+        # A column is reduced once for each pivot, so one of these needs nothing of the last.
+        needs[Resource.INVERSE] = shape.selected
+        gives[Resource.COLUMN_STORED] = shape.stored + shape.slices
+    if action in (Action.LOAD, Action.FORGET, Action.READ_UNKNOWN):
+        needs[Resource.COLUMN_STORED] = 0
+    if action in (Action.SEARCH, Action.CHOOSE, Action.COUNT_RANK, Action.OPEN_RANK):
+        needs[Resource.PIVOT] = 0
+    if action is Action.SEARCH:
+        gives[Resource.PIVOT] = shape.found
+    if action is Action.CHOOSE:
+        gives[Resource.INVERSE] = shape.inverted + 1
+    if action is Action.COUNT_RANK:
+        gives[Resource.PIVOT] = 1 + shape.slices * shape.search_period
+    if action is Action.OPEN_RANK:
+        needs[Resource.COLUMN_TAKEN], gives[Resource.RANK] = 0, OPENER_LATENCY
+    if action is Action.READ_UNKNOWN:
+        gives[Resource.SCALARS] = shape.selected + SCALAR_ADDED
+    declared.needs.update({resource: Stage.EXECUTE + at for resource, at in needs.items()})
+    declared.gives.update({resource: Stage.EXECUTE + at for resource, at in gives.items()})
 
 
 def _masked_units(config: Config, instruction: Instruction, declared: Latencies) -> None:
     """Declare the latencies of the masked solver, the opener and the crossing of scalars."""
     action = instruction.action
-    latency = masked_solver_latencies(config.params.m).get(action)
-    if latency is not None:
-        # A REDUCE or a SOLVE needs nothing of the one before it, so these follow without a wait.
-        result = Resource.SCALARS if action is Action.SOLVE else Resource.SYSTEM
-        declared.gives[result] = Stage.EXECUTE + latency
-        if action not in (Action.REDUCE, Action.SOLVE):
-            declared.needs[Resource.SYSTEM] = Stage.EXECUTE
-    if action is Action.OPEN_RANK:
-        declared.gives[Resource.RANK] = declared.gives[Resource.SYSTEM]
-    if action in OPENING:
+    if action in (*ON_A_COLUMN, Action.COUNT_RANK, Action.OPEN_RANK):
+        _masked_solver(config, action, declared)
+    if action is Action.CALL or instruction.vector is Vector.MASK:
+        declared.needs[Resource.MASKS] = Stage.FETCHED
+    if action is Action.OPEN:
         declared.gives[Resource.OPENED] = Stage.EXECUTE + OPENER_LATENCY
-    if action is Action.SPELL:
+    if action in EMITTING_THE_BUS:
         declared.needs[Resource.OPENED] = Stage.EXECUTE
-        declared.gives[Resource.SCALARS] = Stage.EXECUTE + 1 + SCALAR_ADDED
     # A register must not go from one share of an element to the other, so a zero comes between.
     if instruction.scalar is Scalar.ELEMENT:
         declared.needs[Resource.CROSSED_SHARES], declared.gives[Resource.OWN_SHARES] = 0, 2

@@ -5,24 +5,17 @@ the units' own models do. The host is taken never to stall.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from mayo.errors import InvalidValue
-from mayo.hw.lib.timing import BEAT_WRITER_LATENCY, FIELD_WRITER_LATENCY
+from mayo.hw.lib.timing import BEAT_WRITER_LATENCY, FIELD_WRITER_LATENCY, ceil_div
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.intake import ready_after_reset, routine_cycles
-from mayo.hw.mayo.cycles.latencies import (
-    BEAT_NIBBLES,
-    OPENER_LATENCY,
-    PIECE_QUEUED,
-    REFILL,
-    Stage,
-    pieces,
-)
+from mayo.hw.mayo.cycles.latencies import BEAT_NIBBLES, PIECE_QUEUED, REFILL, Stage, pieces
 from mayo.hw.mayo.cycles.supply import KeystreamModel, P3Model
 from mayo.hw.mayo.cycles.trace import Flags, Numbers, Trace
 from mayo.hw.mayo.isa import (
@@ -43,7 +36,7 @@ from mayo.hw.mayo.routines import routines
 MOST_RESTARTS = 255
 ENGINE_START = 2  # from a request's header to the engine's first cycle
 PHASE_DELAY = 2  # from the issue stage to the core's port: the engine's register, and the core's
-_TIMED = frozenset({*WAITING, Action.OPEN_P3, Action.RETRY, Action.FINISH})
+_TIMED = frozenset({*WAITING, Action.RETRY, Action.FINISH})
 
 
 def _is_eventful(word: Instruction) -> bool:
@@ -108,6 +101,13 @@ def _marked(trace: Trace, targets: list[int]) -> Flags:
     return marked
 
 
+class PredictedRun(NamedTuple):
+    """A job's cycles in each phase, from a request's first beat to its response's last."""
+
+    phases: dict[str, int]
+    beats: int  # of the response
+
+
 class Predictor:
     """Predicts the requests of one core."""
 
@@ -122,15 +122,23 @@ class Predictor:
         numbers = np.searchsorted(np.flatnonzero(marked), targets)
         self._event_at: dict[int, int] = dict(zip(addresses, numbers.tolist(), strict=True))
 
-    def phases(self, job: Job, message_bytes: int | None, restarts: int) -> dict[str, int]:
-        """Return the cycles in each phase, from a request's first beat to its response's last.
-
-        A request with a digest in the place of its message has None for ``message_bytes``.
-        """
+    def run(self, job: Job, message_bytes: int | None, restarts: int) -> PredictedRun:
+        """Predict a job. A request with a digest in the place of its message has None for that."""
         run = _Run(self._config, message_bytes)
+        self._walk(run, job, restarts, until=run.is_over)
+        return PredictedRun(run.cycles_by_phase(), run.beats)
+
+    def finish(self, job: Job, message_bytes: int | None) -> int:
+        """Return the cycle, from the engine's first, in which it shows that a job has finished."""
+        run = _Run(self._config, message_bytes)
+        self._walk(run, job, restarts=0, until=lambda _: run.finished > 0)
+        return run.finished
+
+    def _walk(self, run: "_Run", job: Job, restarts: int, until: Callable[[int], bool]) -> None:
+        """Issue a job's events, until the cycle in which the next would arrive is late enough."""
         number, arrival = self._event_at[self._program.entries[job]], int(REFILL)
         taken_jumps: set[tuple[int, int]] = set()
-        while not run.is_over(arrival):
+        while not until(arrival):
             event = self._events[number]
             arrival += run.issue(event, arrival) + event.until_the_next
             word = event.word
@@ -141,7 +149,6 @@ class Predictor:
                 number = self._event_at[word.argument]
             else:
                 number += 1
-        return run.cycles_by_phase()
 
 
 class _Run:
@@ -159,7 +166,7 @@ class _Run:
         self._last_beat: int | None = None
         # The cycles of the issue stage in which the phase changes.
         self._changes = [(-ENGINE_START - PHASE_DELAY, Phase.HASHING)]
-        self.attempt = 0
+        self.attempt = self.beats = self.finished = 0
 
     def is_over(self, cycle: int) -> bool:
         """Return whether an instruction that arrives now is too late to show in the prediction."""
@@ -209,8 +216,8 @@ class _Run:
         elif action is Action.STREAM_LAMBDA:
             self._keystream.start_lambda(pulse)
             self._stream_starting = True
-        elif action is Action.OPEN_P3:
-            self._P3.push(cycle + Stage.EXECUTE + OPENER_LATENCY)
+        elif action is Action.FINISH:
+            self.finished = pulse + 1
         elif action is Action.RETRY:
             self.attempt = (self.attempt + 1) % (MOST_RESTARTS + 1)
         elif action in EMITTING and word.ends_packet and self._last_beat is None:
@@ -231,6 +238,7 @@ class _Run:
     def _end_response(self, word: Instruction, cycle: int) -> None:
         offered = cycle + Stage.EXECUTE + pieces(word) - 1 + PIECE_QUEUED
         nibbles = self._nibbles_sent + word.argument
+        self.beats = ceil_div(nibbles, BEAT_NIBBLES)
         self._last_beat = offered + writer_cycles(self._config, nibbles, word.argument)
 
     def cycles_by_phase(self) -> dict[str, int]:

@@ -1,7 +1,6 @@
 """The program that a core runs, written out for its parameters and options."""
 
 from mayo.errors import InvalidValue
-from mayo.hw.lib.commands import Command
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.mayo.assembler import Assembler, When
 from mayo.hw.mayo.checks import check_jumps
@@ -9,12 +8,12 @@ from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.trace import Trace
 from mayo.hw.mayo.cycles.waits import insert_waits
 from mayo.hw.mayo.isa import Action, Instruction, Job, Jump, Phase, Program, Scalar, index
-from mayo.hw.mayo.operands import Row
+from mayo.hw.mayo.operands import Region, Row
 from mayo.hw.mayo.program import masked
 from mayo.hw.mayo.program.keygen import keygen
 from mayo.hw.mayo.program.sign import expand_secret_key, sign
 from mayo.hw.mayo.program.verify import verify
-from mayo.hw.mayo.routines import Routine, routines
+from mayo.hw.mayo.routines import ProtectedRoutine, Routine, routines
 
 
 class Writer:
@@ -23,8 +22,19 @@ class Writer:
     Dispatching, key slots, refusals and wiping stay as they are.
     """
 
-    keygen = staticmethod(keygen)
-    sign = staticmethod(sign)
+    @staticmethod
+    def keygen(asm: Assembler) -> None:
+        """Send the public key of the seed that the intake is expanding."""
+        if asm.config.masked:
+            masked.keygen(asm)
+        else:
+            keygen(asm)
+
+    @staticmethod
+    def sign(asm: Assembler, L: Region | None = None) -> Instruction:
+        """Sign what the intake is hashing. Return the jump for when the last attempt has failed."""
+        return masked.sign(asm) if asm.config.masked else sign(asm, L)
+
     verify = staticmethod(verify)
 
     def __init__(self, config: Config) -> None:
@@ -43,7 +53,7 @@ class Writer:
                 self._finish()  # it saw no secret
         if "keygen" in operations:
             self._keygen_jobs()
-        if self._config.key_slots:
+        if self._config.slots_in_engine:
             self._slot_jobs()
         if "sign" in operations:
             self._signing_jobs()
@@ -53,7 +63,7 @@ class Writer:
         self._wipe()
         return asm.program
 
-    def _begin(self, job: Job, routine: Routine) -> None:
+    def _begin(self, job: Job, routine: Routine | ProtectedRoutine) -> None:
         self._asm.begin(job, Phase.HASHING)
         self._asm.act(Action.CALL, routine.value)
 
@@ -76,7 +86,7 @@ class Writer:
         body = asm.here
         self.keygen(asm)
         self._then_wipe()
-        if Command.GENERATE_KEY in self._config.commands:
+        if self._config.slots_in_engine:
             self._load_key(Job.GENERATE_KEY)
             asm.jump(Jump.ALWAYS, body)
 
@@ -105,11 +115,15 @@ class Writer:
 
     def _signing_jobs(self) -> None:
         asm, config = self._asm, self._config
+        if config.guarded:
+            self._begin(Job.DIGEST, ProtectedRoutine.DIGEST)
+            asm.act(Action.JOIN)
+            self._finish()
         self._begin(Job.SIGN, Routine.SIGN)
         body = asm.here
         failures = [self.sign(asm, None)]
         self._then_wipe()
-        if config.key_slots:
+        if config.slots_in_engine:
             self._begin(Job.SIGN_WITH_SLOT, Routine.SIGN_WITH_SLOT)
             if config.key_words:
                 failures.append(self.sign(asm, asm.key))
@@ -145,7 +159,7 @@ class Writer:
                 asm.compute(columns=columns, scalar=Scalar.ZERO, acc=number, reset=When.ALWAYS)
             # The banks' outputs and the row latch hold what was last read.
             asm.compute(broadcast=Row(index(asm.keys_end)).at(0))
-            if config.masked and "sign" in config.operations:
+            if program.uses(Action.LOAD):
                 masked.forget_system(asm)
             asm.act(Action.JOIN)
         self._finish()
@@ -154,14 +168,9 @@ class Writer:
         self._asm.jump(Jump.ALWAYS, self._asm.here, action=Action.FINISH)
 
 
-class _MaskedWriter(Writer):
-    keygen = staticmethod(masked.keygen)
-    sign = staticmethod(masked.sign)
-
-
 def assemble(config: Config) -> tuple[Program, Trace]:
     """Return a core's program, with its waits, and the trace of it from which they follow."""
-    writer = config.parts.program or (_MaskedWriter if config.masked else Writer)
+    writer = config.parts.program or Writer
     program: Program = writer(config).write()
     check_jumps(program)
     trace = Trace(config, program.instructions)

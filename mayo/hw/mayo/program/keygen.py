@@ -41,7 +41,7 @@ def keygen(asm: Assembler) -> None:
                 )
 
     begin_public_key(asm)
-    upper(asm, B, Action.EMIT_M_VECTOR, 2 * p.m_bytes)
+    upper(asm, B)
 
 
 def begin_public_key(asm: Assembler) -> None:
@@ -51,9 +51,10 @@ def begin_public_key(asm: Assembler) -> None:
     asm.act(Action.EMIT_SEED, 2 * asm.config.params.pk_seed_bytes)
 
 
-def upper(asm: Assembler, B: Region, action: Action, argument: int = 0) -> None:
-    """Do ``action`` to each entry of Upper(B) in turn. The last ends a packet, if they are sent."""
-    p, emit = asm.config.params, partial(asm.act, action, argument)
+def upper(asm: Assembler, B: Region) -> None:
+    """Send each entry of Upper(B) in turn. The last ends the packet."""
+    p = asm.config.params
+    emit = partial(asm.act, Action.EMIT_M_VECTOR, 2 * p.m_bytes)
     for i in asm.loop(p.o - 1):
         emit(broadcast=B[i].at(i))
         for j in asm.loop(p.o, start=i + 1):

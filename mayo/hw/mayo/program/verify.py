@@ -14,17 +14,17 @@ def verify(asm: Assembler) -> None:
     if asm.config.hardened:
         _compare_twice(asm, S, U)
     else:
-        compare(asm, S, U, Action.COMPARE)
+        _compare(asm, S, U)
     asm.phase = Phase.OUTPUT
     asm.act(Action.EMIT_STATUS, 16, ends_packet=True)
 
 
-def compare(asm: Assembler, S: Matrix, U: Region | Folding, action: Action) -> None:
-    """Do ``action`` to the whipped map plus t."""
+def _compare(asm: Assembler, S: Matrix, U: Region | Folding) -> None:
+    """Compare the whipped map with t."""
     result = U.U[0] if isinstance(U, Folding) else U[0]
     whip(asm, S, U, asm.config.params.n)
     asm.compute(only=0, vector=Vector.T, acc=0, store=result)
-    asm.act(action, broadcast=result.at(0))
+    asm.act(Action.COMPARE, broadcast=result.at(0))
 
 
 def _compare_twice(asm: Assembler, S: Matrix, U: Region | Folding) -> None:
@@ -48,14 +48,14 @@ def _products(asm: Assembler, S: Matrix) -> Region:
     asm.act(Action.CALL, Routine.VERIFY.value)
     asm.act(Action.STREAM_P)
     asm.act(Action.CALL, Routine.VERIFY_REST.value)  # P3 and the message arrive meanwhile
-    keystream_products(asm, S, U)
+    _keystream_products(asm, S, U)
     asm.phase = Phase.HASHING
     asm.act(Action.JOIN)
-    last_products(asm, S, U)
+    _last_products(asm, S, U)
     return U
 
 
-def keystream_products(asm: Assembler, S: Matrix, U: Region) -> None:
+def _keystream_products(asm: Assembler, S: Matrix, U: Region) -> None:
     """The rows of U that P1 and P2 give."""
     p = asm.config.params
     # The paper keeps the blocks' products apart and adds them afterwards.
@@ -83,7 +83,7 @@ def keystream_products(asm: Assembler, S: Matrix, U: Region) -> None:
             asm.compute(columns=p.k, vector=U[r], acc=0, store=U[r])
 
 
-def last_products(asm: Assembler, S: Matrix, U: Region) -> None:
+def _last_products(asm: Assembler, S: Matrix, U: Region) -> None:
     """The rows that P3 gives, and the linear term."""
     p = asm.config.params
     asm.phase = Phase.P3

@@ -1,4 +1,4 @@
-"""All of the engine's control, in one block that a masked core has twice."""
+"""All of the engine's control, in one block that a guarded core has twice."""
 
 from amaranth import Module, Signal
 from amaranth.lib import data, wiring
@@ -79,7 +79,8 @@ class Controller(wiring.Component):
         starting, jump = Signal(init=1, name="starting"), issue.step.control.jump
         m.d.sync += starting.eq(0)
         with m.If(starting):
-            entries = [self._program.entries.get(job, 0) for job in Job]
+            jobs = [job for job in Job if job is not Job.DIGEST or self._config.guarded]
+            entries = [self._program.entries.get(job, 0) for job in jobs]
             m.d.comb += [sequencer.resume.eq(1), sequencer.taken.eq(1)]
             m.d.comb += sequencer.target.eq(lookup(entries, self.job))
         with m.Else():

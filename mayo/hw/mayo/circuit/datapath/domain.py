@@ -17,9 +17,7 @@ from mayo.hw.mayo.circuit.datapath.column import Column
 from mayo.hw.mayo.circuit.datapath.scalars import Scalars
 from mayo.hw.mayo.circuit.field import product
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import Addend, Program, Scalar, Vector
-
-_PUBLIC = Vector.KEYSTREAM, Vector.P3, Vector.T, Vector.ONE
+from mayo.hw.mayo.isa import PUBLIC, Addend, Program, Scalar, Vector
 
 
 class Domain(wiring.Component):
@@ -101,7 +99,11 @@ class Domain(wiring.Component):
         config, control = self._config, self.steps.FETCHED.control
         unit = control.scalar == Scalar.ONE
         if self._share:  # a public vector is added to share 0 alone
-            unit &= ~control.vector.matches(*_PUBLIC)
+            was_public, holds = Signal(name="was_public"), control.vector == Vector.HELD
+            public = Mux(holds, was_public, control.vector.matches(*PUBLIC))
+            with m.If(self.steps.FETCHED.works):
+                m.d.sync += was_public.eq(public)
+            unit &= ~public
         one = registered(m, unit | (control.scalar == Scalar.INVERSE), "one")
         scalars = [self.chosen.word_select(a, 4) | one for a in range(config.alus)]
         if not self._program.uses(Scalar.AT_PIVOT, Scalar.INVERSE):

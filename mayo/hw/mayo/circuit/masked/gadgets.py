@@ -7,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import wire, xor_all
 from mayo.hw.lib.masking import And, Masks, Product, Shares, assign, complement, registers
 from mayo.hw.lib.sharing import Platform
+from mayo.hw.mayo.cycles.masked_solver import INVERSE_MASK_BITS, search_mask_bits, search_shifts
 
 
 def _planes(vector: Value) -> list[Value]:
@@ -48,7 +49,7 @@ class Inverse(wiring.Component):
     """
 
     def __init__(self) -> None:
-        super().__init__({"x": In(4).array(2), "mask": In(12), "o": Out(4).array(2)})
+        super().__init__({"x": In(4).array(2), "mask": In(INVERSE_MASK_BITS), "o": Out(4).array(2)})
 
     def elaborate(self, platform: Platform | None) -> Module:
         m = Module()
@@ -65,19 +66,21 @@ class PivotSearch(wiring.Component):
     """``o`` marks the first row that is ``free`` and not zero in ``column``, if there is one.
 
     ``none`` says that there is not. With ``anywhere``, a zero counts too. The inputs must hold
-    their values meanwhile.
+    their values meanwhile. A search that is ``continued`` from an earlier slice has that one's
+    ``none`` on ``none_earlier``, which counts as a further row.
 
-    Latency: 2 cycles for each of 3 + ceil(log2(rows)) levels, or for 2 fewer from ``anywhere``.
+    Latency: 2 cycles for each of 3 + ceil(log2(rows)) levels.
     """
 
-    def __init__(self, rows: int) -> None:
-        self._shifts = [1 << level for level in range((rows - 1).bit_length())]
+    def __init__(self, rows: int, *, continued: bool = False) -> None:
+        self._continued = continued
         super().__init__(
             {
+                **({"none_earlier": In(1).array(2)} if continued else {}),
                 "column": In(4 * rows).array(2),
                 "free": In(rows).array(2),
                 "anywhere": In(1),
-                "mask": In(4 * rows + sum(rows - x for x in self._shifts)),
+                "mask": In(search_mask_bits(rows, continued=continued)),
                 "o": Out(rows).array(2),
                 "none": Out(1).array(2),
             }
@@ -95,10 +98,12 @@ class PivotSearch(wiring.Component):
             zero = both(f"zero{half}", [x[:half] for x in zero], [x[half:] for x in zero])
         wanted = complement([Mux(self.anywhere, 0, x) for x in zero])
         none = complement(both("candidates", wanted, self.free))  # in this row, then up to it
-        for shift in self._shifts:
+        if self._continued:
+            none = [Cat(pair) for pair in zip(self.none_earlier, none, strict=True)]
+        for shift in search_shifts(len(none[0])):
             joined = both(f"prefix{shift}", [x[shift:] for x in none], [x[:-shift] for x in none])
             none = [wire(m, Cat(x[:shift], y), "none") for x, y in zip(none, joined, strict=True)]
         before = [Cat(Const(1 - d, 1), x[:-1]) for d, x in enumerate(none)]
-        m.d.comb += assign(self.o, [x ^ y for x, y in zip(none, before, strict=True)])
+        m.d.comb += assign(self.o, [(x ^ y)[-rows:] for x, y in zip(none, before, strict=True)])
         m.d.comb += assign(self.none, [x[-1] for x in none])
         return m

@@ -1,0 +1,1 @@
+"""What surrounds the engine of a protected core that has secrets, so that no one fault gets out."""
