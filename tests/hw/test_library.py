@@ -64,6 +64,26 @@ def test_a_gearbox_regroups_bytes_at_the_narrower_side_s_full_rate(size_in, size
     simulate(dut, testbench)
 
 
+@pytest.mark.parametrize("sizes_out", [(5, 16, 35), (40, 17), (2, 8)])
+def test_a_gearbox_of_several_lengths_keeps_the_full_rate_for_each(sizes_out):
+    dut, rng = Gearbox(16, *sizes_out), random.Random(3)
+
+    async def testbench(ctx):
+        for number, size in [*enumerate(sizes_out), (0, sizes_out[0])]:
+            ctx.set(dut.length, number)
+            ctx.set(dut.i.valid, 0)
+            ctx.set(dut.flush, 1)
+            await ctx.tick()
+            ctx.set(dut.flush, 0)
+            data = rng.randbytes(9 * 16)
+            inputs, expected = words(data, 16), words(data, size)
+            run = await exchange(ctx, dut.i, dut.o, inputs, len(expected))
+            assert [word % 256**size for word in run.outputs] == expected
+            assert run.times[-1] < max(len(inputs), len(expected))
+
+    simulate(dut, testbench)
+
+
 @pytest.mark.parametrize("most_nibbles", [16, 40])
 @given(data=st.data())
 def test_a_writer_joins_nibbles_into_packets(most_nibbles, data):

@@ -6,7 +6,7 @@ from itertools import cycle
 from types import SimpleNamespace
 
 import pytest
-from amaranth import Module, Mux, Signal
+from amaranth import Elaboratable, Module, Mux, ResetInserter, Signal
 from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 from Crypto.Cipher import AES
@@ -22,20 +22,57 @@ from mayo.hw.mayo.circuit.supply.p3 import P3Supply
 from mayo.hw.mayo.cycles.supply import KeystreamModel, P3Model, first_vector_cycles
 
 
-def design(m, slices=1, elements=None, *, revision="r3", n=9, o=3, user_aes=None, **options):
-    """Return what the supplies read of a configuration. The set need not be a sound one."""
+def shape(m, revision="r3", n=9, o=3):
+    """Return what the supplies read of a parameter set, which need not be a sound one."""
     p = SimpleNamespace(n=n, m=m, m_bytes=(m + 1) // 2, revision=revision)
     p.encoding, p.linear_term = "bitsliced" if revision == "r1" else "nibble", revision == "r3"
     v = n - o
     p.P1_bytes, p.P2_bytes = v * (v + 1) // 2 * p.m_bytes, v * o * p.m_bytes
     p.P3_bytes = o * (o + 1) // 2 * p.m_bytes
-    return SimpleNamespace(
+    return p
+
+
+class Design(SimpleNamespace):
+    """What the supplies read of a configuration."""
+
+    @property
+    def views(self):
+        if len(self.sets) == 1:
+            return [self]
+        changes = [{"params": p, "slices": -(-p.m // self.elements)} for p in self.sets]
+        return [Design(**vars(self) | change) for change in changes]
+
+
+def design_for(sets, slices=1, elements=None, *, user_aes=None, **options):
+    p = max(sets, key=lambda p: p.m)
+    return Design(
         params=p,
+        sets=sets,
         slices=slices,
-        elements=elements or -(-m // slices),
+        elements=elements or -(-p.m // slices),
         parts=SimpleNamespace(aes=user_aes),
-        **{"aes": "pipelined", "aes_cores": -(-m // 32), "on_the_fly": True} | options,
+        **{"aes": "pipelined", "aes_cores": -(-p.m // 32), "on_the_fly": True} | options,
     )
+
+
+def design(m, slices=1, elements=None, *, revision="r3", n=9, o=3, **options):
+    return design_for([shape(m, revision, n, o)], slices, elements, **options)
+
+
+class Jobs(Elaboratable):
+    """A supply that is reset before each job, as it is in the engine."""
+
+    def __init__(self, supply):
+        self.supply, self.stopped = supply, Signal()
+
+    def elaborate(self, platform):
+        return ResetInserter(self.stopped)(self.supply)
+
+    async def begin(self, ctx, number):
+        ctx.set(self.stopped, 1)
+        await ctx.tick()
+        ctx.set(self.stopped, 0)
+        ctx.set(self.supply.set, number)
 
 
 def vectors_of(p, data):
@@ -138,14 +175,24 @@ EAGER, FITFUL, SLOW = [0], [0, 0, 0, 0, 1, 2, 5, 30], [3, 4, 9]
 KEY = bytes(range(16))
 
 
-def run_keystream(config, lead, streams, *, seed=0, fixed_key=False):
-    """Take ``streams`` of (name, count, gaps), and return the cycles from each start to a claim."""
-    dut, rng, p, results = Keystream(config, lead), random.Random(seed), config.params, []
-    model = None if config.parts.aes else KeystreamModel(config, lead)
+def run_keystream(config, lead, streams, *, seed=0, fixed_key=False, numbers=(0,)):
+    """Take ``streams`` of (name, count, gaps), and return the cycles from each start to a claim.
+
+    That is a job, and there is one for each of the sets' ``numbers``.
+    """
+    dut, rng, results = Keystream(config, lead), random.Random(seed), []
+    jobs = Jobs(dut)
 
     async def testbench(ctx):
-        engine = Engine(ctx, dut, config, lead, rng)
-        for name, count, gaps in streams:
+        for number in numbers:
+            await jobs.begin(ctx, number)
+            await job(ctx, config.views[number])
+
+    async def job(ctx, view):
+        p, engine = view.params, Engine(ctx, dut, view, lead, rng)
+        model = None if view.parts.aes else KeystreamModel(view, lead)
+        for wanted, count, gaps in streams:
+            name = wanted if p.linear_term else "P"
             await engine.tick(rng.choice(gaps))
             key, iv = KEY, bytes(16)
             if name == "lambda" and not fixed_key:
@@ -167,7 +214,7 @@ def run_keystream(config, lead, streams, *, seed=0, fixed_key=False):
             results.append([t - started for t in times])
             await engine.drain()
 
-    simulate(dut, testbench)
+    simulate(jobs, testbench)
     return results
 
 
@@ -189,23 +236,51 @@ def seeds(quick, full):
     return [*range(quick), *(pytest.param(x, marks=pytest.mark.full) for x in range(quick, full))]
 
 
+LENGTHS = [1, 2, 5, 6, 9, 16, 24, 32, 35, 48, 64, 78, 80, 108, 142]
+
+
 def random_design(rng, **options):
     revision = rng.choice(["r1", "r3", "r3"])
-    m = rng.choice([1, 2, 5, 6, 9, 16, 24, 32, 35, 48, 64, 78, 80, 108, 142])
+    m = rng.choice(LENGTHS)
     m += -m % 8 if revision == "r1" else 0
     slices = rng.choice([1, 1, 2, 2, 3, 5])
     elements = -(-m // slices) + rng.choice([0, 0, 0, 1, 20])
     return design(m, slices, elements, revision=revision, **options)
 
 
-@pytest.mark.parametrize("seed", seeds(16, 200))
+def random_design_for_several(rng, **options):
+    """Return a design for two to four sets, and their numbers in an order in which one recurs."""
+    revisions, sets = rng.choice([["r1"], ["r2", "r3"], ["r2", "r3"]]), []
+    for _ in range(rng.randint(2, 4)):
+        m, revision = rng.choice(LENGTHS), rng.choice(revisions)
+        m += -m % 8 if revision == "r1" else 0
+        sets.append(shape(m, revision, o=rng.randint(1, 4)))
+    numbers = rng.sample(range(len(sets)), len(sets))
+    return design_for(sets, rng.choice([1, 2, 3, 5]), **options), [*numbers, numbers[0]]
+
+
+@pytest.mark.parametrize("seed", seeds(8, 150))
+def test_the_keystream_serves_each_of_several_sets(seed, playback):
+    rng = random.Random(seed)
+    config, numbers = random_design_for_several(rng, aes=["pipelined", "iterative"][seed % 2])
+    config.aes_cores = rng.choice([1, config.aes_cores, rng.randint(1, config.aes_cores)])
+    streams = [("P", 20, EAGER), ("lambda", 5, rng.choice([FITFUL, SLOW]))]
+    lead = rng.choice([3, 4, 6])
+    run_keystream(config, lead, streams, seed=seed, fixed_key=True, numbers=numbers)
+
+
+def test_a_real_aes_gives_lambda_to_a_set_that_is_not_the_longest():
+    config = design_for([shape(12, "r2"), shape(7, "r3")], aes="iterative")
+    run_keystream(config, 4, [("lambda", 3, EAGER)], numbers=[1, 0])
+
+
+@pytest.mark.parametrize("seed", seeds(12, 200))
 def test_the_keystream_follows_its_model_in_random_designs(seed, playback):
     rng = random.Random(seed)
     aes = rng.choice(["pipelined", "tower", "iterative", "iterative"])
     config = random_design(rng, aes=aes, on_the_fly=rng.random() < 0.8)
     config.aes_cores = rng.choice([1, config.aes_cores, rng.randint(1, config.aes_cores)])
-    other = "lambda" if config.params.linear_term else "P"
-    streams = [("P", 0, SLOW), (other, 9, FITFUL), ("P", 25, SLOW), (other, 0, EAGER)]
+    streams = [("P", 0, SLOW), ("lambda", 9, FITFUL), ("P", 25, SLOW), ("lambda", 0, EAGER)]
     streams += [("P", 20, EAGER), ("P", 12, FITFUL)]
     run_keystream(config, rng.choice([3, 4, 4, 6]), streams, seed=seed, fixed_key=True)
 
@@ -269,15 +344,21 @@ def test_a_start_loses_the_stored_matrices_only_until_they_are_whole(playback):
         assert (times[0] < whole) == kept
 
 
-def run_p3(config, lead, gaps, *, buffered, stall_rate=0.0, seed=0):
-    """Send a P3 and claim all of it. The model is checked unless the words stall."""
+def run_p3(config, lead, gaps, *, buffered, stall_rate=0.0, seed=0, numbers=(0,)):
+    """Send a P3 for each of the sets' ``numbers``, and claim all of it.
+
+    The model is checked unless the words stall. Return the cycles in which the last P3 came in.
+    """
     dut, rng = P3Supply(config, lead, buffered=buffered, opened=False), random.Random(seed)
-    p, begin, ends = config.params, 3, []
-    data = rng.randbytes(p.P3_bytes + -p.P3_bytes % 8)
-    model = P3Model(config, lead, buffered=buffered)
-    model.begin(begin)
+    jobs, views, begin, ends = Jobs(dut), [config.views[number] for number in numbers], 3, []
+    P3s = [rng.randbytes(view.params.P3_bytes + -view.params.P3_bytes % 8) for view in views]
 
     async def intake(ctx):
+        for data in P3s:
+            await ctx.tick().until(jobs.stopped)
+            await send(ctx, data)
+
+    async def send(ctx, data):
         await ctx.tick().repeat(begin)
         now, taken = begin, 0
         while taken < len(data) and now < 5_000:
@@ -292,17 +373,32 @@ def run_p3(config, lead, gaps, *, buffered, stall_rate=0.0, seed=0):
         ends.append(now)
 
     async def testbench(ctx):
-        engine = Engine(ctx, dut, config, lead, random.Random(seed))
-        await engine.take(vectors_of(p, data[: p.P3_bytes]), None if stall_rate else model, gaps)
-        await engine.drain()
+        for number, view, data in zip(numbers, views, P3s, strict=True):
+            await jobs.begin(ctx, number)
+            model = P3Model(view, lead, buffered=buffered)
+            model.begin(begin)
+            engine = Engine(ctx, dut, view, lead, random.Random(seed))
+            vectors = vectors_of(view.params, data[: view.params.P3_bytes])
+            await engine.take(vectors, None if stall_rate else model, gaps)
+            await engine.drain()
+            assert stall_rate or ends[-1] == model.end()
 
-    simulate(dut, intake, testbench)
-    assert stall_rate or ends == [model.end()]
-    return ends[0] - begin
+    simulate(jobs, intake, testbench)
+    return ends[-1] - begin
 
 
 @pytest.mark.parametrize("buffered", [False, True])
-@pytest.mark.parametrize("seed", seeds(8, 100))
+@pytest.mark.parametrize("seed", seeds(4, 100))
+def test_p3_serves_each_of_several_sets(seed, buffered):
+    rng = random.Random(seed)
+    (config, numbers), lead = random_design_for_several(rng), rng.choice([3, 4, 6])
+    run = partial(run_p3, config, lead, buffered=buffered, seed=seed, numbers=numbers)
+    run(rng.choice([EAGER, FITFUL, SLOW]))
+    run(EAGER, stall_rate=0.4)
+
+
+@pytest.mark.parametrize("buffered", [False, True])
+@pytest.mark.parametrize("seed", seeds(6, 100))
 def test_p3_follows_its_model_in_random_designs(seed, buffered):
     rng = random.Random(seed)
     config, lead = random_design(rng, o=rng.randint(1, 4)), rng.choice([3, 4, 4, 6])

@@ -4,9 +4,31 @@ from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import xor
 
-from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
-from amaranth.hdl import ValueLike
+from amaranth import Array, Cat, Const, Module, Mux, Shape, Signal, Value
+from amaranth.hdl import ShapeCastable, ValueLike
 from amaranth.lib import data
+
+
+class Choice(ShapeCastable):
+    """The shape of a number below ``count``. With a count of 1 it makes no signal at all.
+
+    A signal of no bits would still renumber the names in the Verilog, and so change its digest.
+    """
+
+    def __init__(self, count: int) -> None:
+        self._shape = Shape.cast(range(count))
+
+    def as_shape(self) -> Shape:
+        return self._shape
+
+    def const(self, init: int | None) -> Const:
+        return Const(init or 0, self._shape)
+
+    def from_bits(self, raw: int) -> int:
+        return raw
+
+    def __call__(self, value: ValueLike) -> Value:
+        return Value.cast(value) if self._shape.width else Cat()
 
 
 def wire(m: Module, value: Value, name: str) -> Signal:

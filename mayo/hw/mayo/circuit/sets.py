@@ -9,13 +9,13 @@ from amaranth import Const, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
-from mayo.hw.lib.expressions import lookup, select
+from mayo.hw.lib.expressions import Choice, lookup, select
 from mayo.hw.mayo.config import Config
 
 
 def set_port(config: Config) -> wiring.Member:
     """Return a unit's port for the set's number. It comes from a register, and holds for a job."""
-    return In(range(len(config.sets)))
+    return In(Choice(len(config.sets)))
 
 
 def constant_by_set(config: Config, number: Value, of: Callable[[Config], int]) -> Value | int:

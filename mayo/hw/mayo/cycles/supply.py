@@ -1,6 +1,7 @@
 """When the engine can claim each m-vector of the keystream and of P3.
 
 The models follow ``circuit.supply`` to the cycle, with the stock AES. Times are cycle numbers.
+For a core of several sets, a model takes ``config.for_set(p)``.
 """
 
 from collections import deque
@@ -43,7 +44,7 @@ def buffering(config: Config) -> Buffering:
         return Buffering.STORE
     if config.aes == "iterative":
         return Buffering.ONE_VECTOR if config.aes_cores == 1 else Buffering.QUEUE
-    enough_cores = AES_BLOCK_BYTES * config.aes_cores >= config.params.m_bytes
+    enough_cores = all(AES_BLOCK_BYTES * config.aes_cores >= p.m_bytes for p in config.sets)
     return Buffering.ON_DEMAND if enough_cores and not config.parts.aes else Buffering.QUEUE
 
 

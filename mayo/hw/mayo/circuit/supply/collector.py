@@ -1,13 +1,15 @@
 """Building m-vectors from a few bytes a cycle, so that every multiplexer is narrow."""
 
+from collections.abc import Sequence
 from math import gcd
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.expressions import select, wire
+from mayo.hw.lib.expressions import Choice, cut, lookup, select, wire
 from mayo.hw.lib.timing import ceil_div
+from mayo.hw.mayo.circuit.sets import chosen_by_set
 from mayo.hw.mayo.circuit.supply.encoding import decode
 from mayo.hw.mayo.circuit.supply.outlet import Outlet, Supply
 from mayo.hw.mayo.config import Config
@@ -51,41 +53,61 @@ class Collector(wiring.Component):
     A word takes ceil(``word_bytes`` / ``piece_bytes``) steps of a cycle. Each aligns a piece and
     shifts it in. The last takes no new piece if enough is left over from the one before.
 
+    ``word_bytes`` has a length for each parameter set. Where they differ, each piece is written to
+    a place of its own, so that every word begins at the low end. What is above it means nothing.
+
     Latency: 2 cycles from a step to ``o``.
 
     Ports:
+        set: In, a place in ``word_bytes``. It holds from the first piece after a reset.
         i: In, a stream of pieces. ``i.ready`` does not depend on ``i.valid``.
         pause: In(1). No step is taken while it is high.
         last_step: Out(1), high in a word's last step.
-        o: Out(8 word_bytes), the word, from 2 cycles after that until 1 after the next step.
+        o: Out, the word, from 2 cycles after that until 1 after the next step.
     """
 
-    def __init__(self, piece_bytes: int, word_bytes: int) -> None:
+    def __init__(self, piece_bytes: int, word_bytes: Sequence[int]) -> None:
         self._piece_bytes, self._word_bytes = piece_bytes, word_bytes
-        ports = {"i": In(stream.Signature(8 * piece_bytes)), "o": Out(8 * word_bytes)}
-        super().__init__(ports | {"pause": In(1), "last_step": Out(1)})
+        self._steps = [ceil_div(length, piece_bytes) for length in word_bytes]
+        super().__init__(
+            {
+                "set": In(Choice(len(word_bytes))),
+                "i": In(stream.Signature(8 * piece_bytes)),
+                "o": Out(8 * max(word_bytes)),
+                "pause": In(1),
+                "last_step": Out(1),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        width, steps = 8 * self._piece_bytes, ceil_div(self._word_bytes, self._piece_bytes)
+        width, steps = 8 * self._piece_bytes, max(self._steps)
+        last = lookup([count - 1 for count in self._steps], self.set)
         needs_piece = Signal(init=1)
         step = wire(m, ~self.pause & (self.i.valid | ~needs_piece), "step")
         count = Signal(range(steps))
         m.d.comb += [
             self.i.ready.eq(~self.pause & needs_piece),
-            self.last_step.eq(step & (count == steps - 1)),
+            self.last_step.eq(step & (count == last)),
         ]
         with m.If(step):
-            m.d.sync += count.eq(Mux(count == steps - 1, 0, count + 1))
+            m.d.sync += count.eq(Mux(count == last, 0, count + 1))
 
         # The data follow a cycle behind the handshake, so that their enables are registers.
         piece, shift = Signal(width, reset_less=True, name="piece"), Signal()
         m.d.sync += [piece.eq(self.i.payload), shift.eq(step)]
-        if self._word_bytes % self._piece_bytes:
+        if any(length % self._piece_bytes for length in self._word_bytes):
             piece = self._align(m, piece, step, count, needs_piece)
         collected = Signal(steps * width, reset_less=True)
-        with m.If(shift):
-            m.d.sync += collected.eq(Cat(collected[width:], piece))
+        if len(set(self._steps)) == 1:
+            with m.If(shift):
+                m.d.sync += collected.eq(Cat(collected[width:], piece))
+        else:
+            piece, writing = wire(m, piece, "aligned"), Signal(steps, name="writing")
+            m.d.sync += writing.eq(Cat(step & (count == j) for j in range(steps)))
+            for place, written in zip(cut(collected, width), writing, strict=True):
+                with m.If(written):
+                    m.d.sync += place.eq(piece)
         m.d.comb += self.o.eq(collected)
         return m
 
@@ -93,18 +115,20 @@ class Collector(wiring.Component):
         self, m: Module, piece: Signal, step: Signal, count: Signal, needs_piece: Signal
     ) -> Value:
         """Return ``piece`` behind the bytes that the last word left over. Drive ``needs_piece``."""
-        unit = gcd(self._piece_bytes, self._word_bytes)  # sizes are counted in so many bytes
-        size, rest = self._piece_bytes // unit, self._word_bytes % self._piece_bytes // unit
+        unit = gcd(self._piece_bytes, *self._word_bytes)  # sizes are counted in so many bytes
+        size = self._piece_bytes // unit
+        rests = [(length // unit - 1) % size + 1 for length in self._word_bytes]
+        rest = lookup(rests, self.set)  # what a word takes of its last step's piece
         left = Signal(range(size))  # it wraps
         left_next = wire(m, (left - rest)[: len(left)], "left_next")
         with m.If(self.last_step):
             m.d.sync += left.eq(left_next)
+
+        def next_needs_piece(steps: int) -> Value:
+            return left_next < rest if steps == 1 else (count != steps - 2) | (left < rest)
+
         with m.If(step):
-            if self._word_bytes < self._piece_bytes:
-                m.d.sync += needs_piece.eq(left_next < rest)
-            else:
-                last_but_one = self._word_bytes // self._piece_bytes - 1
-                m.d.sync += needs_piece.eq((count != last_but_one) | (left < rest))
+            m.d.sync += needs_piece.eq(chosen_by_set(self.set, self._steps, next_needs_piece))
 
         previous, taken, offset = (
             Signal.like(piece, name="previous"),
@@ -141,16 +165,18 @@ class OneVector(Supply):
 
         slices_are_whole_pieces = (
             p.encoding == "nibble"
+            and all(other.m == p.m for other in config.sets)
             and p.m % config.elements == 0
             and config.elements % (2 * PIECE_BYTES) == 0
         )
         if slices_are_whole_pieces and filled_slices(config) > 1:
-            collector = Collector(PIECE_BYTES, config.elements // 2)
+            collector = Collector(PIECE_BYTES, [config.elements // 2])
             complete = self._chain_slices(m, collector, outlet)
         else:
-            collector = Collector(PIECE_BYTES, p.m_bytes)
+            collector = Collector(PIECE_BYTES, [each.m_bytes for each in config.sets])
+            m.d.comb += collector.set.eq(self.set)
             complete = collector.last_step
-            outlet.show_vector(decode(p, collector.o))
+            outlet.show_vector(decode(config, self.set, collector.o))
         m.submodules.collector = collector
         wiring.connect(m, splitter.o, collector.i)
 

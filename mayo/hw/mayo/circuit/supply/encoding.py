@@ -1,15 +1,24 @@
-"""Between an m-vector's bytes and its elements. Both encodings are only wiring."""
+"""Between an m-vector's bytes and its elements. For one set, both encodings are only wiring."""
 
 from amaranth import Cat, Const, Value
 
+from mayo.hw.mayo.circuit.sets import chosen_by_set
+from mayo.hw.mayo.config import Config
 from mayo.params import Params
 
 
-def decode(p: Params, packed: Value) -> Value:
-    """Return the m elements of the m-vector whose bytes begin ``packed``."""
-    if p.encoding == "nibble":
-        return packed[: 4 * p.m]
-    return Cat(packed[plane * p.m + j] for j in range(p.m) for plane in range(4))
+def decode(config: Config, number: Value, packed: Value) -> Value:
+    """Return the elements of the m-vector whose bytes begin ``packed``, for the set of this number.
+
+    Those beyond that set's m mean nothing.
+    """
+    if config.params.encoding == "nibble":
+        return packed[: 4 * config.params.m]
+
+    def from_planes(m: int) -> Value:
+        return Cat(packed[plane * m + j] for j in range(m) for plane in range(4))
+
+    return chosen_by_set(number, [p.m for p in config.sets], from_planes)
 
 
 def encode(p: Params, vector: Value) -> Value:

@@ -18,8 +18,8 @@ from mayo.hw.mayo.cycles.supply import AES_BLOCK_BYTES, Buffering, buffering, qu
 
 
 def _build_aes(config: Config) -> wiring.Component:
-    p, cores = config.params, config.aes_cores
-    blocks = ceil_div(max(p.P1_bytes + p.P2_bytes, p.n * p.m_bytes), AES_BLOCK_BYTES)
+    longest = max(max(p.P1_bytes + p.P2_bytes, p.n * p.m_bytes) for p in config.sets)
+    cores, blocks = config.aes_cores, ceil_div(longest, AES_BLOCK_BYTES)
     if config.aes == "tower" and not config.parts.aes:
         return TowerCounterMode(cores=cores, blocks=blocks)
     tables = {"tables": True} if config.aes == "tables" else {}
@@ -36,7 +36,7 @@ class Keystream(Supply):
     Ports, besides those of ``Supply``:
         start_P: In(1), which begins P1 and P2.
         public_seed: In(128), their key, with ``start_P``.
-        start_lambda: In(1), which begins lambda. A set that has no linear term ignores it.
+        start_lambda: In(1), which begins lambda. It is ignored if no set has a linear term.
         lambda_key: In(128), with ``start_lambda``.
         lambda_iv: In(128), with ``start_lambda``.
     """
@@ -87,7 +87,7 @@ class Keystream(Supply):
         key, iv = Signal(128, reset_less=True, name="key"), Signal(128, reset_less=True)
         m.d.comb += [start.eq(self.start_P), aes.key.eq(key)]
         m.d.sync += [aes.start.eq(start), key.eq(self.public_seed)]
-        if self._config.params.linear_term:
+        if any(p.linear_term for p in self._config.sets):
             m.d.comb += aes.iv.eq(iv)
             # The zero is the flip-flops' synchronous reset, and takes no LUT.
             m.d.sync += [iv.eq(Mux(self.start_P, 0, self.lambda_iv)), of_lambda.eq(~self.start_P)]
@@ -98,12 +98,14 @@ class Keystream(Supply):
 
     def _regroup(self, m: Module, aes: wiring.Component, vectors: stream.Interface) -> None:
         """Cut the AES's blocks into m-vectors, with no loss of rate."""
-        p, word_bytes = self._config.params, AES_BLOCK_BYTES * self._config.aes_cores
-        m.submodules.gearbox = gearbox = Gearbox(word_bytes, p.m_bytes, public=True)
+        config, word_bytes = self._config, AES_BLOCK_BYTES * self._config.aes_cores
+        gearbox = Gearbox(word_bytes, *(p.m_bytes for p in config.sets), public=True)
+        m.submodules.gearbox = gearbox
         wiring.connect(m, aes.o, gearbox.i)
         m.d.comb += [
             gearbox.flush.eq(aes.start),
-            vectors.payload.eq(decode(p, gearbox.o.payload)),
+            gearbox.length.eq(self.set),
+            vectors.payload.eq(decode(config, self.set, gearbox.o.payload)),
             vectors.valid.eq(gearbox.o.valid),
             gearbox.o.ready.eq(vectors.ready),
         ]

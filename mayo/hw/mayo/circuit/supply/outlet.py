@@ -1,10 +1,13 @@
 """How the engine takes m-vectors: it claims one, and gets its slices a fixed time later."""
 
+from itertools import pairwise
+
 from amaranth import Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.expressions import select
+from mayo.hw.lib.expressions import lookup, select
+from mayo.hw.mayo.circuit.sets import chosen_by_set, set_port
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.supply import FETCH_CYCLES, check_lead, filled_slices
 
@@ -15,6 +18,8 @@ class Supply(wiring.Component):
     Latency: ``lead`` cycles, at least 3, from a claim to the first slice.
 
     Ports:
+        set: In, the number of the parameter set, whose m and ``slices`` are meant below. It changes
+            only between a reset and the first stream.
         available: Out(1), from a flip-flop. An m-vector may be claimed in this cycle.
         claim: In(1), only while ``available``, and ``config.slices`` cycles or more after the last.
             It may come late in its cycle.
@@ -26,11 +31,12 @@ class Supply(wiring.Component):
         check_lead(lead)
         self._config, self._lead = config, lead
         claiming = {"available": Out(1), "claim": In(1), "o": Out(4 * config.elements)}
-        super().__init__(claiming | ports)
+        super().__init__({"set": set_port(config)} | claiming | ports)
 
     def _delegate(self, m: Module, inner: "Supply") -> None:
         """Let the submodule ``inner`` answer the claims."""
         m.d.comb += [
+            inner.set.eq(self.set),
             self.available.eq(inner.available),
             inner.claim.eq(self.claim),
             self.o.eq(inner.o),
@@ -49,18 +55,24 @@ class Outlet:
 
     def __init__(self, m: Module, supply: Supply, config: Config, lead: int) -> None:
         self._m, self._o, self._slices = m, supply.o, filled_slices(config)
-        last = self._slices - 1
+        self._config, self._set = config, supply.set
+        self._lasts = [filled_slices(view) - 1 for view in config.views]
 
         claims = Signal(lead - FETCH_CYCLES)  # bit t: there was a claim t + 1 cycles ago
         m.d.sync += claims.eq(claims << 1 | supply.claim)
         self.claimed, self.fetch = claims[0], claims[-1]
 
         self.idle = Signal(init=1, name="idle")
-        self._index = Signal(range(self._slices), init=last, name="slice_index")
-        self.ending = self._index == last - 1 if last else self.fetch
+        self._index = Signal(range(self._slices), init=self._slices - 1, name="slice_index")
+        self.ending = chosen_by_set(
+            self._set, self._lasts, lambda last: self._index == last - 1 if last else self.fetch
+        )
+        self._resting = self._index == lookup(self._lasts, self._set)
+        if len(set(self._lasts)) > 1:  # a reset leaves the index at the longest vector's end
+            self._resting |= self.idle
         with m.If(self.fetch):
             m.d.sync += [self.idle.eq(0), self._index.eq(0)]
-        with m.Elif(self._index == last):
+        with m.Elif(self._resting):
             m.d.sync += self.idle.eq(1)
         with m.Else():
             m.d.sync += self._index.eq(self._index + 1)
@@ -79,3 +91,13 @@ class Outlet:
         with m.Else():
             m.d.sync += shown.eq(slices)
         m.d.comb += self._o.eq(shown)
+        if len({p.m for p in self._config.sets}) > 1:
+            self._clear_beyond_m(shown)
+
+    def _clear_beyond_m(self, shown: Signal) -> None:
+        """Give zeros for the rest of a set's last slice, by the flip-flops' reset too."""
+        m, elements = self._m, self._config.elements
+        ends = [(p.m - 1) % elements + 1 for p in self._config.sets]
+        for start, stop in pairwise(sorted({*ends, elements})):
+            with m.If(self._resting & lookup([int(end <= start) for end in ends], self._set)):
+                m.d.sync += shown[4 * start : 4 * stop].eq(0)

@@ -45,14 +45,17 @@ class P3Supply(Supply):
 
     def _add_queue(self, m: Module) -> VectorQueue:
         """Add a queue that never fills, and what writes to it."""
-        p = self._config.params
-        depth = BEAT_BYTES * beats(p.P3_bytes) // p.m_bytes  # tiny m-vectors also fit the padding
-        m.submodules.buffer = queue = VectorQueue(self._config, self._lead, depth)
-        m.submodules.collector = collector = Collector(BEAT_BYTES, p.m_bytes)
+        config, sets = self._config, self._config.sets
+        # Tiny m-vectors also fit the last word's padding.
+        depth = max(BEAT_BYTES * beats(p.P3_bytes) // p.m_bytes for p in sets)
+        m.submodules.buffer = queue = VectorQueue(config, self._lead, depth)
+        m.submodules.collector = collector = Collector(BEAT_BYTES, [p.m_bytes for p in sets])
+        m.d.comb += collector.set.eq(self.set)
         wiring.connect(m, wiring.flipped(self.i), collector.i)
         arriving = Signal(COLLECTOR_LATENCY)
         m.d.sync += arriving.eq(Cat(collector.last_step, arriving))
-        m.d.comb += [queue.i.valid.eq(arriving[-1]), queue.i.payload.eq(decode(p, collector.o))]
+        vector = decode(config, self.set, collector.o)
+        m.d.comb += [queue.i.valid.eq(arriving[-1]), queue.i.payload.eq(vector)]
         if self._opened:
             with m.If(self.push):
                 m.d.comb += [queue.i.valid.eq(1), queue.i.payload.eq(self.word)]
