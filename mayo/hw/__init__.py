@@ -8,6 +8,7 @@ from mayo.errors import WrongResult
 from mayo.hw.asic import AsicSynthesis, Energy
 from mayo.hw.fpga.routing import Routing
 from mayo.hw.fpga.synthesis import Synthesis
+from mayo.hw.host import BoundCore
 from mayo.hw.host.protocol import Response
 from mayo.hw.host.protocol import response as decode_response
 from mayo.hw.host.results import FaultDetected, Prediction, Run
@@ -25,6 +26,7 @@ __all__ = [
     "Ablation",
     "Accelerator",
     "AsicSynthesis",
+    "BoundCore",
     "Energy",
     "FaultDetected",
     "MedsAccelerator",

@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 import mayo
 from mayo import InvalidValue, hw, meds
 from mayo.hw.host import bind, core_class, heading, module_names, reports
-from mayo.hw.host.accelerator import BaseAccelerator, configured_by
+from mayo.hw.host.accelerator import BaseAccelerator
+from mayo.hw.host.keywords import configured_by
 from mayo.hw.host.options import option
 from mayo.hw.host.protocol import frame
 from mayo.hw.lib.commands import Command
@@ -69,7 +70,7 @@ def test_a_new_option_needs_only_its_declaration_even_if_another_core_has_its_na
     @configured_by(Wider)
     class Core(hw.Accelerator):
         def __init__(self, p, *, simulator=None, **options):
-            BaseAccelerator.__init__(self, MayoBlueprint(Wider(p, **options)), simulator)
+            BaseAccelerator.__init__(self, MayoBlueprint(Wider.of(p, **options)), simulator)
 
     assert inspect.signature(Core).parameters["preset"].default == "huge"
     with (
@@ -201,6 +202,7 @@ def test_a_core_with_other_parts_does_not_get_the_design_that_was_built():
 def test_the_public_methods_name_their_results_types(p):
     cls = core_class(p)
     (device,) = typing.get_args(typing.get_type_hints(cls.session)["return"])
+    device = typing.get_origin(device) or device
     for method in (cls.sign, cls.verify, device.sign, device.verify):
         assert issubclass(typing.get_origin(typing.get_type_hints(method)["return"]), hw.Run)
     assert typing.get_type_hints(cls.synthesize)["return"] == hw.Synthesis | hw.AsicSynthesis
@@ -222,5 +224,5 @@ def test_synth_reports_the_target_s_result_beside_the_paper_s():
         table = run_mayo("hw", "synth", "--set", "mayo1-r1").out
     assert synthesize.call_args.args[2] == "xc7"
     assert (report["format"], report["luts"]) == ("mayo-hw-synth", 1234)
-    assert report["options"]["sets"] == ["meds13220"]
+    assert (report["set"], "sets" in report["options"]) == ("meds13220", False)
     assert re.search(r"total +1,234 .*\nthe paper on Artix-7, quoted +106,000", table)

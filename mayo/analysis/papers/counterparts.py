@@ -20,7 +20,7 @@ def _figures(view: "BoundCore") -> _Figures:
     from mayo.analysis.papers import meds_paper
 
     core, p = view.core, view.params
-    if isinstance(core, hw.Accelerator):
+    if isinstance(core, hw.Accelerator) and len(core.sets) == 1:
         aes = core.options["aes"]
         if core.options["preset"] == "fast" and set(view.operations) == set(core.OPERATIONS):
             areas = published.table("hardware", "table5_fpga").where(set=p.name, aes=aes)

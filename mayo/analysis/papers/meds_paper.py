@@ -15,7 +15,6 @@ from mayo.analysis.papers.published import Row
 from mayo.errors import InvalidValue
 from mayo.hw import MedsAccelerator
 from mayo.hw.fpga.synthesis import Area
-from mayo.hw.host import BoundCore
 from mayo.hw.meds.blocks import BLOCKS, block_areas, block_cycles
 from mayo.hw.meds.config import OPERATIONS, PRESETS, official_sets
 from mayo.meds.params import Params
@@ -100,7 +99,7 @@ def _widths(core: MedsAccelerator) -> Row:
 
 def _cycles(core: MedsAccelerator, p: Params, *, simulate: bool = False) -> dict[str, int]:
     if simulate:
-        return {name: run.cycles for name, run in BoundCore(core, p).exercise().items()}
+        return {name: run.cycles for name, run in core.for_set(p).exercise().items()}
     return {operation: int(core.predict(p, operation)) for operation in OPERATIONS}
 
 

@@ -11,7 +11,7 @@ from mayo.analysis.security.attacks import LEVEL_BITS
 from mayo.analysis.security.estimates import LEAST_OFFICIAL_M
 from mayo.armv7m import formula
 from mayo.errors import InvalidValue
-from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.hw.mayo.blueprint import MayoBlueprint
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.formulas import Formulas, is_exact

@@ -10,7 +10,7 @@ from mayo.analysis.security import coverage
 from mayo.analysis.security.attacks import GATES
 from mayo.analysis.security.candidates import FIRMWARE_OBJECTIVES, Candidate
 from mayo.analysis.security.estimates import format_probability
-from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.params.names import parse_name
 
 FORMAT = Format("mayo-search")

@@ -25,8 +25,8 @@ from mayo.analysis.sweeps.points import (
     cycles_method,
 )
 from mayo.errors import InvalidValue
-from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.catalogue import OPTIONS
+from mayo.hw.host.protocol import MESSAGE_BYTES
 
 FORMAT = Format("mayo-hw-sweep")
 MOST_BYTES = 2**30  # which holds the JSON of the largest grid

@@ -16,8 +16,9 @@ from mayo.analysis.sweeps.points import (
     options_text,
 )
 from mayo.errors import InvalidValue
-from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator
+from mayo.hw.host.accelerator import BaseAccelerator
 from mayo.hw.host.catalogue import CORES, OPERATIONS, OPTIONS
+from mayo.hw.host.protocol import MESSAGE_BYTES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

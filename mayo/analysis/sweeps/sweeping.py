@@ -15,8 +15,8 @@ from mayo.analysis.sweeps.result import Sweep
 from mayo.errors import InvalidValue
 from mayo.hw import asic
 from mayo.hw.host import bind, core_class
-from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.catalogue import OPTIONS, merged
+from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.jobs.executors import Workers
 from mayo.jobs.grids import MOST_POINTS, Outcome, Work, axis_values, run_grid
 from mayo.registry import AnyParams, named

@@ -25,6 +25,33 @@ def any_parameter_set(name: str, look_up: Callable[[str], AnyParams] = named) ->
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+class _AddSets(argparse.Action):
+    """Add the sets that a flag names to ``args.sets``, and keep their first in ``args.params``."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        args: argparse.Namespace,
+        names: object,
+        flag: str | None = None,
+    ) -> None:
+        try:
+            args.sets = [*args.sets, *map(named, str(names).split(","))]
+        except InvalidParameters as error:
+            raise argparse.ArgumentError(self, str(error)) from None
+        args.params = args.sets[0]
+
+
+def add_sets_option(parser: argparse.ArgumentParser) -> None:
+    """Add ``--set NAMES`` for sets of any scheme. It gives ``args.sets``, and ``args.params``."""
+    about = (
+        f"the parameter set (such as {DEFAULT_SET} or meds13220), or several for one core, "
+        "with commas or by repeating the flag"
+    )
+    parser.add_argument("--set", dest="params", metavar="NAMES", action=_AddSets, help=about)
+    parser.set_defaults(sets=[])
+
+
 def add_set_option(
     parser: argparse.ArgumentParser, default: str | None = None, *, any_scheme: bool = False
 ) -> None:
@@ -53,6 +80,11 @@ def add_custom_set_options(
     With ``short``, ``-n`` may stand for ``--n``, and so on.
     """
     add_set_option(parser, any_scheme=any_scheme)
+    add_dimension_options(parser, short=short)
+
+
+def add_dimension_options(parser: argparse.ArgumentParser, *, short: bool) -> None:
+    """Add the options that describe a MAYO set, without ``--set``."""
     group = parser.add_argument_group("a set of your own, instead of --set")
     for name, meaning in _DIMENSIONS.items():
         flags = [f"--{name}", f"-{name}"] if short else [f"--{name}"]

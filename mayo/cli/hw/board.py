@@ -61,18 +61,25 @@ def _check(bound: BoundCore, args: argparse.Namespace) -> int:
     from mayo.kat.board import outcomes, records
 
     bound.core.blueprint.warn()
-    due = records(bound.params, args.count)
+    due = {
+        view.params: records(view.params, args.count) for view in options.chosen_sets(bound, args)
+    }
     with soc.Board(args.port) as board:
-        machine = soc.CoreOnBoard(board, bound.core, bound.params)
-        found = [outcome for record in due for outcome in outcomes(machine, record)]
-    failed = [outcome for outcome in found if not outcome.passed]
+        found = [
+            (p.name, outcome)
+            for p in due
+            for record in due[p]
+            for outcome in outcomes(soc.CoreOnBoard(board, bound.core, p), record)
+        ]
+    failed = [(name, outcome) for name, outcome in found if not outcome.passed]
     if args.json:
-        checks = [outcome._asdict() for outcome in found]
+        checks = [{"set": name, **outcome._asdict()} for name, outcome in found]
         print_json("hw-board-check", bound.describe() | {"checks": checks})
     else:
-        for outcome in failed:
-            print(f"record {outcome.record}: {outcome.check} FAILED")
-        print(f"{len(found) - len(failed)} of {len(found)} checks passed for {bound.params.name}")
+        for name, outcome in failed:
+            print(f"{name}, record {outcome.record}: {outcome.check} FAILED")
+        names = ", ".join(p.name for p in due)
+        print(f"{len(found) - len(failed)} of {len(found)} checks passed for {names}")
     return 1 if failed else 0
 
 

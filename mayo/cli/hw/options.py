@@ -5,7 +5,12 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from mayo.cli.common.arguments import DEFAULT_SET, add_custom_set_options, chosen_set
+from mayo.cli.common.arguments import (
+    DEFAULT_SET,
+    add_dimension_options,
+    add_sets_option,
+    chosen_set,
+)
 from mayo.errors import InvalidValue
 from mayo.hw.fpga import routing
 from mayo.hw.host import BoundCore, Option, bind, core_class
@@ -31,8 +36,9 @@ def add_option(parser: argparse._ActionsContainer, option: Option, **more: Any) 
 
 
 def add_core_options(parser: argparse.ArgumentParser) -> None:
-    """Add the flags of a set and of every core's options. ``chosen_core`` reads them."""
-    add_custom_set_options(parser, short=False, any_scheme=True)  # -o names an output file
+    """Add the flags of the sets and of every core's options. ``chosen_core`` reads them."""
+    add_sets_option(parser)
+    add_dimension_options(parser, short=False)  # -o names an output file
     parser.epilog = f"The default set is {DEFAULT_SET}."
     group = cache(parser.add_argument_group)  # one for each title
     for by_scheme in declarations().values():
@@ -82,7 +88,7 @@ def chosen_operations(args: argparse.Namespace) -> list[str] | None:
 
 
 def chosen_core(args: argparse.Namespace, **defaults: object) -> BoundCore:
-    """Return the core that the flags describe.
+    """Return the core that the flags describe, with the first set that they name.
 
     ``defaults`` are a command's own, such as ``preset="compact"``. Each holds unless the flags
     give that option, or ask for a core that cannot have it.
@@ -91,15 +97,21 @@ def chosen_core(args: argparse.Namespace, **defaults: object) -> BoundCore:
     if args.unified and given_set is not args.params:
         raise InvalidValue("--unified builds the MEDS core, so it does not take MAYO's dimensions")
     p = given_set or named(DEFAULT_MEDS_SET if args.unified else DEFAULT_SET)
+    sets = args.sets or [p]
     given = _given_options(args, core_class(p).scheme)
     for name, value in defaults.items():
         if name not in core_class(p).OPTIONS:
             continue
         with suppress(InvalidValue):
             with_default = {name: value} | given
-            bind(p, **with_default)
+            bind(sets, **with_default)
             given = with_default
-    return bind(p, **given, simulator=getattr(args, "simulator", None))
+    return bind(sets, **given, simulator=getattr(args, "simulator", None))
+
+
+def chosen_sets(bound: BoundCore, args: argparse.Namespace) -> list[BoundCore]:
+    """Return the chosen core with each set that the flags name, or with the default one."""
+    return [bound.core.for_set(p) for p in dict.fromkeys(args.sets)] or [bound]
 
 
 def _given_options(args: argparse.Namespace, scheme: str) -> dict[str, object]:

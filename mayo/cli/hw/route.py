@@ -36,11 +36,14 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         printing.print_document(report)
         return 0
+    by_set = report.get("operations_by_set", {view.params.name: report["operations"]})
     rows = [
-        (name, time["cycles"], f"{time['microseconds']:,.1f}")
-        for name, time in report["operations"].items()
+        (set_name, name, time["cycles"], f"{time['microseconds']:,.1f}")
+        for set_name, operations in by_set.items()
+        for name, time in operations.items()
     ]
-    times = Table("Predicted cycles, at that clock:", ("operation", "cycles", "microseconds"), rows)
+    columns = "set", "operation", "cycles", "microseconds"
+    times = Table("Predicted cycles, at that clock:", columns, rows)
     printing.print_core(view)
     print(*result.tables(), times, sep="\n\n")
     return 0

@@ -7,8 +7,7 @@ from mayo.cli.common.arguments import Subparsers, add_force_option, add_json_opt
 from mayo.cli.common.streams import open_input, prepare_output
 from mayo.cli.hw import options, printing
 from mayo.hw.host import reports
-from mayo.hw.host.accelerator import MESSAGE_BYTES
-from mayo.hw.host.protocol import MAX_MESSAGE_BYTES
+from mayo.hw.host.protocol import MAX_MESSAGE_BYTES, MESSAGE_BYTES
 
 
 def register(commands: Subparsers) -> None:
@@ -21,7 +20,9 @@ def register(commands: Subparsers) -> None:
     )
     parser.add_argument("--seed", metavar="HEX", help="the keys' seed (default: 00 01 02 ...)")
     parser.add_argument("--randomizer", metavar="HEX", help="default: zeros")
-    parser.add_argument("--vcd", metavar="FILE", help="write the waveform; of signing, for all")
+    parser.add_argument(
+        "--vcd", metavar="FILE", help="write the waveform; of the first set's signing, for all"
+    )
     options.add_simulator_option(parser)
     add_force_option(parser)
     add_json_option(parser)
@@ -41,24 +42,31 @@ def _message(path: str | None) -> bytes:
 
 
 def run(args: argparse.Namespace) -> int:
-    bound = options.chosen_core(args)
-    bound.core.blueprint.warn()
+    first = options.chosen_core(args)
+    first.core.blueprint.warn()
     prepare_output(args.vcd, args.message, force=args.force)
     seed, randomizer = _hex(args.seed, "--seed"), _hex(args.randomizer, "--randomizer")
-    report = reports.simulation(
-        bound,
-        options.chosen_operations(args),
-        message=_message(args.message),
-        seed=seed,
-        randomizer=randomizer,
-        vcd=args.vcd,
-        force=args.force,
-    )
+    message, views = _message(args.message), options.chosen_sets(first, args)
+    results = [
+        reports.simulation(
+            bound,
+            options.chosen_operations(args),
+            message=message,
+            seed=seed,
+            randomizer=randomizer,
+            vcd=args.vcd if bound is views[0] else None,
+            force=args.force,
+        )
+        for bound in views
+    ]
     if args.json:
-        printing.print_document(report)
+        printing.print_document(reports.of_several_sets(results))
         return 0
-    printing.print_cycles(bound, report)
-    signing, length = report["operations"].get("sign"), report["message_bytes"]
-    restarts = f" Restarts: {signing['restarts']}." if signing else ""
-    print(f"\nThe results equal the reference's. The message has {length:,} bytes.{restarts}")
+    for bound, report in zip(views, results, strict=True):
+        if bound is not views[0]:
+            print()
+        printing.print_cycles(bound, report)
+        signing, length = report["operations"].get("sign"), len(message)
+        restarts = f" Restarts: {signing['restarts']}." if signing else ""
+        print(f"\nThe results equal the reference's. The message has {length:,} bytes.{restarts}")
     return 0

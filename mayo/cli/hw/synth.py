@@ -54,5 +54,5 @@ def run(args: argparse.Namespace) -> int:
         return 0
     print(*result.tables(), sep="\n\n")
     if args.energy:
-        print("", *view.core.energy(**cells, progress=show_progress()).tables(), sep="\n")
+        print("", *view.energy(**cells, progress=show_progress()).tables(), sep="\n")
     return 0

@@ -3,6 +3,7 @@
 ``levels`` holds the value of every net, and ``toggles`` counts its changes.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -138,6 +139,11 @@ class Simulator:
         self._set(rst=1, m_axis_tready=1)
         self._cycle()
         self._set(rst=0)
+
+    def drive(self, inputs: Mapping[str, int]) -> None:
+        """Give some input ports these values from now on, and let one cycle pass."""
+        self._set(**inputs)
+        self._cycle()
 
     def _set(self, **values: int) -> None:
         for port, value in values.items():

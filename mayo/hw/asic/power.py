@@ -84,12 +84,12 @@ class Meter:
 
     def __init__(self, netlist: Netlist, library: Library) -> None:
         self._library_name = library.name
-        self._simulator, self._model = Simulator(netlist), Model(netlist, library)
+        self.simulator, self._model = Simulator(netlist), Model(netlist, library)
         self._runs: dict[str, Activity] = {}
 
     def run(self, name: str, packet: bytes, *, expected: int, limit: int, progress: bool) -> bytes:
         """Return the response to a request. ``expected`` and ``limit`` count cycles."""
-        run = self._simulator.exchange(packet, expected=expected, limit=limit, progress=progress)
+        run = self.simulator.exchange(packet, expected=expected, limit=limit, progress=progress)
         self._runs[name] = run
         return run.packet
 

@@ -6,7 +6,8 @@ with one of its sets.
 """
 
 from mayo.hw.host import reports
-from mayo.hw.host.bound import BoundCore, bind, core_class
+from mayo.hw.host.accelerator import BoundCore
+from mayo.hw.host.bound import bind, core_class
 from mayo.hw.host.options import Option
 
 __all__ = ["BoundCore", "Option", "bind", "core_class", "reports"]

@@ -1,27 +1,24 @@
 """The base of the accelerators: a blueprint with its simulator, its Verilog and the flows."""
 
-import inspect
-import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, overload
 
 from mayo._support.files import PathLike
+from mayo._support.formats import Document
 from mayo._support.inputs import boolean, one_of
 from mayo._support.tables import Table, Tabular
-from mayo.errors import InvalidValue, WrongResult
+from mayo.errors import InvalidValue
 from mayo.hw import asic
 from mayo.hw.fpga import routing, synthesis
-from mayo.hw.host import heading
+from mayo.hw.host import energy, heading
 from mayo.hw.host.blueprint import Blueprint
 from mayo.hw.host.device import BaseDevice
-from mayo.hw.host.examples import example, example_request
 from mayo.hw.host.module_names import check_module_name
-from mayo.hw.host.options import Option, declared
-from mayo.hw.host.protocol import response
+from mayo.hw.host.operations import Operations
+from mayo.hw.host.options import Option
 from mayo.hw.host.results import Run
-from mayo.hw.lib.commands import Command, Status
 from mayo.hw.sim.probe import Hook
 from mayo.hw.sim.simulation import SIMULATORS, Session, Simulation
 from mayo.hw.verilog.design import Design
@@ -31,7 +28,6 @@ from mayo.registry import AnyParams
 if TYPE_CHECKING:
     from amaranth.lib.wiring import Component
 
-MESSAGE_BYTES = 32  # of the message that cycles are given for, unless another is named
 TARGETS = (*synthesis.TARGETS, "asic")
 SIMULATOR = Option(
     str, "the simulator (default: the first that can run)", choices=SIMULATORS, name="simulator"
@@ -39,9 +35,10 @@ SIMULATOR = Option(
 
 
 class BaseAccelerator(Tabular):
-    """A generated core. A scheme adds its constructor, its operations and their packets.
+    """A generated core. ``for_set`` gives its operations, and a scheme adds its constructor.
 
-    ``blueprint`` and ``design`` are for the toolkit's own tools, and may change in any release.
+    ``blueprint``, ``design``, ``start`` and ``simulate`` are for the toolkit's own tools, and may
+    change in any release.
     """
 
     scheme: ClassVar[str]
@@ -55,9 +52,9 @@ class BaseAccelerator(Tabular):
         self.blueprint, self._simulator = blueprint, simulator
 
     @classmethod
-    def from_options(cls, p: Any, **options: Any) -> Self:
-        """Return a core that serves ``p``, given any of ``OPTIONS`` and ``SHORTHANDS``."""
-        return cls(p, **options)
+    def from_options(cls, sets: Sequence[Any], **options: Any) -> Self:
+        """Return a core that serves these sets, given any of ``OPTIONS`` and ``SHORTHANDS``."""
+        return cls(sets, **options)  # type: ignore[arg-type]
 
     @cached_property
     def design(self) -> Design:
@@ -68,6 +65,15 @@ class BaseAccelerator(Tabular):
     @cached_property
     def _simulation(self) -> Simulation:
         return Simulation(self.design, self._simulator)
+
+    @property
+    def sets(self) -> tuple[AnyParams, ...]:
+        """The parameter sets that the core serves. A request names one by its place here."""
+        return self.blueprint.sets
+
+    def for_set(self, p: AnyParams) -> "BoundCore":
+        """Return the core's operations for one of its ``sets``. They all share one circuit."""
+        return BoundCore(self, p)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -84,7 +90,7 @@ class BaseAccelerator(Tabular):
         return list(self.blueprint.warnings)
 
     @contextmanager
-    def _session(
+    def start(
         self,
         *,
         vcd: PathLike | None,
@@ -103,9 +109,8 @@ class BaseAccelerator(Tabular):
         self, p: AnyParams, packet: bytes, *, vcd: PathLike | None = None, force: bool = False
     ) -> Run[Any]:
         """Simulate one well-formed request for the set ``p``, from reset."""
-        with self._session(vcd=vcd, force=force) as session:
-            for port, value in self.blueprint.side_inputs(p, packet).items():
-                session.set_port(port, value)
+        with self.start(vcd=vcd, force=force) as session:
+            session.set_ports(self.blueprint.side_inputs(p, packet))
             return BaseDevice(self.blueprint, session).run(p, packet)
 
     def component(self) -> "Component":
@@ -166,20 +171,9 @@ class BaseAccelerator(Tabular):
 
         The gates' own results are checked against the reference.
         """
-        blueprint, p, message = self.blueprint, self.blueprint.sets[0], bytes(MESSAGE_BYTES)
-        meter = asic.energy_meter(self.design, blueprint.blocks, liberty, exclude_cells)
-        operands = example(p, message)
-        due = {"keygen": operands.public_key, "sign": operands.signature, "verify": b""}
-        for name in self.operations:
-            packet = example_request(blueprint, p, Command.of(name), operands, message)
-            expected = blueprint.expected_cycles(p, name)
-            limit = blueprint.longest_cycle_limit(len(packet))
-            answer = response(
-                meter.run(name, packet, expected=expected, limit=limit, progress=progress)
-            )
-            if (answer.status, answer.payload) != (Status.OK, due[name]):
-                raise WrongResult(f"{name} differs from the reference in the gates of {self!r}")
-        return meter.energy()
+        return self.for_set(self.blueprint.only_set).energy(
+            liberty=liberty, exclude_cells=exclude_cells, progress=progress
+        )
 
     def route(
         self,
@@ -211,44 +205,59 @@ class BaseAccelerator(Tabular):
 
     def __repr__(self) -> str:
         blueprint = self.blueprint
-        separator = ":" if blueprint.serves_several_sets else ","
-        return f"<{type(self).__name__} for {blueprint.set_names}{separator} {blueprint.settings}>"
+        return f"<{type(self).__name__} for {blueprint.set_names}: {blueprint.settings}>"
+
+
+class BoundCore(Operations[AnyParams]):
+    """What ``core.for_set(p)`` returns: the simulated ``core`` as an ``Implementation`` of a set.
+
+    This is how the tools use the cores of every scheme alike.
+    """
+
+    def __init__(self, core: BaseAccelerator, p: AnyParams) -> None:
+        core.blueprint.require(p)
+        self.core, self._set = core, p
+
+    @property
+    def _core(self) -> BaseAccelerator:
+        return self.core
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The core's design-time options."""
+        return self.core.options
+
+    @property
+    def operations(self) -> tuple[str, ...]:
+        """Those of "keygen", "sign" and "verify" that the core was built with."""
+        return self.core.operations
+
+    def energy(
+        self, *, liberty: asic.Liberty, exclude_cells: asic.Patterns = (), progress: bool = False
+    ) -> asic.Energy:
+        """Model the energy of this set's operations, as ``core.energy`` does for a core of one."""
+        return energy.of_operations(
+            self.core.blueprint,
+            self.core.design,
+            self.params,
+            liberty=liberty,
+            exclude_cells=exclude_cells,
+            progress=progress,
+        )
+
+    def describe(self) -> Document:
+        """Return what a report says of the set and the build, whose options list several sets."""
+        sets, options = self.core.sets, self.options
+        if len(sets) > 1:
+            options = {"sets": [p.name for p in sets]} | options
+        return {"set": self.params.name, "options": options}
+
+    def __repr__(self) -> str:
+        return f"<{self.params.name} on {self.core!r}>"
 
 
 def require_core(core: object) -> None:
     """Refuse an argument that is no accelerator."""
     if not isinstance(core, BaseAccelerator):
-        raise TypeError(f"the core must be an accelerator, not {type(core).__name__}")
-
-
-A = TypeVar("A", bound=BaseAccelerator)
-
-
-def configured_by(configuration: type) -> Callable[[type[A]], type[A]]:
-    """Make a configuration's options the ``OPTIONS`` of a core, and show them to ``help``.
-
-    The class's constructor must take its sets, ``simulator`` and ``**options``, in that order.
-    """
-
-    def decorate(cls: type[A]) -> type[A]:
-        cls.OPTIONS = declared(configuration)
-        signature = inspect.signature(cls.__init__)
-        this, sets, simulator, _ = signature.parameters.values()
-        keywords = [
-            simulator.replace(name=name, default=option.default, annotation=option.annotation)
-            for name, option in cls.OPTIONS.items()
-        ]
-        shown = signature.replace(parameters=[this, sets, *keywords, simulator])
-        cls.__init__.__signature__ = shown  # type: ignore[attr-defined]
-        entries = [_help_entry(option) for option in (*cls.OPTIONS.values(), SIMULATOR)]
-        cls.__doc__ = "\n".join([inspect.getdoc(cls) or "", "", *entries])
-        return cls
-
-    return decorate
-
-
-def _help_entry(option: Option) -> str:
-    text = f"{option.name:11} {option.description}"
-    if option.choices:
-        text += f". Choices: {', '.join(option.choices)}"
-    return textwrap.fill(text, 92, subsequent_indent=" " * 12)
+        hint = ": give the whole core, not its for_set(p)" if isinstance(core, BoundCore) else ""
+        raise TypeError(f"the core must be an accelerator, not {type(core).__name__}{hint}")

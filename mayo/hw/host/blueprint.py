@@ -11,7 +11,7 @@ from mayo._support.notices import warn
 from mayo.errors import InvalidValue
 from mayo.hw.host.protocol import Operands, checked_message, frame
 from mayo.hw.host.results import Prediction, Run
-from mayo.hw.lib.commands import LENGTH_BITS, WITH_MESSAGE, WITH_SLOT, Command
+from mayo.hw.lib.commands import LENGTH_BITS, SLOT_BITS, WITH_MESSAGE, WITH_SLOT, Command
 from mayo.keys.implementation import OPERATIONS
 from mayo.registry import AnyParams, scheme_of
 
@@ -42,7 +42,6 @@ class Blueprint(ABC, Generic[P]):
     blocks: ClassVar[Mapping[str, str]]  # the title in reports of each submodule that has one
     phases: ClassVar[tuple[str, ...]]  # in the order in which tables list them
     most_restarts: ClassVar[int]
-    serves_several_sets: ClassVar[bool]  # whether such a core is built for a list of sets
 
     def __init__(
         self,
@@ -90,6 +89,10 @@ class Blueprint(ABC, Generic[P]):
     def with_phases(self, run: Run[T], cycles: Mapping[int, int]) -> Run[T]:
         """Return a run with its phases, given the cycles for each value of the ``phase`` port."""
 
+    def memory_bits(self, p: P, operation: str) -> dict[str, int]:
+        """Return the bits of each data memory that an operation uses."""
+        raise InvalidValue(f"no formula gives the memories of a {self.scheme} core: synthesise it")
+
     @property
     def side_ports(self) -> dict[str, SidePort]:
         """The circuit's ports besides the clock, the reset, the two streams and ``phase``."""
@@ -124,6 +127,15 @@ class Blueprint(ABC, Generic[P]):
         return tuple(name for name in OPERATIONS if Command.of(name) in self.commands)
 
     @property
+    def only_set(self) -> P:
+        """The set of a core that has one. With several, this raises: the caller must name one."""
+        if len(self.sets) > 1:
+            raise InvalidValue(
+                f"this core serves {self.set_names}: choose one of them with for_set(p)"
+            )
+        return self.sets[0]
+
+    @property
     def set_names(self) -> str:
         return ", ".join(p.name for p in self.sets)
 
@@ -145,6 +157,9 @@ class Blueprint(ABC, Generic[P]):
 
     def require(self, p: P, *operations: str) -> None:
         """Raise unless the core serves the set ``p``, and has a command for each operation."""
+        if not isinstance(p, type(self.sets[0])):
+            kind = f"{self.scheme.lower()}.Params"
+            raise TypeError(f"the set must be a {kind}, not {brief(p)}: see {kind}.named")
         if p not in self.sets:
             raise InvalidValue(f"this core was built for {self.set_names}, not for {p.name}")
         for operation in operations:
@@ -154,6 +169,15 @@ class Blueprint(ABC, Generic[P]):
                 raise InvalidValue(
                     f"the operation must be {offered}, not {operation!r}: this core has no {lack}"
                 )
+
+    def checked_slot(self, slot: int) -> int:
+        """Return the number of a key slot, or refuse one that the core lacks."""
+        return whole_number(slot, "the key slot", least=0, most=self.key_slots - 1)
+
+    def number(self, p: P, command: Command, slot: int = 0) -> int:
+        """Return a request's second byte: the set's place in ``sets``, above any key slot."""
+        place = self.sets.index(p)
+        return self.checked_slot(slot) | place << SLOT_BITS if command in WITH_SLOT else place
 
     def request(
         self,
@@ -171,10 +195,7 @@ class Blueprint(ABC, Generic[P]):
         length, since the core itself judges that.
         """
         self.require(p, command.operation)
-        if command in WITH_SLOT:
-            number = whole_number(slot, "the key slot", least=0, most=self.key_slots - 1)
-        else:
-            number = self.sets.index(p)
+        number = self.number(p, command, slot)
         lengths, values = self.fields(p, command), self.field_values(p, command, operands, rng)
         fields = [
             as_bytes(value, name) if name == "signature" else exact_bytes(value, length, name)

@@ -1,8 +1,11 @@
 """A key pair and a signature by the reference, against which a core's results are checked."""
 
+import hashlib
+
 from mayo._support.inputs import exact_bytes
 from mayo.hw.host.blueprint import Blueprint, P
 from mayo.hw.host.protocol import Operands
+from mayo.hw.host.side_ports import ENTROPY_WORD_BYTES
 from mayo.hw.lib.commands import Command
 from mayo.registry import AnyParams, scheme_of
 
@@ -23,15 +26,22 @@ def example(
     return Operands(key.to_bytes(), key.public_key().to_bytes(), salt, signature)
 
 
+def example_masks(length: int) -> bytes:
+    """Return bytes that look random and are the same every time, as no example has a secret."""
+    return hashlib.shake_256(b"masks of an example").digest(length)
+
+
+def example_entropy(blueprint: Blueprint[P]) -> bytes:
+    """Return fixed words for the port ``entropy``, as many as seed the core."""
+    return example_masks(ENTROPY_WORD_BYTES * blueprint.entropy_words)
+
+
 def example_request(
     blueprint: Blueprint[P], p: P, command: Command, operands: Operands, message: bytes
 ) -> bytes:
     """Return a command's packet for an example, which is the same every time.
 
-    A key slot is the last. A masked core's masks are fixed, as nothing in an example is secret.
+    A key slot is the last, and a masked core's masks are ``example_masks``.
     """
-    masks = operands.secret_key[::-1]
     last_slot = blueprint.key_slots - 1
-    return blueprint.request(
-        p, command, operands, message, slot=last_slot, rng=lambda length: masks[:length]
-    )
+    return blueprint.request(p, command, operands, message, slot=last_slot, rng=example_masks)

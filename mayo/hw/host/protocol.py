@@ -9,8 +9,8 @@ from mayo.hw.lib.commands import LENGTH_BITS, SLOT_BITS, Command, Status
 from mayo.hw.lib.timing import BEAT_BYTES
 from mayo.registry import AnyParams
 
+MESSAGE_BYTES = 32  # of the message that cycles are given for, unless another is named
 MAX_MESSAGE_BYTES = 64 << 20  # of a simulated one: hashing it takes 20 million cycles
-ENTROPY_WORD_BYTES = 4  # of the port ``entropy``
 RESULTS = {  # what follows the header of a success, for each ordinary command that has something
     Command.KEYGEN: "public key",
     Command.GENERATE_KEY: "public key",

@@ -7,13 +7,24 @@ from mayo._support.files import PathLike
 from mayo._support.formats import Document, Format
 from mayo.hw import asic
 from mayo.hw.fpga.routing import Routing
-from mayo.hw.host.accelerator import MESSAGE_BYTES
-from mayo.hw.host.bound import BoundCore
+from mayo.hw.host.accelerator import BoundCore
+from mayo.hw.host.protocol import MESSAGE_BYTES
 
 SIMULATION = Format("mayo-hw-sim")
 LATENCY = Format("mayo-hw-latency")
 SYNTHESIS = Format("mayo-hw-synth")
 ROUTE = Format("mayo-hw-route")
+
+
+def of_several_sets(reports: Sequence[Document]) -> Document:
+    """Join one core's reports for some of its sets. A single report stays as it is.
+
+    The result is the first, with ``operations_by_set``: those of each report, by its set's name.
+    """
+    if len(reports) == 1:
+        return reports[0]
+    by_set = {report["set"]: report["operations"] for report in reports}
+    return reports[0] | {"operations_by_set": by_set}
 
 
 def simulation(
@@ -49,7 +60,7 @@ def latency(
     inputs = {"message_bytes": message_bytes, "restarts": restarts}
     results = {}
     for name in operations or bound.operations:
-        prediction = bound.predict(name, **inputs)
+        prediction = bound.predict(name, message_bytes=message_bytes, restarts=restarts)
         results[name] = {"cycles": prediction.cycles, "phases": prediction.phases}
     facts = {"method": "modelled", **inputs, "operations": results}
     return LATENCY.document(bound.describe() | facts)
@@ -67,13 +78,21 @@ def synthesis(
     result = bound.core.synthesize(target=target, liberty=liberty, exclude_cells=exclude_cells)
     facts = {"method": "synthesised", **result.to_dict()}
     if energy:
-        model = bound.core.energy(liberty=liberty, exclude_cells=exclude_cells)
+        model = bound.energy(liberty=liberty, exclude_cells=exclude_cells)
         facts["energy"] = {"method": "modelled", **model.to_dict()}
     return SYNTHESIS.document(bound.describe() | facts)
 
 
 def routed(bound: BoundCore, result: Routing) -> Document:
-    """Report a route. Each operation's time is its predicted cycles, at the routed clock."""
+    """Report a route. Each operation's time is its predicted cycles, at the routed clock.
+
+    A core of several sets has the times of them all, as ``of_several_sets`` gives them.
+    """
+    others = [bound.core.for_set(p) for p in bound.core.sets if p != bound.params]
+    return of_several_sets([_routed_set(view, result) for view in [bound, *others]])
+
+
+def _routed_set(bound: BoundCore, result: Routing) -> Document:
     times = {}
     for name in bound.operations:
         cycles = bound.predict(name).cycles

@@ -7,9 +7,8 @@ from mayo._support.formats import Document
 from mayo._support.inputs import boolean
 from mayo._support.notices import progress_bar
 from mayo._support.tables import Table, Tabular
-from mayo.hw.host import BoundCore
-from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.options import OptionValue
+from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
@@ -119,7 +118,7 @@ def ablation(
     with progress_bar(progress, total=len(_CHANGES), unit="circuit") as bar:
         for step, core in cores(p, aes=aes, simulator=simulator).items():
             if simulate:
-                runs = BoundCore(core, p).exercise()
+                runs = core.exercise()
                 phases = {name: runs[name].phases for name in OPERATIONS}
                 restarts = runs["sign"].restarts
             else:

@@ -60,12 +60,11 @@ class MayoBlueprint(Blueprint[Params]):
     }
     phases = tuple(phase.label for phase in Phase)
     most_restarts = MOST_RESTARTS
-    serves_several_sets = False
 
     def __init__(self, config: Config) -> None:
         self.config = config
         super().__init__(
-            (config.params,),
+            config.sets,
             config.commands,
             config.options,
             key_slots=config.key_slots,
@@ -175,7 +174,11 @@ class MayoBlueprint(Blueprint[Params]):
         return replace(run, phases=dict(phases))
 
     def resources(self) -> dict[str, int]:
-        totals = [sum(self.memory_bits(operation).values()) for operation in self.operations]
+        totals = [
+            sum(self.memory_bits(p, operation).values())
+            for p in self.sets
+            for operation in self.operations
+        ]
         return {"multipliers": self.multipliers, "memory_bits": max(totals)}
 
     @property
@@ -189,9 +192,9 @@ class MayoBlueprint(Blueprint[Params]):
         # the factor. A product of shared values multiplies every pair of shares.
         return in_alus + config.shares**2 * (SolverShape.of(config).lanes + 3)
 
-    def memory_bits(self, operation: str) -> dict[str, int]:
+    def memory_bits(self, p: Params, operation: str) -> dict[str, int]:
         """Return the bits of each data memory that an operation uses."""
-        config, p = self.config, self.config.params
+        config = self.config.for_set(p)
         used, scalars = self.program.footprints[Job[operation.upper()]], ScalarMap(p)
         scalar_words = {
             "keygen": scalars.O_words,

@@ -1,19 +1,21 @@
 """The MEDS core as users meet it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self, cast
 
 from mayo._support.files import PathLike
 from mayo.errors import InvalidValue
-from mayo.hw.host.accelerator import MESSAGE_BYTES, BaseAccelerator, configured_by
+from mayo.hw.host.accelerator import BaseAccelerator
+from mayo.hw.host.keywords import configured_by
 from mayo.hw.host.options import Option
+from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.hw.host.results import Prediction
 from mayo.hw.meds import latency
 from mayo.hw.meds.blueprint import MedsBlueprint, MedsRun
 from mayo.hw.meds.config import OPERATIONS, Config, Widths, checked_sets, official_sets
-from mayo.hw.meds.device import Device, Packets
+from mayo.hw.meds.device import MedsDevice, MedsPackets
 from mayo.hw.sim.probe import Hook
 from mayo.hw.soc import package
 from mayo.meds.params import Params
@@ -23,7 +25,8 @@ from mayo.meds.params import Params
 class MedsAccelerator(BaseAccelerator):
     """A generated core that signs and verifies with any of ``sets``, chosen at run time.
 
-    An operation's ``vcd`` names a file for its waveform, which only ``force`` may replace.
+    ``sign(p, ...)`` is short for ``for_set(p).sign(...)``, and so are the other methods that take a
+    set. An operation's ``vcd`` names a file for its waveform, which only ``force`` may replace.
     """
 
     scheme = MedsBlueprint.scheme
@@ -49,10 +52,16 @@ class MedsAccelerator(BaseAccelerator):
 
     @classmethod
     def from_options(
-        cls, p: Params, *, unified: bool = False, dsps: int | None = None, **options: Any
+        cls,
+        sets: Sequence[Params],
+        *,
+        unified: bool = False,
+        dsps: int | None = None,
+        **options: Any,
     ) -> Self:
-        """Return a core that serves ``p``, and if it is ``unified`` all official sets too."""
-        sets = [*official_sets(), p] if unified else [p]
+        """Return a core that serves these sets, and if it is ``unified`` all official sets too."""
+        if unified:
+            sets = [*official_sets(), *sets]
         if dsps is None:
             return cls(sets, **options)
         if options.keys() & {"preset", *Widths._fields}:
@@ -70,9 +79,9 @@ class MedsAccelerator(BaseAccelerator):
         return self.blueprint.config.widths.dsps
 
     @property
-    def packets(self) -> Packets:
+    def packets(self) -> MedsPackets:
         """Encoders of this core's requests, for a host or a testbench of your own."""
-        return Packets(self.blueprint)
+        return MedsPackets(self.blueprint)
 
     def sign(
         self,
@@ -85,8 +94,8 @@ class MedsAccelerator(BaseAccelerator):
         force: bool = False,
     ) -> MedsRun[bytes]:
         """Sign with 32 random bytes. Two signatures that share them give the key away."""
-        packet = self.packets.sign(p, secret_key, message, randomness)
-        return cast(MedsRun[bytes], self.simulate(p, packet, vcd=vcd, force=force))
+        run = self.for_set(p).sign(secret_key, message, randomness, vcd=vcd, force=force)
+        return cast(MedsRun[bytes], run)
 
     def verify(
         self,
@@ -102,25 +111,25 @@ class MedsAccelerator(BaseAccelerator):
 
         A malformed public key raises ``InvalidValue``.
         """
-        packet = self.packets.verify(p, public_key, signature, message)
-        return cast(MedsRun[bool], self.simulate(p, packet, vcd=vcd, force=force))
+        run = self.for_set(p).verify(public_key, signature, message, vcd=vcd, force=force)
+        return cast(MedsRun[bool], run)
 
     @contextmanager
     def session(
         self, *, vcd: PathLike | None = None, force: bool = False, on_cycle: Hook | None = None
-    ) -> Iterator[Device]:
+    ) -> Iterator[MedsDevice]:
         """Start one simulation, and yield the device that takes requests of any of the sets in it.
 
         ``on_cycle`` gets a ``Probe`` in each cycle.
         """
-        with self._simulation.session(vcd=vcd, force=force, on_cycle=on_cycle) as session:
-            yield Device(self.blueprint, session)
+        with self.start(vcd=vcd, force=force, on_cycle=on_cycle) as session:
+            yield MedsDevice(self.blueprint, session)
 
     def predict(
         self, p: Params, operation: str, *, message_bytes: int = MESSAGE_BYTES, restarts: int = 0
     ) -> Prediction:
         """Return the cycles of "sign" or "verify" by formula, without any circuit."""
-        return self.blueprint.predict(p, operation, message_bytes, restarts)
+        return self.for_set(p).predict(operation, message_bytes=message_bytes, restarts=restarts)
 
     def predict_stages(self, p: Params) -> dict[str, int]:
         """Return each stage's cycles for one round, by formula. The slowest sets the pace."""

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from mayo._support.extras import require
 from mayo._support.inputs import Rng
-from mayo.hw.host.accelerator import MESSAGE_BYTES
 from mayo.hw.host.blueprint import Blueprint, T
-from mayo.hw.host.protocol import Operands
+from mayo.hw.host.protocol import MESSAGE_BYTES, Operands
 from mayo.hw.host.results import Run
 from mayo.hw.lib.commands import Command
 from mayo.hw.meds import latency, protocol
@@ -45,7 +44,6 @@ class MedsBlueprint(Blueprint[Params]):
     }
     phases = tuple(phase.name.lower() for phase in Phase)
     most_restarts = 0xFFFF  # as many as a response's header can count
-    serves_several_sets = True
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -59,11 +57,6 @@ class MedsBlueprint(Blueprint[Params]):
 
     def resources(self) -> dict[str, int]:
         return {"multipliers": self.config.widths.dsps}
-
-    def require(self, p: Params, *operations: str) -> None:
-        if not isinstance(p, Params):
-            raise TypeError(f"the first argument must be a meds.Params, not {type(p).__name__}")
-        super().require(p, *operations)
 
     def fields(self, p: Params, command: Command) -> dict[str, int]:
         return protocol.fields(p, command)

@@ -1,19 +1,19 @@
 """What is fixed when a MEDS core is generated, and the shapes that follow from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from mayo.errors import InvalidParameters, InvalidValue
+from mayo.errors import InvalidParameters
 from mayo.hw.host.options import Limit, OptionValue, checked, option
+from mayo.hw.host.sets import distinct_sets
 from mayo.hw.lib.commands import Command
 from mayo.hw.lib.timing import BEAT_BYTES, ceil_div
 from mayo.hw.meds.folding import can_fold, fold_bounds
 from mayo.meds.params import Params
 
 OPERATIONS = ("sign", "verify")
-MAX_SETS = 16
 WORD_BITS = 8 * BEAT_BYTES  # of the streams, of Keccak, and of the memories of seeds and keys
 WORD_NIBBLES = 2 * BEAT_BYTES
 ADD_LATENCY = 1
@@ -55,14 +55,8 @@ PRESETS: dict[str, dict[int | None, Widths]] = {
 
 def checked_sets(sets: object) -> tuple[Params, ...]:
     """Return the sets of one build, or say why no core can serve them."""
-    if isinstance(sets, Params):
-        sets = [sets]
-    if isinstance(sets, str | bytes) or not isinstance(sets, Iterable):
-        raise TypeError(f"sets must be a list of meds.Params, not {type(sets).__name__}")
-    listed = tuple(sets)
-    for p in listed:
-        if not isinstance(p, Params):
-            raise TypeError(f"sets must hold meds.Params, not {p!r}: see meds.Params.named")
+    distinct = distinct_sets(sets, Params, "meds.Params")
+    for p in distinct:
         if not can_fold(p.q):
             raise InvalidParameters(
                 f"folding needs a prime of at least 2/3 of the next power of two, not {p.q}"
@@ -72,9 +66,6 @@ def checked_sets(sets: object) -> tuple[Params, ...]:
                 "the core needs tree seeds and digests of whole 64-bit words, "
                 f"not of {p.tree_seed_bytes} and {p.digest_bytes} bytes"
             )
-    distinct = tuple(dict.fromkeys(listed))
-    if not 1 <= len(distinct) <= MAX_SETS:
-        raise InvalidValue(f"a core serves 1 to {MAX_SETS} parameter sets, not {len(distinct)}")
     return distinct
 
 

@@ -1,45 +1,44 @@
-"""The MEDS core's requests: as packets, and sent to a running simulation."""
+"""The MEDS core's packets and running simulation, whose methods take the set first."""
 
 from typing import cast
 
 from mayo.hw.host.blueprint import Blueprint
 from mayo.hw.host.device import BaseDevice
-from mayo.hw.host.protocol import Operands
-from mayo.hw.lib.commands import Command
+from mayo.hw.host.packets import Packets
 from mayo.hw.meds.blueprint import MedsRun
 from mayo.meds.params import Params
 
 
-class Packets:
+class MedsPackets:
     """Each method returns the bytes of a request. ``hw.decode_response`` reads the answer."""
 
     def __init__(self, blueprint: Blueprint[Params]) -> None:
-        self._blueprint = blueprint
+        self._packets = Packets(blueprint)
+
+    def for_set(self, p: Params) -> Packets[Params]:
+        """Return the encoders for one of the core's sets."""
+        return self._packets.for_set(p)
 
     def sign(self, p: Params, secret_key: bytes, message: bytes, randomness: bytes) -> bytes:
         """Sign with 32 random bytes."""
-        operands = Operands(secret_key=secret_key, randomizer=randomness)
-        return self._blueprint.request(p, Command.SIGN, operands, message)
+        return self.for_set(p).sign(secret_key, message, randomness)
 
     def verify(self, p: Params, public_key: bytes, signature: bytes, message: bytes) -> bytes:
         """Check a signature."""
-        operands = Operands(public_key=public_key, signature=signature)
-        return self._blueprint.request(p, Command.VERIFY, operands, message)
+        return self.for_set(p).verify(public_key, signature, message)
 
 
-class Device(BaseDevice[Params]):
+class MedsDevice(BaseDevice[Params]):
     """A MEDS core in a running simulation. Each method sends a request, and returns its run."""
 
     def sign(
         self, p: Params, secret_key: bytes, message: bytes, randomness: bytes
     ) -> MedsRun[bytes]:
         """Sign with 32 random bytes. The run's ``output`` is the signature."""
-        packet = Packets(self._blueprint).sign(p, secret_key, message, randomness)
-        return cast(MedsRun[bytes], self.run(p, packet))
+        return cast(MedsRun[bytes], self.for_set(p).sign(secret_key, message, randomness))
 
     def verify(
         self, p: Params, public_key: bytes, signature: bytes, message: bytes
     ) -> MedsRun[bool]:
         """Check a signature. The run's ``output`` says whether it is valid."""
-        packet = Packets(self._blueprint).verify(p, public_key, signature, message)
-        return cast(MedsRun[bool], self.run(p, packet))
+        return cast(MedsRun[bool], self.for_set(p).verify(public_key, signature, message))

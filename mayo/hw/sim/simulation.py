@@ -1,7 +1,7 @@
 """Choosing a simulator, and sending a running core packets with it."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Protocol
@@ -49,6 +49,11 @@ class Session:
     def set_port(self, name: str, value: int) -> None:
         """Drive one of the design's ``side_ports`` from now on. Each starts at zero."""
         self._usable().set_port(name, value)
+
+    def set_ports(self, values: Mapping[str, int]) -> None:
+        """Drive several of them."""
+        for name, value in values.items():
+            self.set_port(name, value)
 
     def port(self, name: str) -> int:
         """Return what one of them shows in this cycle."""

@@ -16,7 +16,7 @@ from mayo.hw.meds.config import PRESETS, official_sets
 from mayo.hw.verilog.design import Design
 from mayo.meds.params import Params as MedsParams
 from mayo.params import Params
-from mayo.registry import named
+from mayo.registry import AnyParams, named
 
 Setting = str | int | bool  # the value of a core's option
 
@@ -37,8 +37,13 @@ class Job(NamedTuple):
     designs: Callable[[], Sequence[Design]]
 
 
+def _sets(names: str) -> list[AnyParams]:
+    """Return the sets of one core, whose names stand between commas as they do after --set."""
+    return [named(name) for name in names.split(",")]
+
+
 def _one_core(set_name: str, options: dict[str, Setting]) -> Callable[[], list[Design]]:
-    return lambda: [bind(named(set_name), **options).core.design]
+    return lambda: [bind(_sets(set_name), **options).core.design]
 
 
 def _mayo_core(set_name: str, options: Document) -> hw.Accelerator:
@@ -49,7 +54,7 @@ def synthesis(set_name: str, *, minutes: float, **options: Setting) -> Job:
     """Synthesise a core for Xilinx 7-series."""
 
     def run() -> Document:
-        return reports.synthesis(bind(named(set_name), **options))
+        return reports.synthesis(bind(_sets(set_name), **options))
 
     command = spell("hw synth", {"set": set_name, **options})
     return Job(command, methods.SYNTHESIS, minutes, run, _one_core(set_name, options))
@@ -59,7 +64,7 @@ def asic(set_name: str, *, liberty: str, minutes: float, **options: Setting) -> 
     """Map a core to the Liberty files in a folder, and model its energy."""
 
     def run() -> Document:
-        core = bind(named(set_name), **options)
+        core = bind(_sets(set_name), **options)
         return reports.synthesis(core, target="asic", energy=True, liberty=[liberty])
 
     flow = {"target": "asic", "energy": True, "liberty": liberty}
@@ -71,7 +76,7 @@ def route(set_name: str, *, device: str, minutes: float, **options: Setting) -> 
     """Place and route a core for a Lattice ECP5."""
 
     def run() -> Document:
-        view = bind(named(set_name), **options)
+        view = bind(_sets(set_name), **options)
         return reports.routed(view, view.core.route(device=device))
 
     command = spell("hw route", {"set": set_name, **options, "device": device})
@@ -82,10 +87,13 @@ def simulation(set_name: str, *, minutes: float, **options: Setting) -> Job:
     """Simulate each operation of a core, and check it against the reference."""
 
     def run() -> Document:
-        report = reports.simulation(bind(named(set_name), simulator="verilator", **options))
-        for operation in report["operations"].values():
-            del operation["output"]  # nothing shows a key or a signature
-        return report
+        sets = _sets(set_name)
+        core = bind(sets, simulator="verilator", **options).core
+        results = [reports.simulation(core.for_set(p)) for p in sets]
+        for report in results:
+            for operation in report["operations"].values():
+                del operation["output"]  # nothing shows a key or a signature
+        return reports.of_several_sets(results)
 
     command = spell("hw sim", {"set": set_name, **options})
     return Job(command, methods.SIMULATION, minutes, run, _one_core(set_name, options))
@@ -239,6 +247,5 @@ def of_report(command: str, report: Document) -> Job | None:
     if report.get("target") == "asic":
         method = methods.ASIC
     options = dict(report["options"])
-    if len(options.pop("sets", ())) > 1:
-        options["unified"] = True
-    return Job(command, method, 0, partial(run_command, command), _one_core(report["set"], options))
+    set_names = ",".join(options.pop("sets", [report["set"]]))
+    return Job(command, method, 0, partial(run_command, command), _one_core(set_names, options))

@@ -15,7 +15,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from mayo._support.inputs import boolean, one_of, whole_number
-from mayo.hw.host.accelerator import MESSAGE_BYTES
+from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.hw.host.results import Prediction
 from mayo.hw.lib.timing import (
     AES_PIPELINED_LATENCY,

@@ -16,6 +16,12 @@ DEFAULT_CLOCK_MHZ = 50
 
 def require_no_side_ports(core: BaseAccelerator) -> None:
     """Refuse a core with ports that the board has nothing to drive with."""
+    if core.blueprint.entropy_words:
+        raise InvalidValue(
+            "the board has no true random source, which a masked core needs on its port entropy: "
+            "export the core and connect your own, or build it with protection='hardened' or, "
+            "for an experiment without masks, 'masks-off'"
+        )
     if ports := core.blueprint.side_ports:
         raise InvalidValue(
             f"the board has no fuses or key manager for the ports {', '.join(ports)}: "
