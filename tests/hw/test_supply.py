@@ -349,7 +349,7 @@ def run_p3(config, lead, gaps, *, buffered, stall_rate=0.0, seed=0, numbers=(0,)
 
     The model is checked unless the words stall. Return the cycles in which the last P3 came in.
     """
-    dut, rng = P3Supply(config, lead, buffered=buffered, opened=False), random.Random(seed)
+    dut, rng = P3Supply(config, lead, buffered=buffered), random.Random(seed)
     jobs, views, begin, ends = Jobs(dut), [config.views[number] for number in numbers], 3, []
     P3s = [rng.randbytes(view.params.P3_bytes + -view.params.P3_bytes % 8) for view in views]
 
@@ -415,30 +415,6 @@ def test_slices_are_right_whether_or_not_they_are_whole_pieces(m, slices, revisi
 
 def test_a_buffered_p3_comes_in_at_a_word_a_cycle_with_no_claim():
     assert run_p3(design(80, o=2), 4, [40], buffered=True) == 3 * 5
-
-
-@pytest.mark.parametrize(("slices", "o"), [(1, 3), (2, 1)])
-def test_an_opened_p3_gives_back_what_was_pushed(slices, o):
-    config, rng = design(11, slices, o=o), random.Random(1)
-    dut = P3Supply(config, 4, buffered=True, opened=True)
-    model = P3Model(config, 4, buffered=True)
-
-    async def testbench(ctx):
-        engine = Engine(ctx, dut, config, 4, rng)
-        for _ in range(2):
-            vectors = [rng.getrandbits(44) for _ in range(o * (o + 1) // 2)]
-            for vector in vectors:
-                await engine.tick(rng.choice([0, 0, 2]))
-                model.push(engine.now)
-                ctx.set(dut.word, vector)
-                ctx.set(dut.push, 1)
-                await engine.tick()
-                ctx.set(dut.push, 0)
-            await engine.take(vectors, model, EAGER)
-            await engine.drain()
-            assert not ctx.get(dut.available)
-
-    simulate(dut, testbench)
 
 
 def test_the_models_refuse_a_program_that_waits_for_ever():

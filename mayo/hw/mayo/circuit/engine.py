@@ -191,9 +191,7 @@ class Engine(wiring.Component):
         config, controller = self._config, self._controller
         if "verify" not in config.operations:
             return None
-        m.submodules.P3 = P3 = P3Supply(
-            config, Stage.OPERANDS, buffered=not config.folded, opened=False
-        )
+        m.submodules.P3 = P3 = P3Supply(config, Stage.OPERANDS, buffered=not config.folded)
         wiring.connect(m, self._intake.P3, P3.i)
         m.d.comb += [P3.claim.eq(controller.begun.P3), controller.met.P3.eq(P3.available)]
         return P3

@@ -301,10 +301,6 @@ class P3Model:
         vector = BEAT_BYTES * self._last_word // size  # the one that takes the last word
         self._end = t + vector * steps + self._last_word + 1 - beats(vector * size)
 
-    def push(self, t: int) -> None:
-        """Add an m-vector to the buffer in cycle ``t``."""
-        self._queue.append(t + 1)
-
     def claim(self, t: int) -> int:
         """Claim the next m-vector in the first possible cycle from ``t`` on, and return that."""
         if self._queue:

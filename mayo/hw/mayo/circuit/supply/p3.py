@@ -1,4 +1,4 @@
-"""The m-vectors of P3, from the request or from the engine itself."""
+"""The m-vectors of P3, from the request."""
 
 from amaranth import Cat, Module, Signal
 from amaranth.lib import stream, wiring
@@ -17,21 +17,15 @@ class P3Supply(Supply):
     """The m-vectors of one P3, after which it needs a reset. ``P3Model`` has the timing.
 
     If it is ``buffered`` it holds all of P3, so that the message behind it can be hashed while P1
-    and P2 stream. Otherwise it holds one m-vector, and pushes back. If it is ``opened``, which
-    needs the buffer, the engine may push a P3 of its own in the place of the request's.
+    and P2 stream. Otherwise it holds one m-vector, and pushes back.
 
     Ports, besides those of ``Supply``:
         i: In, a stream of P3's 64-bit words, the last one padded. ``i.ready`` is a register.
-        push: In(1), only if ``opened``. It adds ``word``, which is available in the next cycle.
-        word: In(4 m), only if ``opened``: the elements of an m-vector.
     """
 
-    def __init__(self, config: Config, lead: int, *, buffered: bool, opened: bool) -> None:
-        if opened and not buffered:
-            raise ValueError("a P3 that is opened in the core must be buffered")
-        self._buffered, self._opened = buffered, opened
-        pushing = {"push": In(1), "word": In(4 * config.params.m)} if opened else {}
-        super().__init__(config, lead, i=In(stream.Signature(8 * BEAT_BYTES)), **pushing)
+    def __init__(self, config: Config, lead: int, *, buffered: bool) -> None:
+        self._buffered = buffered
+        super().__init__(config, lead, i=In(stream.Signature(8 * BEAT_BYTES)))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -56,7 +50,4 @@ class P3Supply(Supply):
         m.d.sync += arriving.eq(Cat(collector.last_step, arriving))
         vector = decode(config, self.set, collector.o)
         m.d.comb += [queue.i.valid.eq(arriving[-1]), queue.i.payload.eq(vector)]
-        if self._opened:
-            with m.If(self.push):
-                m.d.comb += [queue.i.valid.eq(1), queue.i.payload.eq(self.word)]
         return queue
