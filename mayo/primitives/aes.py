@@ -181,11 +181,18 @@ def late_keys(builder: Builder, scratch: Value) -> Value:
 
 
 def encrypt(
-    builder: Builder, scratch: Value, keys: Value, places: Sequence[Place], length: int
+    builder: Builder,
+    scratch: Value,
+    keys: Value,
+    places: Sequence[Place],
+    length: int,
+    *,
+    adding: bool = False,
 ) -> None:
     """Write ``length`` bytes of keystream for each place, by AES instructions.
 
-    A position is a multiple of ``length``, and ``keys`` are the ``late_keys``.
+    A position is a multiple of ``length``, and ``keys`` are the ``late_keys``. With ``adding``,
+    the keystream is XORed into what is there.
     """
     register, offsets = ir.VectorType(I8, REGISTER), range(0, length, REGISTER)
     states = []
@@ -201,6 +208,8 @@ def encrypt(
         key = split(builder, key, REGISTER)[0]
         states = [_round_instruction(builder, state, key, number == 10) for state in states]
     for state, (place, offset) in zip(states, product(places, offsets), strict=True):
+        if adding:
+            state = builder.xor(state, read(builder, register, place.to, offset))
         write(builder, state, place.to, offset)
 
 
@@ -251,6 +260,18 @@ def write_range(stream: Address, start: int, end: int, scratch: Address) -> None
     """Write the bytes from ``start`` to ``end`` to their places, and up to STEP on each side."""
     for position in range(start & -STEP, end, STEP):
         step(stream + position, position, scratch)
+
+
+@emitter()
+def _add_step(builder: Builder, to: Value, position: Value, scratch: Value) -> None:
+    encrypt(builder, scratch, late_keys(builder, scratch), [Place(position, to)], STEP, adding=True)
+
+
+@kernel
+def add_range(stream: Address, start: int, end: int, scratch: Address) -> None:
+    """Like ``write_range``, but XOR the bytes into their places. It needs AES instructions."""
+    for position in range(start & -STEP, end, STEP):
+        _add_step(stream + position, position, scratch)
 
 
 @inlined

@@ -57,9 +57,11 @@ class NumbaBackend(MayoBackend[Memory, Memory]):
             return Workspace(self.layout)
 
     def public_key(self, seed: bytes) -> bytes:
-        out = bytearray(self.public_key_bytes)
-        self.run(entries.generate_keys, seed, out)
-        return bytes(out)
+        workspace = self._take_workspace()
+        entries.generate_keys.call(workspace.address, seed, workspace.public_key)
+        public_key = bytes(workspace.public_key)
+        self.idle.append(workspace)
+        return public_key
 
     def expand_secret(self, seed: bytes) -> Memory:
         key = SecretMemory(self.layout.secret_key_size)

@@ -12,8 +12,7 @@ from mayo.backends.cpu import stages
 from mayo.backends.cpu.keygen import (
     P2_of,
     encode,
-    expand_P,
-    expand_P3,
+    expand_public,
     expand_secret,
     turn_B_into_L,
     write_public_key,
@@ -123,8 +122,7 @@ def expand_secret_key(workspace: int, key: int, seed: bytes) -> None:
 @Entry
 def expand_public_key(workspace: int, key: int, public_key: bytes) -> None:
     w = fields_at(workspace)
-    P1 = expand_P(w, address_of(public_key), w.streamed)
-    expand_P3(w, address_of(public_key))
+    P1 = expand_public(w, address_of(public_key), w.streamed)
     copy(key, P2_of(w), w.n * w.o * w.m_bytes)
     store_panels(w, key + w.public_key_panels, P1.rows)
 
@@ -145,8 +143,7 @@ def encode_secret_key(workspace: int, out: int, seed: bytes) -> None:
 def encode_public_key(workspace: int, out: int, public_key: bytes) -> None:
     """Write the specification's epk: P1, P2 and P3. See ``encode`` for overruns."""
     w = fields_at(workspace)
-    expand_P(w, address_of(public_key), 0)
-    expand_P3(w, address_of(public_key))
+    expand_public(w, address_of(public_key), 0)
     encode(w, out, w.P, w.P1_bytes + w.P2_bytes)
     out, P3 = out + w.P1_bytes + w.P2_bytes, P2_of(w) + w.P2_bytes
     for i in range(w.o):

@@ -43,7 +43,7 @@ def as_factors(w: Fields, vectors: Rows, length: int) -> Factors:
 @inlined
 def PT_S_product(w: Fields, S: Factors) -> Product:
     """P1^T S, which goes to ``w.PT_S``."""
-    return Product(w.PT_S, 0, S, w.k, Rows(w.S_strip, w.strip_stride))
+    return Product(w.PT_S, S, w.k, Rows(w.S_strip, w.strip_stride))
 
 
 @kernel

@@ -7,7 +7,7 @@ from mayo.backends.cpu.packing import pack_rows, unpack
 from mayo.backends.cpu.products import product
 from mayo.backends.cpu.stages import lap
 from mayo.backends.cpu.triangle import P1Source, Product, is_streamed, no_product, times_P1
-from mayo.backends.cpu.workspace import PK_SEED_BYTES, STREAM_REACH, Fields
+from mayo.backends.cpu.workspace import CAN_STREAM, PK_SEED_BYTES, STREAM_REACH, Fields
 from mayo.primitives import aes
 from mayo.primitives.jit import Address, inlined, kernel
 from mayo.primitives.keccak import Hash, compute_hash
@@ -22,35 +22,57 @@ def O_of(w: Fields, key: Address) -> Factors:
 
 @inlined
 def P2_of(w: Fields) -> Address:
-    """Where ``expand_P`` leaves P2, and ``expand_P3`` puts P3 below it."""
+    """Where P2 lies if it is stored, with room for P3 below it."""
     return w.P + w.P1_bytes
 
 
 @inlined
-def B_product(w: Fields, key: Address) -> Product:
-    """B = P1^T O + P2, which an expanded key holds.
+def P1T_O_product(w: Fields, key: Address) -> Product:
+    """P1^T O, which goes to the place of a key's B. ``add_P2`` completes it."""
+    return Product(key + w.key_B, O_of(w, key), w.o, Rows(w.O_strip, w.strip_stride))
+
+
+@kernel
+def add_P2(w: Fields, key: Address, P1: P1Source) -> None:
+    """Turn a key's P1^T O into B = P1^T O + P2. If P1 is streamed, P2 is never stored either.
 
     Departure from ExpandSK: B is L without P1 O. That halves the work, and signing gets
     V^T P1 O from the V^T P1 that it needs anyway.
     """
-    return Product(key + w.key_B, P2_of(w), O_of(w, key), w.o, Rows(w.O_strip, w.strip_stride))
+    B = key + w.key_B
+    if CAN_STREAM and is_streamed(P1):
+        aes.add_range(B - w.P1_bytes, w.P1_bytes, w.P1_bytes + w.P2_bytes, w.aes_scratch)
+    else:
+        xor_into(B, P2_of(w), w.P2_bytes)
+    lap(w, stages.AES)
 
 
 @kernel
 def expand_P(w: Fields, seed_pk: Address, streamed: int) -> P1Source:
-    """Write P2 to its place in ``w.P``, and P1 too unless it is to be ``streamed``."""
+    """Begin the keystream, and write P1 and P2 to ``w.P`` unless they are to be ``streamed``."""
     length = w.P1_bytes + w.P2_bytes
     aes.begin(w.aes_scratch, length + STREAM_REACH, seed_pk, w.zeros)
     if w.bitsliced:
         convert_keystream(w.P, w.P + w.sliced_gap, length, w.m_bytes, w.aes_scratch)
-    else:
-        aes.write_range(w.P, w.P1_bytes if streamed else 0, length, w.aes_scratch)
+    elif not streamed:
+        aes.write_range(w.P, 0, length, w.aes_scratch)
     lap(w, stages.AES)
     return P1Source(0, 0 if streamed else w.P)
 
 
 @kernel
-def expand_P3(w: Fields, public_key: Address) -> None:
+def expand_public(w: Fields, public_key: Address, streamed: int) -> P1Source:
+    """Write P2 above P3 from ``P2_of(w)`` on, and return where P1 can be had."""
+    P1 = expand_P(w, public_key, streamed)
+    if streamed:
+        aes.write_range(w.P, w.P1_bytes, w.P1_bytes + w.P2_bytes, w.aes_scratch)
+        lap(w, stages.AES)
+    _expand_P3(w, public_key)
+    return P1
+
+
+@kernel
+def _expand_P3(w: Fields, public_key: Address) -> None:
     """Write P3 below P2, with zeros below its diagonal, so that they are one n x o matrix."""
     o, m_bytes, end_of_P2 = w.o, w.m_bytes, P2_of(w) + w.P2_bytes
     P3, row = end_of_P2 + w.sliced_gap, public_key + PK_SEED_BYTES
@@ -86,8 +108,9 @@ def expand_secret(w: Fields, key: Address, seed: Address, streamed: int) -> P1So
     lap(w, stages.HASHING)
     prepare_O(w, key)
     P1 = expand_P(w, key + w.key_hashed, streamed)
-    times_P1(w, P1, B_product(w, key), no_product())
+    times_P1(w, P1, P1T_O_product(w, key), no_product())
     lap(w, stages.ONE_PASS if is_streamed(P1) else stages.OT_P1)
+    add_P2(w, key, P1)
     return P1
 
 

@@ -2,7 +2,7 @@
 
 from mayo.backends.cpu.factors import Factors
 from mayo.backends.cpu.panels import multiply_panel
-from mayo.primitives.jit import Address, inlined, kernel
+from mayo.primitives.jit import Address, kernel
 from mayo.primitives.memory import Rows
 from mayo.primitives.vector import WIDTH, load, store
 
@@ -17,37 +17,15 @@ def product(out: Rows, S: Factors, P: Address, rows: int, row_bytes: int) -> Non
         multiply_panel(Rows(out.start + x, out.stride), S, Rows(P + x, row_bytes), rows)
 
 
-@inlined
-def _write_vector(to: Address, source: Address, addend: Address, x: int, adding: bool) -> None:
-    value = load(source + x)
-    store(to + x, value ^ load(addend + x) if adding else value)
-
-
-@inlined
-def _transpose(
-    to: Address, addend: Address, source: Rows, shape: tuple[int, int], m_bytes: int, adding: bool
-) -> None:
-    rows, columns = shape
+@kernel
+def transpose(to: Address, source: Rows, rows: int, columns: int, m_bytes: int) -> None:
+    """Write the transpose of a matrix of m-vectors with no gaps, and up to a vector more."""
     for column in range(columns):
         entry = source.start + column * m_bytes
         for _ in range(rows):
-            _write_vector(to, entry, addend, 0, adding)
+            store(to, load(entry))
             x = WIDTH
             while x < m_bytes:
-                _write_vector(to, entry, addend, x, adding)
+                store(to + x, load(entry + x))
                 x += WIDTH
-            to, addend, entry = to + m_bytes, addend + m_bytes, entry + source.stride
-
-
-@kernel
-def transpose(
-    to: Address, addend: Address, source: Rows, rows: int, columns: int, m_bytes: int
-) -> None:
-    """Write the transpose of a matrix of m-vectors with no gaps, and up to a vector more.
-
-    Unless it is 0, ``addend`` is a matrix elsewhere, laid out as the result is, that is added.
-    """
-    if addend:
-        _transpose(to, addend, source, (rows, columns), m_bytes, True)
-    else:
-        _transpose(to, addend, source, (rows, columns), m_bytes, False)
+            to, entry = to + m_bytes, entry + source.stride

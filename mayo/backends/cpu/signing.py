@@ -10,8 +10,9 @@ from mayo.backends.cpu.evaluation import (
 )
 from mayo.backends.cpu.factors import Factors
 from mayo.backends.cpu.keygen import (
-    B_product,
     O_of,
+    P1T_O_product,
+    add_P2,
     expand_P,
     key_hash,
     prepare_O,
@@ -35,14 +36,16 @@ ATTEMPTS = 256
 def _multiply_P1(w: Fields, key: Address, P1: P1Source, V: Factors, lacks_B: bool) -> None:
     """Write P1^T V to ``w.PT_S``, and the key's B if it lacks it."""
     if is_streamed(P1):
-        times_P1(w, P1, PT_S_product(w, V), B_product(w, key) if lacks_B else no_product())
+        times_P1(w, P1, PT_S_product(w, V), P1T_O_product(w, key) if lacks_B else no_product())
         lap(w, stages.ONE_PASS)
-        return
+    else:
+        if lacks_B:
+            times_P1(w, P1, P1T_O_product(w, key), no_product())
+            lap(w, stages.OT_P1)
+        times_P1(w, P1, PT_S_product(w, V), no_product())
+        lap(w, stages.VT_P1)
     if lacks_B:
-        times_P1(w, P1, B_product(w, key), no_product())
-        lap(w, stages.OT_P1)
-    times_P1(w, P1, PT_S_product(w, V), no_product())
-    lap(w, stages.VT_P1)
+        add_P2(w, key, P1)
 
 
 @kernel
@@ -55,7 +58,7 @@ def _linear_system(w: Fields, key: Address, V: Factors) -> None:
     M, OT_P1T_V, VT_P1_O = Rows(w.M, w.ST_P_S_stride), Rows(w.ST_P_S, w.ST_P_S_stride), w.system
     product(M, V, key + w.key_B, v, o * m_bytes)
     product(OT_P1T_V, O_of(w, key), P1T_V, v, k * m_bytes)
-    transpose(VT_P1_O, 0, OT_P1T_V, o, k, m_bytes)
+    transpose(VT_P1_O, OT_P1T_V, o, k, m_bytes)
     for j in range(k):
         xor_into(row_at(M, j), VT_P1_O + j * o * m_bytes, o * m_bytes)
     if w.linear_term:

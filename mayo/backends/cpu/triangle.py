@@ -25,14 +25,13 @@ def is_streamed(P1: P1Source) -> bool:
 
 
 class Product(NamedTuple):
-    """P1^T S + ``addend``, which goes to ``to`` as v rows of ``columns`` m-vectors.
+    """P1^T S, which goes to ``to`` as v rows of ``columns`` m-vectors.
 
     The panels give its transpose, whose newest part slides through ``strip`` as P1 does through
     the window. So that transpose too stays in the cache, and there is little of it to wipe.
     """
 
     to: Address
-    addend: Address  # or 0
     S: Factors
     columns: int
     strip: Rows
@@ -41,12 +40,12 @@ class Product(NamedTuple):
 @inlined
 def untransposed(S: Factors, out: Rows) -> Product:
     """S^T P1 itself, as the panels give it."""
-    return Product(0, 0, S, 0, out)
+    return Product(0, S, 0, out)
 
 
 @inlined
 def no_product() -> Product:
-    return Product(0, 0, Factors(0, 0), 0, Rows(0, 0))
+    return Product(0, Factors(0, 0), 0, Rows(0, 0))
 
 
 @inlined
@@ -60,8 +59,7 @@ def _write_rows(w: Fields, product: Product, first: int, end: int) -> None:
     if product.columns:
         strip = Rows(product.strip.start + first * w.m_bytes, product.strip.stride)
         offset = first * product.columns * w.m_bytes
-        addend = product.addend + offset if product.addend else 0
-        transpose(product.to + offset, addend, strip, product.columns, end - first, w.m_bytes)
+        transpose(product.to + offset, strip, product.columns, end - first, w.m_bytes)
 
 
 @kernel

@@ -9,11 +9,7 @@ from mayo.backends.cpu.evaluation import (
     target_hash,
 )
 from mayo.backends.cpu.factors import Factors
-from mayo.backends.cpu.keygen import (
-    P2_of,
-    expand_P,
-    expand_P3,
-)
+from mayo.backends.cpu.keygen import P2_of, expand_public
 from mayo.backends.cpu.packing import unpack
 from mayo.backends.cpu.products import product, transpose
 from mayo.backends.cpu.stages import lap
@@ -34,7 +30,7 @@ def _evaluate_by_transposing(w: Fields, S: Factors, P1: P1Source, P2_above_P3: A
     times_P1(w, P1, PT_S_product(w, S), no_product())
     lap(w, stages.ONE_PASS if is_streamed(P1) else stages.ST_P)
     product(out, S, P2_above_P3, n, w.o * m_bytes)
-    transpose(w.PT_S + w.v * k * m_bytes, 0, out, k, w.o, m_bytes)
+    transpose(w.PT_S + w.v * k * m_bytes, out, k, w.o, m_bytes)
     if w.linear_term:
         add_linear_term(w, n)
     lap(w, stages.ST_P)
@@ -70,8 +66,7 @@ def verify_digest(w: Fields, key: Address, compact: bool, signature: Address) ->
     lap(w, stages.HASHING)
     expand_linear_term(w)
     if compact:
-        P1, P2_above_P3 = expand_P(w, key, w.streamed), P2_of(w)
-        expand_P3(w, key)
+        P1, P2_above_P3 = expand_public(w, key, w.streamed), P2_of(w)
     else:
         P1, P2_above_P3 = P1Source(key + w.public_key_panels, 0), key
     copy(w.packed, signature, length)  # so that unpacking reads nothing past the caller's buffer

@@ -91,7 +91,7 @@ class Fields:
     window: Address  # a panel of P1
     target: Address  # t, then round 3's key and IV
     linear: Address  # lambda
-    P: Address  # a compact key's P1, unless it is streamed, then P2 and P3
+    P: Address  # P1, P2 and P3, as far as they are stored
     # Secret scratch, with what key generation needs first.
     key: Address  # the expansion of a compact secret key
     sponge: Address
@@ -205,7 +205,10 @@ class Layout:
         areas.add("key_hashed", p.pk_seed_bytes + p.O_bytes)
         areas.add("key_O", p.v * p.o)
         areas.add("key_O_factors", factors_bytes(p.v, self.sizes["o_pairs"]))
-        areas.add("key_B", (p.v + ROWS_A_STEP) * p.o * p.m_bytes + self.sizes["sliced_gap"])
+        # B is placed as P2 is in the keystream, so that whole steps of AES can be added to it.
+        B_room = (p.v + ROWS_A_STEP) * p.o * p.m_bytes + self.sizes["sliced_gap"] + aes.STEP
+        areas.add("key_B", p.P1_bytes % aes.STEP + B_room)
+        areas["key_B"] += p.P1_bytes % aes.STEP
         areas.add("key_panels", self._panels_bytes())
         return areas
 
@@ -262,6 +265,7 @@ class Layout:
 class Workspace(Memory):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout.areas.size)
+        self.public_key = bytearray(layout.params.public_key_bytes)  # a single key's, to copy out
         w = self.fields = layout.fields(self.address)
         self.put(self.address, astuple(w), np.int64)
         self.put(w.schedule, layout.params.schedule, np.int64)
