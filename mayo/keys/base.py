@@ -21,6 +21,9 @@ _PICKLE_VERSION = 1
 _WORTH_EXPANDING = 3
 """From this many items on, a batch under one key repays expanding it."""
 
+blank = object.__new__
+"""Makes an empty key of a class. A class method for this would add 1% to a verification's time."""
+
 
 class BaseKey(ABC, Generic[P]):
     """An immutable key, with its parameters and its back end."""
@@ -42,10 +45,8 @@ class BaseKey(ABC, Generic[P]):
     def _class_name(cls) -> str:
         return f"{cls._scheme.name}.{cls.__name__}"
 
-    @classmethod
-    def _make(cls, backend: Backend, data: bytes, key: object) -> Self:
-        """Return a key of bytes that need no check."""
-        self = object.__new__(cls)
+    def _holding(self, backend: Backend, data: bytes, key: object) -> Self:
+        """Fill a ``blank`` key with bytes that need no check, and return it."""
         self._backend = backend
         self._data = data
         self._key = key
@@ -65,7 +66,7 @@ class BaseKey(ABC, Generic[P]):
             )
         if scheme.check_key:
             scheme.check_key(params, cls._kind, data)
-        return cls._make(backend, data, data)
+        return blank(cls)._holding(backend, data, data)
 
     def to_bytes(self) -> bytes:
         """Return the specification's compact key."""
@@ -77,7 +78,9 @@ class BaseKey(ABC, Generic[P]):
 
     def expand(self) -> Self:
         """Return this key with its expansion kept, so that each use is faster."""
-        return self if self.expanded else self._make(self._backend, self._data, self._expansion())
+        if self.expanded:
+            return self
+        return blank(type(self))._holding(self._backend, self._data, self._expansion())
 
     @property
     def params(self) -> P:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Generic, Self, TypeVar
 from mayo._support.inputs import MessageLike, Rng, as_message, boolean, draw, whole_number
 from mayo._support.threads import thread_count
 from mayo.errors import InvalidValue
-from mayo.keys.base import BaseKey
+from mayo.keys.base import BaseKey, blank
 from mayo.keys.parameters import P
 from mayo.keys.public_key import BasePublicKey
 
@@ -29,12 +29,12 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
     def _expansion(self) -> object:
         return self._backend.expand_secret(self._data)
 
-    @classmethod
-    def _from_pair(cls, backend: Backend, secret: bytes, public: bytes | None) -> Self:
-        key = cls._make(backend, secret, secret)
+    def _holding_pair(self, backend: Backend, secret: bytes, public: bytes | None) -> Self:
+        """Like ``_holding``, for a compact key whose public key may be known."""
+        self._holding(backend, secret, secret)
         if public is not None:
-            key._public = key._public_class._make(backend, public, public)
-        return key
+            self._public = blank(self._public_class)._holding(backend, public, public)
+        return self
 
     @classmethod
     def generate(
@@ -43,7 +43,7 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
         """Make a key from one request to ``rng``, for its seed."""
         backend = cls._scheme.backend(params, backend)
         secret, public = backend.generate(draw(rng, backend.random_bytes))
-        return cls._from_pair(backend, secret, public)
+        return blank(cls)._holding_pair(backend, secret, public)
 
     @classmethod
     def generate_batch(
@@ -60,13 +60,13 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
 
         backend = cls._scheme.backend(params, backend)
         pairs = batches.generate(backend, whole_number(count, "count", least=0), rng, threads)
-        return [cls._from_pair(backend, secret, public) for secret, public in pairs]
+        return [blank(cls)._holding_pair(backend, secret, public) for secret, public in pairs]
 
     def public_key(self) -> Public:
         """Return the public key, which is computed once. A damaged key raises InvalidValue."""
         if self._public is None:
             data = self._backend.public_key(self._data)
-            self._public = self._public_class._make(self._backend, data, data)
+            self._public = blank(self._public_class)._holding(self._backend, data, data)
         return self._public
 
     def sign(

@@ -57,7 +57,7 @@ class Scheme(Generic[P, Private, Public]):
     )
     # Hashing a MAYO set walks its exponent table, which takes a tenth of a verification's time.
     # An entry keeps its set alive, so no other object can have that id meanwhile.
-    _by_identity: dict[tuple[int, str | Backend], tuple[Backend, P]] = field(
+    _by_identity: dict[int, tuple[P, dict[str | Backend, Backend]]] = field(
         default_factory=dict, init=False
     )
 
@@ -102,14 +102,15 @@ class Scheme(Generic[P, Private, Public]):
         A benchmark may give a back end of its own in the place of a name.
         """
         try:
-            return self._by_identity[id(params), choice][0]
+            return self._by_identity[id(params)][1][choice]
         except (KeyError, TypeError):
             pass
         require_set(params, self.Params, self.name)
         backend = self._load(params, choice)
-        if len(self._by_identity) >= _REMEMBERED_LOOKUPS:
+        remembered = [chosen for _, chosen in self._by_identity.copy().values()]
+        if sum(map(len, remembered)) >= _REMEMBERED_LOOKUPS:
             self._by_identity.clear()
-        self._by_identity[id(params), choice] = backend, params
+        self._by_identity.setdefault(id(params), (params, {}))[1][choice] = backend
         return backend
 
     def _load(self, params: P, choice: str | Backend) -> Backend:
