@@ -8,7 +8,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.axis import AXI_STREAM
-from mayo.hw.lib.commands import LENGTH_BITS, Command, Status
+from mayo.hw.lib.commands import LENGTH_BITS, MOST_KEY_SLOTS, SLOT_BITS, Command, Status
 from mayo.hw.lib.expressions import record, select, wire
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES
@@ -29,7 +29,7 @@ class Form(NamedTuple):
     set: int
     field_bytes: int
     has_message: bool = True
-    needs_key: bool = False  # in the slot that `set` numbers
+    needs_key: bool = False  # `set` then has that key's slot, and above it the key's set
     replaces_key: bool = False  # likewise
     needs_masks: bool = False
 
@@ -53,6 +53,8 @@ class RequestReader(wiring.Component):
     - ``listening`` (in, 1): a header may be taken.
     - ``occupied`` (in, a bit for each key slot): a form that needs a key is refused without it.
     - ``locked`` (in, likewise, only if a form replaces a key): such a form is refused with it.
+    - ``slot_sets`` (in, only with slots and several sets): for each slot, the number of its key's
+      set. A form that needs that key under another set is refused.
     - ``seeded`` (in, 1, only if a form needs masks): such a form is refused without it.
     - ``accepted`` (out, 1): pulses with a good header.
     - ``refused`` (out, 1): pulses with the first beat that is wrong. The rest of the packet is
@@ -68,12 +70,15 @@ class RequestReader(wiring.Component):
     """
 
     def __init__(self, forms: list[Form]) -> None:
-        self._forms, slots = forms, max(form.set for form in forms) + 1
+        self._forms, slots = forms, max(form.set % MOST_KEY_SLOTS for form in forms) + 1
+        self._key_sets = max(form.set >> SLOT_BITS for form in forms) + 1
+        slot_sets = In(data.ArrayLayout(range(self._key_sets), slots))
         self._locks = any(form.replaces_key for form in forms)
         self._needing_masks = sorted({form.command for form in forms if form.needs_masks})
         super().__init__(
             {
                 **({"locked": In(slots)} if self._locks else {}),
+                **({"slot_sets": slot_sets} if self._key_sets > 1 else {}),
                 **({"seeded": In(1)} if self._needing_masks else {}),
                 "i": In(AXI_STREAM),
                 "o": Out(stream.Signature(REQUEST_WORD)),
@@ -98,13 +103,19 @@ class RequestReader(wiring.Component):
                     m.d.comb += known.eq(form.has_message or header.message_bytes == 0)
                     m.d.comb += field_bytes.eq(form.field_bytes)
                     if form.needs_key:
-                        m.d.comb += keyless.eq(~self.occupied[form.set])
+                        m.d.comb += keyless.eq(~self.occupied[form.set % MOST_KEY_SLOTS])
         return known, field_bytes, keyless
 
     def _is_locked_out(self, header: data.View) -> Value:
         """Return whether a known header would replace the key of a locked slot."""
         commands = {form.command for form in self._forms if form.replaces_key}
         return header.command.matches(*sorted(commands)) & select(list(self.locked), header.set)
+
+    def _is_of_another_set(self, header: data.View) -> Value:
+        """Return whether a known header would use a slot's key under a set that is not its own."""
+        commands = {form.command for form in self._forms if form.needs_key}
+        differs = select(list(self.slot_sets), header.set) != header.set[SLOT_BITS:]
+        return header.command.matches(*sorted(commands)) & differs
 
     def _count(self, m: Module, message_bytes: Value, field_bytes: Signal) -> _Countdown:
         remaining = Signal(LENGTH_BITS + 1)
@@ -157,6 +168,9 @@ class RequestReader(wiring.Component):
                         refuse(Status.BAD_COMMAND)
                     with m.Elif(keyless):
                         refuse(Status.EMPTY_SLOT)
+                    if self._key_sets > 1:
+                        with m.Elif(self._is_of_another_set(header)):
+                            refuse(Status.WRONG_SET)
                     if self._locks:
                         with m.Elif(self._is_locked_out(header)):
                             refuse(Status.LOCKED_SLOT)

@@ -154,7 +154,7 @@ class Assembler:
         The latch has a slice of each bank. If the row does not fit, it stays where it is.
         """
         check_place(row, index(columns - 1), self._loops)
-        if self.config.slices > 1 or columns > self.config.banks:
+        if self.config.sliced or columns > self.config.banks:
             return row
         self._append(Instruction(self.phase, {"read": row.address}, vector=Vector.HELD, latch=True))
         # A word beyond these columns would not be in the latch.
@@ -241,7 +241,7 @@ class Assembler:
         peeks = work.get("times_z", False) or work.get("scalar") is Scalar.AT_PIVOT
         return (
             (instruction.latch and self._row_read_by(work) is not None)
-            or (peeks and self.config.slices > 1 and instruction.vector in STREAMED)
+            or (peeks and self.config.sliced and instruction.vector in STREAMED)
             or instruction.action in _ON_THE_WHOLE_BUS
             or (instruction.action is Action.FIND and work.get("scalar") in _FROM_THE_PIVOT)
             or "element" in instruction.pointers

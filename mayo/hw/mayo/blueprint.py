@@ -20,6 +20,7 @@ from mayo.hw.mayo.cycles.guarded import GuardedPredictor, escrow_beats
 from mayo.hw.mayo.cycles.masked_solver import SolverShape
 from mayo.hw.mayo.cycles.prediction import MOST_RESTARTS, Predictor
 from mayo.hw.mayo.isa import Job, Phase, Program
+from mayo.hw.mayo.linker import Image, link
 from mayo.hw.mayo.program import assemble
 from mayo.hw.mayo.routines import ScalarMap
 from mayo.hw.mayo.script import page_words, vault_pages
@@ -73,18 +74,24 @@ class MayoBlueprint(Blueprint[Params]):
         )
 
     @cached_property
-    def _assembled(self) -> tuple[Program, Predictor]:
-        program, trace = assemble(self.config)
-        return program, Predictor(self.config, program, trace)
+    def _assembled(self) -> dict[Params, tuple[Program, Predictor]]:
+        return {
+            view.params: (program, Predictor(view, program, trace))
+            for view, (program, trace) in zip(self.config.views, assemble(self.config), strict=True)
+        }
 
-    @property
-    def program(self) -> Program:
-        """What the core runs."""
-        return self._assembled[0]
+    def program_for(self, p: Params) -> Program:
+        """Return what the core runs for one of its sets."""
+        return self._assembled[p][0]
+
+    @cached_property
+    def program(self) -> Image:
+        """What the core's ROM holds."""
+        return link(self.config, [self.program_for(p) for p in self.sets])
 
     @cached_property
     def _escrow_beats(self) -> int:
-        return escrow_beats(self.config, self._assembled[1])
+        return escrow_beats(self.config, [predictor for _, predictor in self._assembled.values()])
 
     @cached_property
     def _stock(self) -> "MayoBlueprint":
@@ -144,9 +151,9 @@ class MayoBlueprint(Blueprint[Params]):
         self, p: Params, operation: str, *, message_bytes: int = 0, restarts: int = 0
     ) -> dict[str, int]:
         command = Command.of(operation)
-        _, predictor = self._assembled
+        _, predictor = self._assembled[p]
         if self.config.guarded:
-            guarded = GuardedPredictor(self.config, predictor, self._escrow_beats)
+            guarded = GuardedPredictor(self.config.for_set(p), predictor, self._escrow_beats)
             return guarded.phases(command, message_bytes, restarts)
         hashed = None if command in WITH_DIGEST else message_bytes
         return predictor.run(Job[command.ordinary.name], hashed, restarts).phases
@@ -158,7 +165,7 @@ class MayoBlueprint(Blueprint[Params]):
         """Leave room for the wipes before and after, an overlong packet, and every restart."""
         config = self.config
         reading = _LONGEST_CYCLES_PER_BYTE * packet_bytes
-        wipe = (self.program.slots + self.program.accumulators) * config.slices * config.alus
+        wipe = (self.program.bank_slices + self.program.accumulator_slices) * config.alus
         attempt = sum(self.expected_cycles(p, name) for name in config.operations)
         attempts = _SPARE_ATTEMPTS
         if operation.startswith("sign") or config.parts.aes or config.parts.program:
@@ -195,7 +202,7 @@ class MayoBlueprint(Blueprint[Params]):
     def memory_bits(self, p: Params, operation: str) -> dict[str, int]:
         """Return the bits of each data memory that an operation uses."""
         config = self.config.for_set(p)
-        used, scalars = self.program.footprints[Job[operation.upper()]], ScalarMap(p)
+        used, scalars = self.program_for(p).footprints[Job[operation.upper()]], ScalarMap(p)
         scalar_words = {
             "keygen": scalars.O_words,
             "sign": scalars.O_words + scalars.vinegar_words,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from math import lcm
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from mayo.errors import InvalidValue
@@ -326,13 +327,17 @@ class Config:
 
     @property
     def key_words(self) -> int:
-        """The words of each memory bank that one key slot needs for its matrix L.
+        """The vectors of each memory bank that one key slot needs for its matrix L.
 
+        With several sets a slot has room for the largest, and is whole vectors of each.
         A folded or guarded core keeps the seed alone, and so needs none.
         """
         if self.folded or not self.slots_in_engine:
             return 0
-        return max(p.v * ceil_div(p.o, self.banks) for p in self.sets)
+        views = self.views
+        largest = max(x.params.v * ceil_div(x.params.o, self.banks) * x.slices for x in views)
+        unit = lcm(*(view.slices for view in views))
+        return ceil_div(largest, unit) * unit // self.slices
 
     @property
     def by_rows(self) -> bool:

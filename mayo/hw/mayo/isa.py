@@ -10,6 +10,7 @@ m-vectors. Programs speak of columns only: the issue stage spreads an instructio
 a core, and over the slices in which they take a vector, in as many steps as that needs.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from operator import add
@@ -241,6 +242,15 @@ class Instruction:
     waits: tuple[int, ...] = (0,) * CONTEXTS  # the idle cycles before it, in each context
 
 
+def uses(instructions: Iterable[Instruction], codes: Sequence[Vector | Scalar | Action]) -> bool:
+    """Return whether any of the instructions has one of the codes."""
+    return any(
+        code in codes
+        for instruction in instructions
+        for code in (instruction.vector, instruction.scalar, instruction.action)
+    )
+
+
 @dataclass
 class Footprint:
     """The vectors that a job keeps in each bank, and in each ALU's accumulators."""
@@ -251,7 +261,7 @@ class Footprint:
 
 @dataclass
 class Program:
-    """The instructions of all of a core's jobs, where each job begins, and the memory it uses."""
+    """The instructions of all jobs for one set, where each job begins, and the memory it uses."""
 
     instructions: list[Instruction] = field(default_factory=list)
     entries: dict[Job, int] = field(default_factory=dict)
@@ -267,11 +277,3 @@ class Program:
     def accumulators(self) -> int:
         """The accumulators that each ALU must have."""
         return max(footprint.accumulators for footprint in self.footprints.values())
-
-    def uses(self, *codes: Vector | Scalar | Action) -> bool:
-        """Return whether any instruction has one of these codes. What none has is not built."""
-        return any(
-            code in codes
-            for instruction in self.instructions
-            for code in (instruction.vector, instruction.scalar, instruction.action)
-        )

@@ -87,7 +87,7 @@ def side_ports(config: Config) -> dict[str, SidePort]:
         meaning = "SHAKE256 of the only public key that verifies, its first byte in bits 7:0"
         ports["key_hash"] = SidePort("in", 8 * KEY_HASH_BYTES, meaning)
     if config.side_port:
-        key_bits = 8 * config.params.secret_key_bytes * config.shares
+        key_bits = 8 * max(p.secret_key_bytes for p in config.sets) * config.shares
         slot_bits = max(1, (config.key_slots - 1).bit_length())
         key = "the secret key's two shares" if config.masked else "the secret key"
         ports |= {
@@ -98,6 +98,9 @@ def side_ports(config: Config) -> dict[str, SidePort]:
             "side_ready": SidePort("out", 1, "high for the cycle in which the key is taken"),
             "side_refused": SidePort("out", 1, "with side_ready: the slot is locked, or missing"),
         }
+        if len(config.sets) > 1:
+            set_bits = (len(config.sets) - 1).bit_length()
+            ports["side_set"] = SidePort("in", set_bits, "the number of the key's set")
     return ports
 
 

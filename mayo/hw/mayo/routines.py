@@ -109,6 +109,24 @@ class ScalarMap:
         self.S = Matrix(0, 1, p.n, p.k)
 
 
+class ScalarMemory(NamedTuple):
+    """The sizes in words of a core's scalar memory, which has room for each of its sets.
+
+    A set's O lies at this ``O_address``, to which the linker moves what its ``ScalarMap`` says.
+    """
+
+    signature_words: int
+    vector_words: int
+    O_address: int
+    O_words: int
+
+    @classmethod
+    def of(cls, config: Config) -> "ScalarMemory":
+        """Return that of a core."""
+        maps = [ScalarMap(p) for p in config.sets]
+        return cls(*(max(getattr(each, name) for each in maps) for name in cls._fields))
+
+
 def target_bytes(p: Params) -> int:
     """t, and round 3's AES key and IV."""
     return p.m_bytes + 32 * p.linear_term
@@ -116,8 +134,13 @@ def target_bytes(p: Params) -> int:
 
 def scalar_words(config: Config) -> int:
     """Return the size in words of the scalar memory's address space. A verifier has no O."""
-    scalars = ScalarMap(config.params)
-    return scalars.words if config.sees_secrets else scalars.signature_words
+    memory = ScalarMemory.of(config)
+    return memory.O_address + memory.O_words if config.sees_secrets else memory.signature_words
+
+
+def kept_key_words(config: Config) -> int:
+    """Return the words of the memory in which a core with a pinned key keeps the public key."""
+    return max(beats(p.public_key_bytes) for p in config.sets)
 
 
 def _read_pinned_key(p: Params) -> list[Move]:
@@ -132,7 +155,7 @@ def _read_pinned_key(p: Params) -> list[Move]:
 
 def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move]]:
     """Return those that a core's commands need. A ``prehashed`` request has a digest."""
-    p, scalars = config.params, ScalarMap(config.params)
+    p, scalars, memory = config.params, ScalarMap(config.params), ScalarMemory.of(config)
     seed_words, digest_words = beats(p.salt_bytes), beats(p.digest_bytes)
     seed = Move(Source.SEED, Sink.SHAKE, seed_words)
     salt = Move(Source.SALT, Sink.SHAKE, seed_words)
@@ -147,7 +170,7 @@ def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move
         seed,
         end,
         Move(Source.SHAKE, Sink.PUBLIC_SEED, 2),
-        Move(Source.SHAKE, Sink.SCALARS, scalars.O_words, scalars.O_address),
+        Move(Source.SHAKE, Sink.SCALARS, scalars.O_words, memory.O_address),
     ]
     hash_message = [Move(Source.MESSAGE, Sink.SHAKE), Move(Source.SHAKE, Sink.DIGEST, digest_words)]
     read_digest = [Move(Source.REQUEST, Sink.DIGEST, digest_words)]
@@ -188,12 +211,12 @@ def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move
     if config.sealed:
         table[Routine.TARGET] = derive_target
         if config.pinned_key:
-            table[Routine.WIPE] = [Move(Source.ZERO, Sink.PIN, beats(p.public_key_bytes))]
+            table[Routine.WIPE] = [Move(Source.ZERO, Sink.PIN, kept_key_words(config))]
     if config.sees_secrets:
         table[Routine.WIPE] = [
             *table.get(Routine.WIPE, []),
-            Move(Source.ZERO, Sink.SCALARS, scalars.vector_words),
-            Move(Source.ZERO, Sink.SCALARS, scalars.O_words, scalars.O_address),
+            Move(Source.ZERO, Sink.SCALARS, memory.vector_words),
+            Move(Source.ZERO, Sink.SCALARS, memory.O_words, memory.O_address),
         ]
     if config.slots_in_engine:
         table[Routine.LOAD_KEY] = [*read_seed, commit, *expand_seed]
@@ -206,6 +229,6 @@ def routines(config: Config, *, prehashed: bool = False) -> dict[Code, list[Move
     if config.masked:
         table[ProtectedRoutine.REFRESH] = [
             Move(Source.MASK, Sink.REFRESH, scalars.vinegar_words),
-            Move(Source.MASK, Sink.REFRESH, scalars.O_words, scalars.O_address),
+            Move(Source.MASK, Sink.REFRESH, scalars.O_words, memory.O_address),
         ]
     return table

@@ -12,6 +12,11 @@ from mayo.hw.mayo.circuit.datapath.domain import Domain
 from mayo.hw.mayo.circuit.intake import DIGEST_WORD, Intake
 from mayo.hw.mayo.circuit.masked.masking import Masking
 from mayo.hw.mayo.circuit.sender import Sender
+from mayo.hw.mayo.circuit.sets import (
+    chosen_by_set,
+    set_port,
+    within_vector,
+)
 from mayo.hw.mayo.circuit.solver import Solver
 from mayo.hw.mayo.circuit.sources import chosen_source, slice_of
 from mayo.hw.mayo.circuit.supply.keystream import Keystream
@@ -20,7 +25,8 @@ from mayo.hw.mayo.circuit.transposer import Transposer
 from mayo.hw.mayo.circuit.verdict import Verdict
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.latencies import Stage
-from mayo.hw.mayo.isa import Action, Job, Phase, Program, Scalar, Vector
+from mayo.hw.mayo.isa import Action, Job, Phase, Scalar, Vector
+from mayo.hw.mayo.linker import Image
 
 _SOURCES = 3  # of the bus: the keystream, P3, and one for all other vectors
 
@@ -36,6 +42,7 @@ class Engine(wiring.Component):
 
     Ports:
         job: In, which is read in the first cycle.
+        set: In, the number of the job's set, from a register.
         request: In, a stream of the request's words after its header.
         response: Out, a stream of the response's pieces.
         command: In(8), for the response's header.
@@ -55,7 +62,7 @@ class Engine(wiring.Component):
         take_mask: Out(1), high in a cycle that uses those up.
     """
 
-    def __init__(self, config: Config, program: Program, piece: data.StructLayout) -> None:
+    def __init__(self, config: Config, program: Image, piece: data.StructLayout) -> None:
         self._config, self._program, self._format = config, program, Format(config, program)
         self._controller = Controller(config, program, self._format)
         self._domains = [
@@ -75,6 +82,7 @@ class Engine(wiring.Component):
         super().__init__(
             {
                 "job": In(Job),
+                "set": set_port(config),
                 "request": In(stream.Signature(REQUEST_WORD)),
                 "response": Out(stream.Signature(piece)),
                 "command": In(8),
@@ -94,11 +102,12 @@ class Engine(wiring.Component):
         config, controller, steps = self._config, self._controller, self._controller.steps
         m.submodules.controller = controller
         m.d.comb += [controller.job.eq(self.job), controller.slot.eq(self.slot)]
+        m.d.comb += [unit.set.eq(self.set) for unit in (controller, self._intake, *self._domains)]
         m.d.sync += self.finished.eq(self._orders(Action.FINISH))
         self._add_intake(m)
         keystream, P3 = self._add_keystream(m), self._add_P3(m)
 
-        t = self._intake.target[: 4 * config.params.m]
+        t = within_vector(config, self.set, self._intake.target[: 4 * config.params.m])
         slices = {
             Vector.T: slice_of(config, t, steps.FETCHED),
             Vector.ONE: steps.FETCHED.slice == 0,
@@ -165,19 +174,22 @@ class Engine(wiring.Component):
 
     def _add_keystream(self, m: Module) -> Keystream:
         """Add the keystream, and show as a phase of its own the wait for its first vector."""
-        p, controller, intake = self._config.params, self._controller, self._intake
+        sets, controller, intake = self._config.sets, self._controller, self._intake
         m.submodules.keystream = keystream = Keystream(self._config, Stage.OPERANDS)
         m.d.comb += [
+            keystream.set.eq(self.set),
             keystream.claim.eq(controller.begun.keystream),
             keystream.start_P.eq(self._orders(Action.STREAM_P)),
             keystream.public_seed.eq(intake.public_seed),
             controller.met.keystream.eq(keystream.available),
         ]
-        if p.linear_term:
+        if with_lambda := [p for p in sets if p.linear_term]:
+            starts = [(p if p.linear_term else with_lambda[0]).m_bytes for p in sets]
+            key_and_iv = chosen_by_set(self.set, starts, lambda at: intake.target[8 * at :][:256])
             m.d.comb += [
                 keystream.start_lambda.eq(self._orders(Action.STREAM_LAMBDA)),
-                keystream.lambda_key.eq(intake.target[8 * p.m_bytes :]),
-                keystream.lambda_iv.eq(intake.target[8 * p.m_bytes + 128 :]),
+                keystream.lambda_key.eq(key_and_iv),
+                keystream.lambda_iv.eq(key_and_iv[128:]),
             ]
         starting = Signal(name="starting")
         m.d.sync += starting.eq(
@@ -193,6 +205,7 @@ class Engine(wiring.Component):
             return None
         m.submodules.P3 = P3 = P3Supply(config, Stage.OPERANDS, buffered=not config.folded)
         wiring.connect(m, self._intake.P3, P3.i)
+        m.d.comb += P3.set.eq(self.set)
         m.d.comb += [P3.claim.eq(controller.begun.P3), controller.met.P3.eq(P3.available)]
         return P3
 
@@ -202,6 +215,7 @@ class Engine(wiring.Component):
         m.submodules.solver = solver = Solver(self._config, controller.steps.shape())
         m.d.comb += [
             solver.steps.eq(controller.steps),
+            solver.set.eq(self.set),
             solver.vector.eq(domain.vector),
             controller.solved.eq(solver.solved),
             controller.pivot_slice.eq(solver.pivot.slice),
@@ -263,6 +277,7 @@ class Engine(wiring.Component):
         )
         m.d.comb += [
             sender.step.eq(steps.OPERANDS),
+            sender.set.eq(self.set),
             sender.header.eq(Cat(header, verdict.seal)),
             sender.public_seed.eq(intake.public_seed),
             sender.salt.eq(intake.salt),

@@ -5,7 +5,7 @@ sink. A move is decoded in the ROM, so that every handshake is a few flip-flops 
 """
 
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
@@ -19,6 +19,12 @@ from mayo.hw.lib.ring_keccak import RingShake256
 from mayo.hw.lib.serial_keccak import SerialShake256
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, FOLDED_KECCAK_WIDTHS, SERIAL_KECCAK_WIDTH, beats
+from mayo.hw.mayo.circuit.sets import (
+    chosen_by_set,
+    constant_by_set,
+    set_port,
+    shifted,
+)
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.protocol import KEY_HASH_BYTES, KEY_HASH_WORDS
 from mayo.hw.mayo.routines import (
@@ -27,6 +33,7 @@ from mayo.hw.mayo.routines import (
     Routine,
     Sink,
     Source,
+    kept_key_words,
     routines,
     scalar_words,
     target_bytes,
@@ -94,6 +101,7 @@ class Intake(wiring.Component):
     Ports:
         request: In, a stream of ``REQUEST_WORD``: what follows the request's header.
         start: In(1), a pulse while ``busy`` is low.
+        set: In, the number of the job's set. Its values are in the low bits of each register.
         routine: In, the ``Routine`` that ``start`` begins.
         prehashed: In(1), with ``start``: the request has a digest in the place of its message.
         busy: Out(1), from a register. It is high from the cycle after ``start`` until the last
@@ -112,10 +120,16 @@ class Intake(wiring.Component):
     """
 
     def __init__(self, config: Config, **ports: wiring.Member) -> None:
-        self._config, self._routines, p = config, routines(config), config.params
-        self._prehashed_routines = routines(config, prehashed=True)
-        tables = [*self._routines.values(), *self._prehashed_routines.values()]
-        moves = [move for routine in tables for move in routine]
+        self._config = config
+        self._routines = [
+            [routines(view, prehashed=prehashed) for prehashed in (False, True)]
+            for view in config.views
+        ]
+        tables = [table for of_set in self._routines for table in of_set]
+        moves = [move for table in tables for routine in table.values() for move in routine]
+        self._seed_words = [beats(p.secret_key_bytes) for p in config.sets]  # and a salt's
+        self._target_words = [beats(target_bytes(p)) for p in config.sets]
+        seed_bits = 64 * max(self._seed_words)
         self._sources = {move.source for move in moves}
         self._longest = max(move.words for move in moves)
         self._shake = self._hash()
@@ -127,6 +141,7 @@ class Intake(wiring.Component):
             {
                 "request": In(stream.Signature(REQUEST_WORD)),
                 "start": In(1),
+                "set": set_port(config),
                 "routine": In(Routine),
                 "prehashed": In(1),
                 "busy": Out(1, init=self._clears),
@@ -134,12 +149,12 @@ class Intake(wiring.Component):
                 "scalars": Out(word_write(scalar_words(config))),
                 "P3": Out(stream.Signature(64)),
                 "receiving": In(1),
-                "key": In(8 * p.secret_key_bytes),
+                "key": In(seed_bits),
                 "commit": Out(1),
-                "seed": Out(8 * p.secret_key_bytes),
+                "seed": Out(seed_bits),
                 "public_seed": Out(128),
-                "salt": Out(8 * p.salt_bytes),
-                "target": Out(64 * beats(target_bytes(p))),
+                "salt": Out(seed_bits),
+                "target": Out(64 * max(self._target_words)),
                 "key_hash": In(8 * KEY_HASH_BYTES * config.pinned_key),
                 "key_matches": Out(KEY_HASH_WORDS),
             }
@@ -165,11 +180,10 @@ class Intake(wiring.Component):
         """Step through the routine's moves and their words, and return the present move."""
         # Most routines are the same with a digest, and are stored once.
         by_number = [
-            tuple(table.get(code, []))
-            for code in self._codes
-            for table in (self._routines, self._prehashed_routines)
+            [tuple(table.get(code, [])) for code in self._codes for table in of_set]
+            for of_set in self._routines
         ]
-        distinct = list(dict.fromkeys(by_number))
+        distinct = list(dict.fromkeys(chain(*by_number)))
         encoded = [_encode(list(moves), multiplexed) for moves in distinct]
         words = [word for routine in encoded for word in routine]
         fields = {name: range(max(word[name] for word in words) + 1) for name in words[0]}
@@ -193,8 +207,9 @@ class Intake(wiring.Component):
             m.d.sync += move.eq(0)
         with m.If(self.start):
             starts = list(accumulate(map(len, encoded), initial=0))
-            entries = [starts[distinct.index(moves)] for moves in by_number]
-            m.d.sync += following.eq(lookup(entries, Cat(self.prehashed, self.routine)))
+            entries = [[starts[distinct.index(moves)] for moves in of_set] for of_set in by_number]
+            called = Cat(self.prehashed, self.routine)
+            m.d.sync += following.eq(select([lookup(each, called) for each in entries], self.set))
         clearing = self._shake.clearing if self._clears else 0
         m.d.sync += starting.eq(self.start)
         m.d.sync += self.busy.eq(self.start | starting | move.running | clearing)
@@ -229,7 +244,9 @@ class Intake(wiring.Component):
         if not shake.o.signature.always_ready:
             m.d.comb += shake.o.ready.eq(reads(Source.SHAKE))
         with m.If(reads(Source.KEY_END)):
-            odd_bytes = self._config.params.public_key_bytes % BEAT_BYTES
+            odd_bytes = constant_by_set(
+                self._config, self.set, lambda view: view.params.public_key_bytes % BEAT_BYTES
+            )
             m.d.comb += shake.i.payload.bytes.eq(odd_bytes)
         with m.If(reads(Source.CTR)):
             m.d.comb += shake.i.payload.data[:8].eq(self.ctr)
@@ -240,23 +257,26 @@ class Intake(wiring.Component):
     ) -> None:
         """Shift words into the registers. One that is hashed takes back each word that it gives."""
         word, hashing = transfer.word, self._shake.i.ready
-        for register, sink, source in [
-            (self.seed, Sink.SEED, Source.SEED),
-            (digest, Sink.DIGEST, Source.DIGEST),
-            (self.salt, Sink.SALT, Source.SALT),
-            (self.public_seed, Sink.PUBLIC_SEED, None),
-            (self.target, Sink.TARGET, None),
+        sets = self._config.sets
+        for register, lengths, sink, source in [
+            (self.seed, self._seed_words, Sink.SEED, Source.SEED),
+            (digest, [beats(p.digest_bytes) for p in sets], Sink.DIGEST, Source.DIGEST),
+            (self.salt, self._seed_words, Sink.SALT, Source.SALT),
+            (self.public_seed, [beats(p.pk_seed_bytes) for p in sets], Sink.PUBLIC_SEED, None),
+            (self.target, self._target_words, Sink.TARGET, None),
         ]:
             rotating = transfer.reads(source) & hashing if source else 0
             with m.If(transfer.writes(sink) & offered | rotating):
-                m.d.sync += register.eq(Cat(register[64:], word))
+                m.d.sync += register.eq(shifted(self.set, register, word, lengths))
 
         # A signature's salt is its last bytes, which need not start on a word.
         previous = Signal(64)
-        unused = -self._config.params.signature_bytes % BEAT_BYTES
+        unused = [-p.signature_bytes % BEAT_BYTES for p in sets]
         with m.If(transfer.writes(Sink.SIGNATURE) & offered):
-            aligned = Cat(previous, word)[64 - 8 * unused :][:64]
-            m.d.sync += [previous.eq(word), self.salt.eq(Cat(self.salt[64:], aligned))]
+            both = Cat(previous, word)
+            aligned = chosen_by_set(self.set, unused, lambda count: both[64 - 8 * count :][:64])
+            salt = shifted(self.set, self.salt, aligned, self._seed_words)
+            m.d.sync += [previous.eq(word), self.salt.eq(salt)]
 
         storing = transfer.writes(Sink.SCALARS, Sink.SIGNATURE, Sink.REFRESH)
         m.d.sync += [
@@ -295,7 +315,7 @@ class Intake(wiring.Component):
             Signal(64, name="word"),
             Signal(),
         )
-        digest = Signal(8 * self._config.params.digest_bytes)
+        digest = Signal(8 * max(p.digest_bytes for p in self._config.sets))
         words: dict[Source, Value] = {
             Source.SHAKE: self._shake.o.payload,
             Source.REQUEST: self.request.payload.data,
@@ -306,7 +326,7 @@ class Intake(wiring.Component):
         } | self._further_sources()
         kept_key = None
         if self._config.pinned_key:
-            kept_key = Queue(64, beats(self._config.params.public_key_bytes))
+            kept_key = Queue(64, kept_key_words(self._config))
             words[Source.KEPT_KEY] = kept_key.o.payload
         multiplexed = [source for source in words if source in self._sources]
         move = self._add_control(m, multiplexed, number, moved)

@@ -9,6 +9,11 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import cut, registered, select, times_constant, wire
 from mayo.hw.mayo.circuit.datapath.scalars import element_addition
 from mayo.hw.mayo.circuit.field import inverse, picked
+from mayo.hw.mayo.circuit.sets import (
+    chosen_by_set,
+    constant_by_set,
+    set_port,
+)
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action
 
@@ -46,6 +51,7 @@ class Solver(wiring.Component):
 
     Ports:
         steps: In, those in the pipeline.
+        set: In, the number of the job's set.
         vector: In, the bus's slice for the step in ``EXECUTE``.
         pivot: Out, whether the last FIND has ``found`` one, its ``slice``, and its ``lane`` there.
         inverse: Out(4), the pivot's, or zero if there is none.
@@ -60,6 +66,7 @@ class Solver(wiring.Component):
         super().__init__(
             {
                 "steps": In(steps),
+                "set": set_port(config),
                 "vector": In(width),
                 "pivot": Out(data.StructLayout(place)),
                 "inverse": Out(4),
@@ -76,18 +83,20 @@ class Solver(wiring.Component):
 
         rank = Signal(range(p.m + 1))
         normalising = step.acts & (step.control.action == Action.NORMALISE)
-        m.d.sync += [rank.eq(rank + (normalising & self.pivot.found)), self.solved.eq(rank == p.m)]
+        full = rank == constant_by_set(self._config, self.set, lambda view: view.params.m)
+        m.d.sync += [rank.eq(rank + (normalising & self.pivot.found)), self.solved.eq(full)]
         with m.If(step.control.action == Action.RETRY):
             m.d.sync += rank.eq(0)
 
         if self._config.solver == "echelon":
             self._solve(m, self.pivot)
         else:
-            words = p.m if self._config.by_rows else p.k * p.o
-            log = Signal(data.ArrayLayout(self.pivot.shape(), words))
+            words = [x.m if self._config.by_rows else x.k * x.o for x in self._config.sets]
+            log = Signal(data.ArrayLayout(self.pivot.shape(), max(words)))
             with m.If(normalising | step.acts & (step.control.action == Action.SOLVE)):
                 m.d.sync += log.eq(Cat(log[1:], self.pivot))
-            self._solve(m, log[0])
+            oldest = chosen_by_set(self.set, words, lambda logged: log[max(words) - logged])
+            self._solve(m, self.pivot.shape()(oldest))
         return m
 
     def _rows_left(self, m: Module) -> Value:

@@ -9,10 +9,11 @@ from mayo.hw.lib.expressions import select, wire
 from mayo.hw.lib.framing import RequestReader
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.mayo.circuit.engine import Engine
-from mayo.hw.mayo.circuit.forms import core_ports, request_reader
+from mayo.hw.mayo.circuit.forms import core_ports, named_set, request_reader
 from mayo.hw.mayo.circuit.keys import KeySlots
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import Job, Phase, Program
+from mayo.hw.mayo.isa import Job, Phase
+from mayo.hw.mayo.linker import Image
 
 
 class Core(wiring.Component):
@@ -34,7 +35,7 @@ class Core(wiring.Component):
     No output depends combinationally on an input, other than the reset.
     """
 
-    def __init__(self, config: Config, program: Program) -> None:
+    def __init__(self, config: Config, program: Image) -> None:
         self._config, self._program = config, program
         super().__init__(core_ports(config))
 
@@ -53,6 +54,8 @@ class Core(wiring.Component):
         from_side = Signal()  # the side port has the key slots, and no request is under way
         if config.key_slots:
             self._add_keys(m, engine, reader, stopped, from_side)
+        if len(config.sets) > 1:
+            self._choose_set(m, engine.set, reader, from_side)
         if config.pinned_key:
             m.d.comb += engine.key_hash.eq(self.key_hash)
 
@@ -110,17 +113,29 @@ class Core(wiring.Component):
             if config.side_port:
                 with m.State("TAKE_KEY"):
                     m.d.sync += self.side_ready.eq(0)
-                    with m.If(self.side_refused | (Job.SIDE_LOAD not in self._program.entries)):
+                    with m.If(self.side_refused | (Job.SIDE_LOAD not in self._program.entries[0])):
                         m.next = "CLEAR"
                     with m.Else():
                         m.next = "CHOOSE_JOB"
         return m
 
+    def _choose_set(
+        self, m: Module, number: Signal, reader: RequestReader, from_side: Signal
+    ) -> None:
+        """Hold the number of the job's set. The first set's program refuses an unknown one."""
+        named = wire(m, named_set(self._config, reader), "named_set")
+        with m.If(~from_side):
+            m.d.sync += number.eq(Mux(named < len(self._config.sets), named, 0))
+        if self._config.side_port:
+            with m.If(reader.listening):
+                m.d.sync += number.eq(self.side_set)
+
     def _add_keys(
         self, m: Module, engine: Engine, reader: RequestReader, stopped: Signal, from_side: Signal
     ) -> None:
         """Add the key slots, which requests change through the engine, and the side port itself."""
-        m.submodules.keys = keys = KeySlots(self._config.key_slots, len(engine.seed))
+        sets = len(self._config.sets)
+        m.submodules.keys = keys = KeySlots(self._config.key_slots, len(engine.seed), sets)
         committed, locking = engine.commit & ~stopped, reader.command == Command.LOCK
         m.d.comb += [
             keys.slot.eq(reader.set),
@@ -134,13 +149,18 @@ class Core(wiring.Component):
             engine.slot.eq(keys.slot),
             engine.receiving.eq(reader.busy),
         ]
+        if sets > 1:
+            m.d.comb += [keys.set.eq(engine.set), reader.slot_sets.eq(keys.slot_sets.as_value())]
         if not self._config.side_port:
             return
         slot = Signal.like(self.side_slot, name="slot_from_side")
         missing = [Const(1)] * ((1 << len(slot)) - self._config.key_slots)
         with m.If(~from_side):
             m.d.sync += slot.eq(self.side_slot)
-        m.d.comb += self.side_refused.eq(self.side_ready & select([*keys.locked, *missing], slot))
+        refused = select([*keys.locked, *missing], slot)
+        if sets > 1:
+            refused |= engine.set >= sets
+        m.d.comb += self.side_refused.eq(self.side_ready & refused)
         with m.If(from_side):
             taking = self.side_ready & ~self.side_refused
             m.d.comb += [

@@ -7,7 +7,8 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.commands import Status
 from mayo.hw.mayo.circuit.sources import not_zero
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import Action, Program
+from mayo.hw.mayo.isa import Action
+from mayo.hw.mayo.linker import Image
 from mayo.hw.mayo.protocol import KEY_HASH_WORDS, SEAL
 
 HARDENED_COMPARISONS = 2
@@ -33,7 +34,7 @@ class Verdict(wiring.Component):
         seal: Out(32), which is ``SEAL`` if a hardened core accepts, and zero in any other.
     """
 
-    def __init__(self, config: Config, program: Program, steps: data.StructLayout) -> None:
+    def __init__(self, config: Config, program: Image, steps: data.StructLayout) -> None:
         self._config, self._program = config, program
         super().__init__(
             {

@@ -1,6 +1,7 @@
 """The cycles of a request to a core that has a guard, from the guard's script."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import groupby
 
 from mayo.hw.lib.commands import WITH_DIGEST, Command
@@ -8,7 +9,8 @@ from mayo.hw.mayo import script
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.intake import routine_cycles
 from mayo.hw.mayo.cycles.prediction import ENGINE_START, Predictor
-from mayo.hw.mayo.isa import Job, Phase, Program
+from mayo.hw.mayo.isa import Job, Phase
+from mayo.hw.mayo.linker import Image
 from mayo.hw.mayo.routines import routines
 from mayo.hw.mayo.script import Op, Step
 
@@ -19,7 +21,7 @@ _FOR_A_VECTOR = 100  # cycles, within which any of our AES starts and gives an m
 _FOR_OWN_AES = 10_000
 
 
-def patience(config: Config, program: Program) -> int:
+def patience(config: Config, program: Image) -> int:
     """Return more cycles than a sound engine goes without a step, unless the host stalls."""
     waits = [max(instruction.waits) for instruction in program.instructions]
     for view in config.views:
@@ -32,10 +34,10 @@ def patience(config: Config, program: Program) -> int:
     return max(waits) + (_FOR_OWN_AES if config.parts.aes else _FOR_A_VECTOR + 2 * config.params.m)
 
 
-def escrow_beats(config: Config, predictor: Predictor) -> int:
-    """Return the beats of the longest response."""
+def escrow_beats(config: Config, predictors: Iterable[Predictor]) -> int:
+    """Return the beats of the longest response, given each set's predictor."""
     jobs = [Job[operation.upper()] for operation in config.operations]
-    return max(predictor.run(job, None, restarts=0).beats for job in jobs)
+    return max(each.run(job, None, restarts=0).beats for each in predictors for job in jobs)
 
 
 class GuardedPredictor:

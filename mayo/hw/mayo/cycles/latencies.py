@@ -137,7 +137,7 @@ def _solver(config: Config, instruction: Instruction, declared: Latencies) -> No
         declared.gives[Resource.SCALARS] = ELEMENT_SOLVED + SCALAR_ADDED
     if instruction.scalar in (Scalar.AT_PIVOT, Scalar.INVERSE):
         declared.needs[Resource.INVERSE] = Stage.FETCHED
-    if instruction.scalar is Scalar.AT_PIVOT and config.slices > 1:
+    if instruction.scalar is Scalar.AT_PIVOT and config.sliced:
         declared.needs[Resource.PIVOT] = Stage.ISSUE  # its slice is part of the address
     if action is Action.FEED:
         declared.gives[Resource.TRANSPOSER] = Stage.EXECUTE + 1

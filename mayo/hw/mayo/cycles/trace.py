@@ -141,7 +141,7 @@ class Trace:
         ending = self.field(lambda word: word.last) & unfinished == 0
         self._storing = ending & self.flag(lambda word: word.store)
 
-        self._peeks = (self._at_pivot | self.flag(lambda word: word.times_z)) & (config.slices > 1)
+        self._peeks = (self._at_pivot | self.flag(lambda word: word.times_z)) & config.sliced
         self.steps_per_group = np.int32(config.slices) + self._peeks
         groups = np.where(
             self._reading | self._storing, self._groups(config.banks), self._groups(config.alus)

@@ -7,7 +7,19 @@ from mayo.hw.mayo.checks import check_jumps
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.trace import Trace
 from mayo.hw.mayo.cycles.waits import insert_waits
-from mayo.hw.mayo.isa import Action, Instruction, Job, Jump, Phase, Program, Scalar, index
+from mayo.hw.mayo.isa import (
+    Action,
+    Footprint,
+    Instruction,
+    Job,
+    Jump,
+    Phase,
+    Program,
+    Scalar,
+    index,
+    uses,
+)
+from mayo.hw.mayo.linker import link
 from mayo.hw.mayo.operands import Region, Row
 from mayo.hw.mayo.program import masked
 from mayo.hw.mayo.program.keygen import keygen
@@ -41,8 +53,11 @@ class Writer:
         self._config, self._asm = config, Assembler(config)
         self._to_wipe: list[Instruction] = []
 
-    def write(self) -> Program:
-        """Return the program of every job that the core has."""
+    def write(self, whole: Footprint | None = None) -> Program:
+        """Return the program of every job that the core has.
+
+        If other sets need more memory than this one, ``whole`` is all that a reset must wipe.
+        """
         asm, operations = self._asm, self._config.operations
         if "verify" in operations:
             asm.begin(Job.VERIFY, Phase.HASHING)
@@ -60,7 +75,7 @@ class Writer:
 
         asm.begin(Job.REFUSE, Phase.OUTPUT)
         self._answer()
-        self._wipe()
+        self._wipe(whole or Footprint())
         return asm.program
 
     def _begin(self, job: Job, routine: Routine | ProtectedRoutine) -> None:
@@ -77,8 +92,14 @@ class Writer:
     def _load_key(self, job: Job) -> None:
         self._begin(job, Routine.LOAD_KEY)
         if self._config.key_words:
-            expand_secret_key(self._asm, self._asm.key)
+            self._expand_into_slot()
             self._asm.phase = Phase.HASHING
+
+    def _expand_into_slot(self) -> None:
+        if len(self._config.sets) > 1:  # the slot's last key may have been larger
+            self._asm.act(Action.JOIN)
+            self._zero(0, self._config.key_words)
+        expand_secret_key(self._asm, self._asm.key)
 
     def _keygen_jobs(self) -> None:
         asm = self._asm
@@ -110,7 +131,7 @@ class Writer:
 
         if self._config.side_port and self._config.key_words:
             self._begin(Job.SIDE_LOAD, Routine.SIDE_LOAD)
-            expand_secret_key(self._asm, self._asm.key)
+            self._expand_into_slot()
             self._then_wipe()
 
     def _signing_jobs(self) -> None:
@@ -141,25 +162,30 @@ class Writer:
         for slot in self._asm.loop(stop, start=start):
             self._asm.compute(columns=self._config.banks, scalar=Scalar.ZERO, store=Row(slot))
 
-    def _wipe(self) -> None:
+    def _wipe(self, whole: Footprint) -> None:
         """Zero the memories. The registers follow, since an idle engine clears them."""
         asm, config, program = self._asm, self._config, self._asm.program
-        if asm.keys_end:  # only a reset takes the keys too
+        wipes = config.sees_secrets or config.hardened
+        slots, accumulators = program.slots, max(program.accumulators, whole.accumulators)
+        beyond = range(slots, whole.slots if wipes else 0)
+        if asm.keys_end or beyond:  # only a reset takes the keys too, and what other sets use
             self._then_wipe()
         asm.begin(Job.WIPE, Phase.WIPE)
         self._zero(0, asm.keys_end)
+        self._zero(beyond.start, beyond.stop)
+        program.footprints[Job.WIPE].slots = max(asm.keys_end, beyond.stop)
         for jump in self._to_wipe:
             jump.argument = asm.here
         if Routine.WIPE in routines(config):
             asm.act(Action.CALL, Routine.WIPE.value)
-        if config.sees_secrets or config.hardened:
-            self._zero(asm.keys_end, program.slots)
-            columns = min(program.accumulators, asm.folds) * config.alus
-            for number in asm.loop(ceil_div(program.accumulators, asm.folds)):
+        if wipes:
+            self._zero(asm.keys_end, slots)
+            columns = min(accumulators, asm.folds) * config.alus
+            for number in asm.loop(ceil_div(accumulators, asm.folds)):
                 asm.compute(columns=columns, scalar=Scalar.ZERO, acc=number, reset=When.ALWAYS)
             # The banks' outputs and the row latch hold what was last read.
             asm.compute(broadcast=Row(index(asm.keys_end)).at(0))
-            if program.uses(Action.LOAD):
+            if uses(program.instructions, [Action.LOAD]):
                 masked.forget_system(asm)
             asm.act(Action.JOIN)
         self._finish()
@@ -168,11 +194,31 @@ class Writer:
         self._asm.jump(Jump.ALWAYS, self._asm.here, action=Action.FINISH)
 
 
-def assemble(config: Config) -> tuple[Program, Trace]:
-    """Return a core's program, with its waits, and the trace of it from which they follow."""
+def _write(config: Config) -> list[Program]:
+    """Return a program for each of a core's sets."""
     writer = config.parts.program or Writer
-    program: Program = writer(config).write()
-    check_jumps(program)
-    trace = Trace(config, program.instructions)
-    insert_waits(config, program.instructions, trace)
-    return program, trace
+    programs: list[Program] = [writer(view).write() for view in config.views]
+    if len(programs) == 1:
+        return programs
+    # Only now is the size of the memories known, all of which any set's program may have to wipe.
+    image = link(config, programs)
+    return [
+        writer(view).write(
+            Footprint(
+                ceil_div(image.bank_slices, view.slices),
+                ceil_div(image.accumulator_slices, view.slices),
+            )
+        )
+        for view in config.views
+    ]
+
+
+def assemble(config: Config) -> list[tuple[Program, Trace]]:
+    """Return each set's program, with its waits, and the trace of it from which they follow."""
+    assembled = []
+    for view, program in zip(config.views, _write(config), strict=True):
+        check_jumps(program)
+        trace = Trace(view, program.instructions)
+        insert_waits(view, program.instructions, trace)
+        assembled.append((program, trace))
+    return assembled

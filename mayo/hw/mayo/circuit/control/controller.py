@@ -4,13 +4,17 @@ from amaranth import Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.expressions import lookup
+from mayo.hw.lib.expressions import lookup, select
 from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.control.issue import CONDITIONS, Issue
 from mayo.hw.mayo.circuit.control.sequencer import Sequencer
+from mayo.hw.mayo.circuit.sets import (
+    set_port,
+)
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.latencies import Stage
-from mayo.hw.mayo.isa import Job, Jump, Phase, Program
+from mayo.hw.mayo.isa import Job, Jump, Phase
+from mayo.hw.mayo.linker import Image
 
 
 def steps_layout(format: Format) -> data.StructLayout:
@@ -26,6 +30,7 @@ class Controller(wiring.Component):
 
     Ports:
         job: In, which is read in the first cycle.
+        set: In, the number of the set whose job it is.
         solved: In(1), the condition of ``IF_SOLVED``.
         last_attempt: In(1), that of ``IF_LAST_ATTEMPT``.
         slot: In, the sequencer's.
@@ -34,13 +39,14 @@ class Controller(wiring.Component):
         steps: Out, the step in each later stage, from registers.
     """
 
-    INPUTS = ("job", "solved", "last_attempt", "slot", "met", "pivot_slice")
+    INPUTS = ("job", "set", "solved", "last_attempt", "slot", "met", "pivot_slice")
 
-    def __init__(self, config: Config, program: Program, format: Format) -> None:
+    def __init__(self, config: Config, program: Image, format: Format) -> None:
         self._config, self._program, self._format = config, program, format
         super().__init__(
             {
                 "job": In(Job),
+                "set": set_port(config),
                 "solved": In(1),
                 "last_attempt": In(1),
                 "slot": In(range(config.key_slots)),
@@ -61,6 +67,7 @@ class Controller(wiring.Component):
             sequencer.advance.eq(issue.advance),
             sequencer.slot.eq(self.slot),
             issue.operation.eq(sequencer.operation),
+            issue.set.eq(self.set),
             issue.met.eq(self.met),
             issue.pivot_slice.eq(self.pivot_slice),
             self.begun.eq(issue.begun),
@@ -80,9 +87,12 @@ class Controller(wiring.Component):
         m.d.sync += starting.eq(0)
         with m.If(starting):
             jobs = [job for job in Job if job is not Job.DIGEST or self._config.guarded]
-            entries = [self._program.entries.get(job, 0) for job in jobs]
+            entries = [
+                lookup([of_set.get(job, 0) for job in jobs], self.job)
+                for of_set in self._program.entries
+            ]
             m.d.comb += [sequencer.resume.eq(1), sequencer.taken.eq(1)]
-            m.d.comb += sequencer.target.eq(lookup(entries, self.job))
+            m.d.comb += sequencer.target.eq(select(entries, self.set))
         with m.Else():
             m.d.comb += [
                 sequencer.resume.eq(issue.step.acts & (jump != Jump.NEVER)),

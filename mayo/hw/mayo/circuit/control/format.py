@@ -12,14 +12,13 @@ from mayo.hw.mayo.isa import (
     Instruction,
     Jump,
     Phase,
-    Program,
     Scalar,
     Vector,
 )
+from mayo.hw.mayo.linker import MEMORY_POINTERS, Image
 from mayo.hw.mayo.routines import WORD_ELEMENTS, scalar_words
 
 Fields = dict[str, object]
-MEMORY_POINTERS = ("read", "write", "acc")  # these count slices, and not vectors
 
 
 class Format:
@@ -34,28 +33,28 @@ class Format:
         strides, waits, steps: tables of the few values that a field takes, which holds an index.
     """
 
-    def __init__(self, config: Config, program: Program) -> None:
+    def __init__(self, config: Config, program: Image) -> None:
         self._config, code = config, program.instructions
         self.address = range(len(code) + 1)
         limits = [loop.limit for word in code for loop in word.loops]
         self.counter = range(max(limits, default=0) + 1)
         self.most_columns = max(word.columns for word in code)
         self.pointers = {
-            **dict.fromkeys(("read", "write"), range(program.slots * config.slices)),
+            **dict.fromkeys(("read", "write"), range(program.bank_slices)),
             **dict.fromkeys(("source", "target"), range(program.named_columns)),
-            "acc": range(program.accumulators * config.slices),
+            "acc": range(program.accumulator_slices),
             "element": range(WORD_ELEMENTS * scalar_words(config)),
         }
         self.strides = sorted({0} | {word.stride for word in code})
         self.waits = sorted({Instruction.waits} | {word.waits for word in code})
         self.steps = {
-            (name, d): sorted({0} | {self._pointer(word, name).steps[d] for word in code})
+            (name, d): sorted({0} | {word.pointers.get(name, Index()).steps[d] for word in code})
             for name in POINTERS
             for d in range(LOOP_DEPTH)
         }
         self._define_layouts(program)
 
-    def _define_layouts(self, program: Program) -> None:
+    def _define_layouts(self, program: Image) -> None:
         config, code = self._config, program.instructions
         self.flow = data.StructLayout(
             {
@@ -113,10 +112,6 @@ class Format:
             }
         )
 
-    def _pointer(self, word: Instruction, name: str) -> Index:
-        pointer = word.pointers.get(name, Index())
-        return pointer * self._config.slices if name in MEMORY_POINTERS else pointer
-
     def encode_flow(self, word: Instruction, address: int) -> Fields:
         """Return the fields of ``flow`` for the instruction at an address."""
         loops = list(enumerate(word.loops))
@@ -141,10 +136,11 @@ class Format:
             "waits": self.waits.index(word.waits),
         }
         for name in POINTERS:
-            pointer = self._pointer(word, name)
+            pointer = word.pointers.get(name, Index())
             fields[name] = pointer.base % (1 << self.instruction[name].width)
             for d, step in enumerate(pointer.steps):
                 fields[f"{name}_step{d}"] = self.steps[name, d].index(step)
+        key_slices = self._config.key_words * self._config.slices
         for name in word.pointers.keys() & {"read", "write"}:
-            fields[f"{name}_keyed"] = 0 <= word.pointers[name].base < self._config.key_words
+            fields[f"{name}_keyed"] = 0 <= word.pointers[name].base < key_slices
         return fields

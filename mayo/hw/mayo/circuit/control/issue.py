@@ -1,5 +1,7 @@
 """The one stage that ever waits. It cuts each operation into steps."""
 
+from collections.abc import Callable
+
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
@@ -7,6 +9,11 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import lookup, select, times_constant, wire
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.mayo.circuit.control.format import Format
+from mayo.hw.mayo.circuit.sets import (
+    chosen_by_set,
+    constant_by_set,
+    set_port,
+)
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import EMITTING, WAITING, Action, Addend, Phase, Scalar, Vector
 
@@ -30,6 +37,7 @@ class Issue(wiring.Component):
     Ports:
         operation: In, the sequencer's next.
         advance: Out(1), which takes it.
+        set: In, the number of the job's set.
         met: In, the ``CONDITIONS`` that hold, each from a register.
         begun: Out, the conditions of an operation whose first step is issued in this cycle.
         pivot_slice: In, the slice that has the pivot.
@@ -56,6 +64,7 @@ class Issue(wiring.Component):
             {
                 "operation": In(format.operation),
                 "advance": Out(1),
+                "set": set_port(config),
                 "met": In(CONDITIONS),
                 "begun": Out(CONDITIONS),
                 "pivot_slice": In(range(config.slices)),
@@ -76,7 +85,7 @@ class Issue(wiring.Component):
         free = wire(m, under_way | ~resting & ~lacking.as_value().any(), "free")
         issuing = wire(m, free & current.operation.live, "issuing")
         peeking = wire(m, current.peeks & ~peeked, "peeking") if slices > 1 else Const(0)
-        group_ends = wire(m, ~peeking & (number == slices - 1), "group_ends")
+        group_ends = wire(m, ~peeking & self._is_last(number), "group_ends")
         last = wire(m, group_ends & (group == current.last_group), "last")
         m.d.comb += [
             self.advance.eq(free & (last | ~current.operation.live)),
@@ -101,6 +110,14 @@ class Issue(wiring.Component):
                 m.d.sync += self.phase.eq(self.operation.phase)
         return m
 
+    def _is_last(self, number: Value) -> Value:
+        """Return whether a slice is the last of the set's vectors."""
+        return number == constant_by_set(self._config, self.set, lambda view: view.slices - 1)
+
+    def _in_slices(self, given_slices: Callable[[int], Value]) -> Value:
+        """Return what a function gives for the slices of the set's vectors."""
+        return chosen_by_set(self.set, [view.slices for view in self._config.views], given_slices)
+
     def _tabulated(self, name: str, values: list[int]) -> Value:
         """Return the entry of ``values`` that a field of the next operation chooses."""
         return lookup(values, self.operation[name])
@@ -108,7 +125,7 @@ class Issue(wiring.Component):
     def _decode(self, m: Module, current: data.View) -> None:
         """Take the next operation, with all that its steps would be too late to work out."""
         config, operation = self._config, self.operation
-        alus, banks, slices, control = config.alus, config.banks, config.slices, operation.control
+        alus, banks, control = config.alus, config.banks, operation.control
         at_pivot = control.scalar == Scalar.AT_PIVOT
         m.d.sync += [
             current.operation.eq(operation),
@@ -138,9 +155,14 @@ class Issue(wiring.Component):
             with m.If(in_turns):
                 m.d.sync += current.last_group.eq(operation.columns - 1)
 
-        in_bank = [c // banks * slices for c in named]
-        target, source = self._tabulated("target", in_bank), self._tabulated("source", in_bank)
-        in_alu = self._tabulated("target", [c // alus * slices for c in named])
+        def first_slice(name: str, at_once: int) -> Value:
+            """Return where a named column begins, if so many lie side by side."""
+            return self._in_slices(
+                lambda slices: self._tabulated(name, [c // at_once * slices for c in named])
+            )
+
+        target, source = first_slice("target", banks), first_slice("source", banks)
+        in_alu = first_slice("target", alus)
         m.d.sync += [
             current.operation.read.eq(operation.read + Mux(control.latch, source, target)),
             current.operation.write.eq(operation.write + target),
@@ -152,28 +174,30 @@ class Issue(wiring.Component):
     ) -> None:
         """Fill in the step for slice ``number`` of a group."""
         config, step, operation = self._config, self.step, current.operation
-        alus, slices, groups = config.alus, config.slices, range(self._most_groups)
+        alus, groups = config.alus, range(self._most_groups)
         fold, enabled = group, Mux(group == current.last_group, current.last_enabled, -1)
         if config.banks < alus:
             fold = Mux(current.in_turns, lookup([c // alus for c in groups], group), group)
             enabled = Mux(current.in_turns, lookup([1 << c % alus for c in groups], group), enabled)
-        in_bank = wire(m, lookup([g * slices for g in groups], group), "in_bank")
-        top_slice = (config.params.m - 1) // config.elements
+        in_bank = self._in_slices(lambda slices: lookup([g * slices for g in groups], group))
+        in_bank = wire(m, in_bank, "in_bank")
+        in_alu = self._in_slices(lambda slices: times_constant(fold, slices))
+        top_slice = constant_by_set(
+            config, self.set, lambda view: (view.params.m - 1) // config.elements
+        )
         skipped = [times_constant(fold, alus * stride) for stride in self._format.strides]
         m.d.sync += [
             step.control.eq(operation.control),
             step.works.eq(~peeking),
             step.peeks.eq(peeking),
             step.slice.eq(number),
-            step.acts.eq(~peeking & (number == slices - 1) & (group == 0)),
+            step.acts.eq(~peeking & self._is_last(number) & (group == 0)),
             step.enabled.eq(enabled),
             step.source_bank.eq(current.source_bank),
             step.stride.eq(operation.stride),
             step.read.eq(operation.read + in_bank + Mux(peeking, self.pivot_slice, number)),
             step.write.eq(operation.write + in_bank + number),
-            step.acc.eq(
-                operation.acc + times_constant(fold, slices) + Mux(peeking, top_slice, number)
-            ),
+            step.acc.eq(operation.acc + in_alu + Mux(peeking, top_slice, number)),
             step.element.eq(operation.element + select(skipped, operation.stride)),
         ]
         with m.If(peeking | (group != 0)):  # the bus is formed, and the action done, once

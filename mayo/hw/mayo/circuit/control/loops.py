@@ -1,13 +1,14 @@
 """The flow of control: which instruction comes next, and the counters of its loops."""
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import wire
 from mayo.hw.lib.memories import rom
 from mayo.hw.mayo.circuit.control.format import Format
-from mayo.hw.mayo.isa import LOOP_DEPTH, Program
+from mayo.hw.mayo.isa import LOOP_DEPTH
+from mayo.hw.mayo.linker import Image
 
 
 class Loops(wiring.Component):
@@ -28,8 +29,8 @@ class Loops(wiring.Component):
         at_limit: Out, a bit for each depth: the loop is in its last pass.
     """
 
-    def __init__(self, program: Program, format: Format) -> None:
-        self._program, self._format = program, format
+    def __init__(self, program: Image, format: Format, *, in_block_ram: bool) -> None:
+        self._program, self._format, self._in_block_ram = program, format, in_block_ram
         super().__init__(
             {
                 **dict.fromkeys(("advance", "resume", "taken"), In(1)),
@@ -44,8 +45,14 @@ class Loops(wiring.Component):
         m = Module()
         format, flow = self._format, self.flow
         words = [format.encode_flow(word, at) for at, word in enumerate(self._program.instructions)]
-        fetch = rom(m, "flows", format.flow, [*words, {}], style="logic").read_port(domain="comb")
+        style, domain = ("block", "sync") if self._in_block_ram else ("logic", "comb")
+        fetch = rom(m, "flows", format.flow, [*words, {}], style=style).read_port(domain=domain)
         m.d.comb += fetch.addr.eq(flow.following)
+
+        def read_ahead(following: Value) -> None:
+            """A block RAM needs the address a cycle before ``flow`` has it."""
+            if self._in_block_ram:
+                m.d.comb += fetch.addr.eq(following)
 
         repeating = wire(m, flow.ends & ~self.at_limit, "repeating")
         self._count(m, repeating)
@@ -56,16 +63,19 @@ class Loops(wiring.Component):
                 m.d.sync += [flow.eq(0), flow.following.eq(flow.following), halted.eq(1)]
             with m.Else():
                 m.d.sync += flow.eq(fetch.data)
+                read_ahead(flow.following + 1)
             for d in range(LOOP_DEPTH):  # the innermost that repeats comes last, and wins
                 head = Signal(format.flow, name=f"head{d}")
                 with m.If(flow.opens[d]):
                     m.d.sync += head.eq(flow)
                 with m.If(repeating[d]):
                     m.d.sync += flow.eq(Mux(flow.opens[d], flow, head))
+                    read_ahead(Mux(flow.opens[d], flow.following, head.following))
         with m.If(self.resume):
             m.d.sync += halted.eq(0)
             with m.If(self.taken):
                 m.d.sync += flow.following.eq(self.target)
+                read_ahead(self.target)
         return m
 
     def _count(self, m: Module, repeating: Signal) -> None:

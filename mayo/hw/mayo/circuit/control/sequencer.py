@@ -9,7 +9,8 @@ from mayo.hw.lib.memories import rom
 from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.control.loops import Loops
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import LOOP_DEPTH, MOST_PASSES_LEFT, POINTERS, REPEATED_LOOPS, Program
+from mayo.hw.mayo.isa import LOOP_DEPTH, MOST_PASSES_LEFT, POINTERS, REPEATED_LOOPS
+from mayo.hw.mayo.linker import Image
 
 
 class Sequencer(wiring.Component):
@@ -26,8 +27,9 @@ class Sequencer(wiring.Component):
         operation: Out, from a register. It is all zero while there is none.
     """
 
-    def __init__(self, config: Config, program: Program, format: Format) -> None:
+    def __init__(self, config: Config, program: Image, format: Format) -> None:
         self._config, self._program, self._format = config, program, format
+        self._is_large = len(config.sets) > 1  # so its program is in block RAM, and not in logic
         super().__init__(
             {
                 **dict.fromkeys(("advance", "resume", "taken"), In(1)),
@@ -40,14 +42,11 @@ class Sequencer(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         format = self._format
-        m.submodules.loops = loops = Loops(self._program, format)
+        m.submodules.loops = loops = Loops(self._program, format, in_block_ram=self._is_large)
         for port in ("advance", "resume", "taken", "target"):
             m.d.comb += getattr(loops, port).eq(getattr(self, port))
 
-        words = [{}, *map(format.encode, self._program.instructions)]
-        fetch = rom(m, "program", format.instruction, words, style="logic").read_port(domain="comb")
-        m.d.comb += fetch.addr.eq(loops.flow.following)
-        word = format.instruction(self._next(m, Mux(loops.flow.live, fetch.data, 0), "word"))
+        word = format.instruction(self._fetch(m, loops.flow))
         counters = [self._next(m, each, f"counter{d}") for d, each in enumerate(loops.counters)]
         at_limit = self._next(m, loops.at_limit, "at_limit")
         passes_left = self._next(m, loops.flow.limits[0] - loops.counters[0], "passes_left")
@@ -66,6 +65,18 @@ class Sequencer(wiring.Component):
             waits = [lookup(table, context) for table in format.waits]
             m.d.sync += self.operation.wait.eq(select(waits, resolved.waits))
         return m
+
+    def _fetch(self, m: Module, flow: data.View) -> Value:
+        """Return, in the next stage, the rest of the present instruction, or zero without one."""
+        layout = self._format.instruction
+        words = [{}, *map(self._format.encode, self._program.instructions)]
+        if self._is_large:
+            fetch = rom(m, "program", layout, words, style="block").read_port()
+            m.d.comb += [fetch.addr.eq(flow.following), fetch.en.eq(self.advance)]
+            return wire(m, Mux(self._next(m, flow.live, "live"), fetch.data, 0), "word")
+        fetch = rom(m, "program", layout, words, style="logic").read_port(domain="comb")
+        m.d.comb += fetch.addr.eq(flow.following)
+        return self._next(m, Mux(flow.live, fetch.data, 0), "word")
 
     def _next(self, m: Module, value: Value, name: str) -> Signal:
         """Return a register that takes ``value`` into the next stage."""

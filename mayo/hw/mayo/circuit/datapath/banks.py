@@ -8,7 +8,8 @@ from mayo.hw.lib.expressions import registered, select
 from mayo.hw.lib.memories import ram, write
 from mayo.hw.mayo.circuit.field import picked
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import Addend, Program, Scalar
+from mayo.hw.mayo.isa import Addend, Scalar
+from mayo.hw.mayo.linker import Image
 
 
 class Banks(wiring.Component):
@@ -28,7 +29,7 @@ class Banks(wiring.Component):
         broadcast: Out, the word that this step adds to the bus, or zero, from a register.
     """
 
-    def __init__(self, config: Config, program: Program, steps: data.StructLayout) -> None:
+    def __init__(self, config: Config, program: Image, steps: data.StructLayout) -> None:
         self._config, self._program, width = config, program, 4 * config.elements
         super().__init__(
             {
@@ -82,7 +83,7 @@ class Banks(wiring.Component):
                     m.d.comb += results[0].eq(result)
         stores = registered(m, storing, "stores")
 
-        words, depth = [], max(2, self._program.slots * config.slices)
+        words, depth = [], max(2, self._program.bank_slices)
         for b, result in enumerate(results):
             bank = ram(m, f"bank{b}", len(result), depth, collisions=False)
             write(m, bank.write_port(), stores[b], writing.write, result)

@@ -1,11 +1,12 @@
 """The vector that all ALUs multiply."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from mayo.hw.lib.expressions import registered, wire, xor_all
 from mayo.hw.mayo.circuit.datapath.alu import half_sums
+from mayo.hw.mayo.circuit.sets import set_port, shifted
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Vector
 
@@ -20,6 +21,7 @@ class Bus(wiring.Component):
 
     Ports:
         steps: In, those in the pipeline.
+        set: In, the number of the job's set. A ring of fewer slices uses the lowest.
         terms: In, slices for the step in ``OPERANDS``, each zero unless it is wanted.
         vector: Out, the slice of the step in ``EXECUTE``, from a register.
         sums: Out, its ``half_sums``, from a register.
@@ -27,10 +29,11 @@ class Bus(wiring.Component):
     """
 
     def __init__(self, config: Config, steps: data.StructLayout, terms: int) -> None:
-        self._slices, width = config.slices, 4 * config.elements
+        self._config, width = config, 4 * config.elements
         super().__init__(
             {
                 "steps": In(steps),
+                "set": set_port(config),
                 "terms": In(width).array(terms),
                 "vector": Out(width),
                 "sums": Out(width),
@@ -46,7 +49,9 @@ class Bus(wiring.Component):
         holding = registered(m, ~coming.works | (coming.control.vector == Vector.HELD), "holding")
         entering = wire(m, xor_all([Mux(holding, ring[:width], 0), *self.terms]), "entering")
         # A ring of one slice that holds needs no enable.
-        with m.If(self.steps.OPERANDS.works | (self._slices == 1)):
-            m.d.sync += [ring.eq(Cat(ring[width:], entering)), sums.eq(half_sums(entering))]
+        with m.If(self.steps.OPERANDS.works | (self._config.slices == 1)):
+            lengths = [view.slices for view in self._config.views]
+            turned = shifted(self.set, ring, entering, lengths)
+            m.d.sync += [ring.eq(turned), sums.eq(half_sums(entering))]
         m.d.comb += [self.whole.eq(ring), self.vector.eq(ring[-width:]), self.sums.eq(sums)]
         return m

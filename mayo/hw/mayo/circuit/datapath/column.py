@@ -8,7 +8,12 @@ from mayo.hw.lib.expressions import cut, registered, select, wire
 from mayo.hw.lib.memories import ram, write
 from mayo.hw.mayo.circuit.datapath.alu import FACTORS, Alu
 from mayo.hw.mayo.circuit.field import scaled
+from mayo.hw.mayo.circuit.sets import (
+    chosen_by_set,
+    set_port,
+)
 from mayo.hw.mayo.config import Config
+from mayo.params import Params
 
 
 def orders_layout(config: Config, depth: int) -> data.StructLayout:
@@ -17,6 +22,12 @@ def orders_layout(config: Config, depth: int) -> data.StructLayout:
     return data.StructLayout(
         dict.fromkeys(flags, 1) | {"slice": range(config.slices), "acc": range(depth)}
     )
+
+
+def _padded_f(p: Params, length: int) -> tuple[int, ...]:
+    """Return f's coefficients. Its leading 1 clears the element past the m-vector, if it fits."""
+    f = dict(enumerate(p.f_tail)) | {p.m: 1}
+    return tuple(f.get(power, 0) for power in range(length))
 
 
 class Column(wiring.Component):
@@ -29,6 +40,7 @@ class Column(wiring.Component):
 
     Ports:
         orders: In, those of the step that is ``FETCHED``.
+        set: In, the number of the job's set, if the core has several.
         word: In, the bank's, for the step in ``OPERANDS``.
         vector, sums, scalar, factors: In, the ALU's, for the step in ``EXECUTE``.
         result: Out, for the step in ``WRITE``, from a register.
@@ -40,6 +52,7 @@ class Column(wiring.Component):
             {
                 "orders": In(orders_layout(config, depth)),
                 **dict.fromkeys(("word", "vector", "sums"), In(width)),
+                **({"set": set_port(config)} if len(config.sets) > 1 else {}),
                 "scalar": In(4),
                 "factors": In(FACTORS),
                 "result": Out(width),
@@ -82,16 +95,17 @@ class Column(wiring.Component):
 
     def _times_z(self, m: Module, orders: data.View, u: Value) -> Value:
         """Return a slice of z u modulo f: u moved up by an element, plus f times u's top."""
-        config, p = self._config, self._config.params
-        top, carry = u.word_select((p.m - 1) % config.elements, 4), Const(0, 4)
+        config, carry = self._config, Const(0, 4)
+        number = self.set if len(config.sets) > 1 else Const(0)
+        lanes = [(p.m - 1) % config.elements for p in config.sets]
+        top = chosen_by_set(number, lanes, lambda lane: u.word_select(lane, 4))
         if config.slices > 1:  # the top is peeked at, and each slice hands an element to the next
             peeked = Signal(4, name="top", reset_less=True)
             with m.If(~orders.works):
                 m.d.sync += peeked.eq(Mux(orders.peeks, top, 0))
             carry = registered(m, Mux(orders.works, u[-4:], 0), "carry", reset_less=True)
             top = peeked
-        # The leading 1 of f clears the element past the m-vector, if a slice has that.
-        f = dict(enumerate(p.f_tail)) | {p.m: 1}
-        padded = [f.get(power, 0) for power in range(config.elements * config.slices)]
-        reduction = select(cut(wire(m, scaled(top, padded), "reduction"), len(u)), orders.slice)
+        moduli = [_padded_f(p, config.elements * config.slices) for p in config.sets]
+        multiple = wire(m, chosen_by_set(number, moduli, lambda f: scaled(top, f)), "reduction")
+        reduction = select(cut(multiple, len(u)), orders.slice)
         return Cat(carry, u[:-4]) ^ reduction

@@ -16,8 +16,12 @@ from mayo.hw.mayo.circuit.datapath.bus import Bus
 from mayo.hw.mayo.circuit.datapath.column import Column
 from mayo.hw.mayo.circuit.datapath.scalars import Scalars
 from mayo.hw.mayo.circuit.field import product
+from mayo.hw.mayo.circuit.sets import (
+    set_port,
+)
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.isa import PUBLIC, Addend, Program, Scalar, Vector
+from mayo.hw.mayo.isa import PUBLIC, Addend, Scalar, Vector
+from mayo.hw.mayo.linker import Image
 
 
 class Domain(wiring.Component):
@@ -30,6 +34,7 @@ class Domain(wiring.Component):
 
     Ports:
         steps: In, those in the pipeline.
+        set: In, the number of the job's set.
         sources: In, slices for the bus, for the step in ``OPERANDS``. Each is zero unless wanted.
         write, refreshing, add: In, the scalar memory's.
         elements: Out, each ALU's element of that memory, for the step that is ``FETCHED``.
@@ -41,7 +46,7 @@ class Domain(wiring.Component):
     """
 
     def __init__(
-        self, config: Config, program: Program, format: Format, *, sources: int, share: int
+        self, config: Config, program: Image, format: Format, *, sources: int, share: int
     ) -> None:
         self._config, self._program, self._share = config, program, share
         self._scalars, width = Scalars(config, format), 4 * config.elements
@@ -49,6 +54,7 @@ class Domain(wiring.Component):
         super().__init__(
             {
                 "steps": In(steps_layout(format)),
+                "set": set_port(config),
                 "sources": In(width).array(sources),
                 **{name: members[name] for name in ("write", "refreshing", "add")},
                 "elements": Out(4 * config.alus),
@@ -77,12 +83,13 @@ class Domain(wiring.Component):
             banks.steps.eq(steps),
             banks.pivot_lane.eq(self.pivot_lane),
             bus.steps.eq(steps),
+            bus.set.eq(self.set),
             *(port.eq(term) for port, term in zip(bus.terms, terms, strict=True)),
             self.vector.eq(bus.vector),
             self.bus.eq(bus.whole),
         ]
 
-        build = partial(Column, config, self._program.accumulators * config.slices)
+        build = partial(Column, config, self._program.accumulator_slices)
         for a, scalar in enumerate(self._choose_scalars(alus, banks)):
             column = shared(alus, platform, "column", build, clocked=True, instance=f"column{a}")
             self._give_orders(alus, a, column, scalar)
@@ -92,6 +99,8 @@ class Domain(wiring.Component):
                 column.sums.eq(bus.sums),
                 banks.results[a].eq(column.result),
             ]
+            if len(config.sets) > 1:
+                alus.d.comb += column.set.eq(self.set)
         return m
 
     def _choose_scalars(self, m: Module, banks: Banks) -> list[Value]:

@@ -12,7 +12,7 @@ from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.field import element
 from mayo.hw.mayo.circuit.intake import word_write
 from mayo.hw.mayo.config import Config
-from mayo.hw.mayo.routines import WORD_ELEMENTS, ScalarMap, scalar_words
+from mayo.hw.mayo.routines import WORD_ELEMENTS, ScalarMemory, scalar_words
 
 _PLACE_BITS = (WORD_ELEMENTS - 1).bit_length()  # of an element in its word
 _MOST_BLOCK_READERS = 2  # more would each take a block RAM on an FPGA, and leave it nearly empty
@@ -55,7 +55,7 @@ class Scalars(wiring.Component):
     """
 
     def __init__(self, config: Config, format: Format) -> None:
-        self._config, self._format, self._map = config, format, ScalarMap(config.params)
+        self._config, self._format, self._map = config, format, ScalarMemory.of(config)
         super().__init__(
             {
                 "step": In(format.step),

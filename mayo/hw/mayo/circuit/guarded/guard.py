@@ -99,7 +99,7 @@ class Guard(wiring.Component):
         wiring.connect(m, wiring.flipped(self.s_axis), reader.i)
         for port in ("seeded", "occupied", "locked", "slot_sets"):
             if port in reader.signature.members:
-                m.d.comb += getattr(reader, port).eq(getattr(self, port))
+                m.d.comb += getattr(reader, port).eq(Value.cast(getattr(self, port)))
 
         stepper = Stepper(m, self._config, self._escrow_beats, self.control.set)
         self._give_control(m, stepper)

@@ -13,7 +13,7 @@ from mayo.hw.mayo.circuit.guarded.vault import Vault
 from mayo.hw.mayo.circuit.masked.randomness import MaskSource
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.guarded import patience
-from mayo.hw.mayo.isa import Program
+from mayo.hw.mayo.linker import Image
 from mayo.hw.mayo.script import FIRST_COPY, SECOND_COPY
 
 
@@ -29,7 +29,7 @@ class GuardedCore(wiring.Component):
     Ports: those of ``Core``.
     """
 
-    def __init__(self, config: Config, program: Program, escrow_beats: int) -> None:
+    def __init__(self, config: Config, program: Image, escrow_beats: int) -> None:
         self._config, self._alarm = config, Alarm(patience(config, program))
         self._guards = [Guard(config, escrow_beats, copy) for copy in (FIRST_COPY, SECOND_COPY)]
         self._vaults = [Vault(config) for _ in self._guards]
@@ -59,7 +59,10 @@ class GuardedCore(wiring.Component):
         m.submodules.output = ResetInserter(control.stopped | self._alarm.raised)(output)
         wiring.connect(m, engine.response, output.i)
         m.d.comb += [
-            *(getattr(engine, port).eq(control[port]) for port in ("job", "command", "prehashed")),
+            engine.job.eq(control.job),
+            engine.set.eq(control.set),
+            engine.command.eq(control.command),
+            engine.prehashed.eq(control.prehashed),
             engine.request.payload.eq(guard.request.payload),
             engine.request.valid.eq(guard.request.valid),
             output.o.tready.eq(1),

@@ -1,6 +1,6 @@
 """The intake, with a second share of the seed, of SHAKE256 and of the scalars."""
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -9,6 +9,7 @@ from mayo.hw.lib.masked_keccak import MaskedShake256
 from mayo.hw.lib.masked_serial_keccak import MaskedSerialShake256
 from mayo.hw.lib.timing import SERIAL_KECCAK_WIDTH
 from mayo.hw.mayo.circuit.intake import Intake, Transfer, word_of
+from mayo.hw.mayo.circuit.sets import shifted
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.routines import PUBLIC_SINKS, Sink, Source
 
@@ -54,7 +55,8 @@ class MaskedIntake(Intake):
         # `word` is a multiplexer of domain 0, so share 1 takes the request's word directly. Share 0
         # is masked anew before the bus, which both domains see, carries share 1.
         with m.If(first_share):
-            m.d.sync += self.seed.eq(Cat(self.seed[64:], transfer.word ^ mask))
+            masked = transfer.word ^ mask
+            m.d.sync += self.seed.eq(shifted(self.set, self.seed, masked, self._seed_words))
         for number, word in enumerate(cut(seed1, 64)):
             with m.If(transfer.number == number):
                 with m.If(first_share):

@@ -8,9 +8,14 @@ from mayo.hw.mayo.circuit.control.controller import Controller
 from mayo.hw.mayo.circuit.datapath.domain import Domain
 from mayo.hw.mayo.circuit.masked.intake import MaskedIntake
 from mayo.hw.mayo.circuit.masked.solver import MaskedSolver
+from mayo.hw.mayo.circuit.sets import (
+    constant_by_set,
+    within_vector,
+)
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.masked_solver import SolverShape
-from mayo.hw.mayo.isa import Action, Program, Scalar, Vector
+from mayo.hw.mayo.isa import Action, Scalar, Vector
+from mayo.hw.mayo.linker import Image
 from mayo.hw.mayo.routines import WORD_ELEMENTS, scalar_words
 
 
@@ -22,11 +27,14 @@ class Masking:
     """
 
     def __init__(
-        self, config: Config, program: Program, controller: Controller, domains: list[Domain]
+        self, config: Config, program: Image, controller: Controller, domains: list[Domain]
     ) -> None:
         self._config, self._controller, self._domains = config, controller, domains
         self._steps = controller.steps
-        self._buses = [domain.bus[: 4 * config.params.m] for domain in domains]
+        self._buses = [
+            within_vector(config, controller.set, domain.bus[: 4 * config.params.m])
+            for domain in domains
+        ]
         self.intake = MaskedIntake(config)
         self._solver = None
         if program.uses(Action.LOAD):
@@ -81,10 +89,13 @@ class Masking:
 
     def _add_solver(self, m: Module, solver: MaskedSolver, action: Signal) -> None:
         m.submodules.solver = solver
+        equations = constant_by_set(
+            self._config, self._controller.set, lambda view: (1 << view.params.m) - 1
+        )
         m.d.comb += [
             solver.action.eq(action),
             solver.address.eq(self._steps.EXECUTE.element),
-            solver.equations.eq(-1),
+            solver.equations.eq(equations),
             *assign(solver.bus, self._buses),
             self._controller.solved.eq(solver.solved),
         ]
