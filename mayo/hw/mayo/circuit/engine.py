@@ -102,7 +102,8 @@ class Engine(wiring.Component):
         config, controller, steps = self._config, self._controller, self._controller.steps
         m.submodules.controller = controller
         m.d.comb += [controller.job.eq(self.job), controller.slot.eq(self.slot)]
-        m.d.comb += [unit.set.eq(self.set) for unit in (controller, self._intake, *self._domains)]
+        units: list[wiring.Component] = [controller, self._intake, *self._domains]
+        m.d.comb += [unit.set.eq(self.set) for unit in units]
         m.d.sync += self.finished.eq(self._orders(Action.FINISH))
         self._add_intake(m)
         keystream, P3 = self._add_keystream(m), self._add_P3(m)
