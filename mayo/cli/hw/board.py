@@ -7,7 +7,7 @@ from mayo.cli.common.printing import print_json, show_progress
 from mayo.cli.common.streams import prepare_output, write_output
 from mayo.cli.hw import options, printing
 from mayo.hw import soc
-from mayo.hw.host import BoundCore
+from mayo.hw.host import BoundCore, reports
 from mayo.hw.soc.board.building import CLOCKS_MHZ, DEFAULT_CLOCK_MHZ, require_no_side_ports
 
 
@@ -61,26 +61,26 @@ def _check(bound: BoundCore, args: argparse.Namespace) -> int:
     from mayo.kat.board import outcomes, records
 
     bound.core.blueprint.warn()
-    due = {
-        view.params: records(view.params, args.count) for view in options.chosen_sets(bound, args)
-    }
+    views = options.chosen_sets(bound, args)
+    due, found = [records(view.params, args.count) for view in views], []
     with soc.Board(args.port) as board:
-        found = [
-            (p.name, outcome)
-            for p in due
-            for record in due[p]
-            for outcome in outcomes(soc.CoreOnBoard(board, bound.core, p), record)
-        ]
-    failed = [(name, outcome) for name, outcome in found if not outcome.passed]
+        for view, known in zip(views, due, strict=True):
+            machine = soc.CoreOnBoard(board, view.core, view.params)
+            found.append([outcome for record in known for outcome in outcomes(machine, record)])
     if args.json:
-        checks = [{"set": name, **outcome._asdict()} for name, outcome in found]
-        print_json("hw-board-check", bound.describe() | {"checks": checks})
+        documents = [
+            view.describe() | {"checks": [outcome._asdict() for outcome in checks]}
+            for view, checks in zip(views, found, strict=True)
+        ]
+        print_json("hw-board-check", reports.of_several_sets(documents, "checks"))
     else:
-        for name, outcome in failed:
-            print(f"{name}, record {outcome.record}: {outcome.check} FAILED")
-        names = ", ".join(p.name for p in due)
-        print(f"{len(found) - len(failed)} of {len(found)} checks passed for {names}")
-    return 1 if failed else 0
+        for view, checks in zip(views, found, strict=True):
+            failed = [outcome for outcome in checks if not outcome.passed]
+            for outcome in failed:
+                print(f"record {outcome.record}: {outcome.check} FAILED")
+            passed = len(checks) - len(failed)
+            print(f"{passed} of {len(checks)} checks passed for {view.params.name}")
+    return 0 if all(outcome.passed for checks in found for outcome in checks) else 1
 
 
 def run(args: argparse.Namespace) -> int:

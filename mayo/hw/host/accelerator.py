@@ -86,7 +86,7 @@ class BaseAccelerator(Tabular):
         return self.blueprint.operations
 
     def security_warnings(self) -> list[str]:
-        """Return why the core's sets should not be used, or nothing if all meet their levels."""
+        """Return why the core should not be used: a set below its level, or masks that are off."""
         return list(self.blueprint.warnings)
 
     @contextmanager

@@ -146,8 +146,10 @@ class Blueprint(ABC, Generic[P]):
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        """Why the core's sets should not be used. It is empty if all meet their levels."""
-        sentences = (line for p in self.sets for line in scheme_of(p).security_warnings(p))
+        """Why the core should not be used: a set is below its level, or the masks are off."""
+        sentences = [line for p in self.sets for line in scheme_of(p).security_warnings(p)]
+        if self.protection == "masks-off":
+            sentences.append("this core's masks are off: it is for experiments, not for real keys")
         return tuple(dict.fromkeys(sentences))
 
     def warn(self) -> None:

@@ -15,7 +15,7 @@ def heading(*lines: str, marker: str = "//") -> str:
 
 
 def warnings(blueprint: Blueprint[P]) -> list[str]:
-    """Return the lines that every file must have, if the core's sets should not be used."""
+    """Return the lines that every file must have, if the core should not be used."""
     return [f"WARNING: {warning}" for warning in blueprint.warnings]
 
 

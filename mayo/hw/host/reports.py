@@ -16,15 +16,16 @@ SYNTHESIS = Format("mayo-hw-synth")
 ROUTE = Format("mayo-hw-route")
 
 
-def of_several_sets(reports: Sequence[Document]) -> Document:
+def of_several_sets(reports: Sequence[Document], results: str = "operations") -> Document:
     """Join one core's reports for some of its sets. A single report stays as it is.
 
-    The result is the first, with ``operations_by_set``: those of each report, by its set's name.
+    That is the first report with one more entry, such as "operations_by_set", which has the
+    ``results`` of each report by the name of its set.
     """
     if len(reports) == 1:
         return reports[0]
-    by_set = {report["set"]: report["operations"] for report in reports}
-    return reports[0] | {"operations_by_set": by_set}
+    by_set = {report["set"]: report[results] for report in reports}
+    return reports[0] | {f"{results}_by_set": by_set}
 
 
 def simulation(

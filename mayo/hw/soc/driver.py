@@ -10,6 +10,22 @@ from mayo.hw.host.protocol import RESULTS, result_bytes
 from mayo.hw.lib.commands import WITH_MESSAGE, WITH_SLOT, Command, Status
 from mayo.hw.soc.registers import REGISTERS, WORD_BYTES
 
+_MEANINGS = {
+    Status.OK: "done, or the signature is valid",
+    Status.INVALID_SIGNATURE: "the signature does not verify",
+    Status.SIGNING_FAILED: "every attempt at signing failed",
+    Status.BAD_COMMAND: "a command, set or key slot that this core lacks",
+    Status.SHORT_PACKET: "the request is shorter than its header says",
+    Status.LONG_PACKET: "the request is longer than its header says",
+    Status.BAD_KEY: "the key is malformed",
+    Status.EMPTY_SLOT: "the key slot holds no key",
+    Status.FAULT_DETECTED: "a protected core detected a fault: discard any output",
+    Status.WRONG_KEY: "the public key is not the pinned one",
+    Status.LOCKED_SLOT: "the key slot is locked until the next reset",
+    Status.UNSEEDED: "a masked core still waits for its random source: try again",
+    Status.WRONG_SET: "the key slot holds a key of another set",
+}
+
 
 class _Function(NamedTuple):
     """A C function that returns an int."""
@@ -83,7 +99,10 @@ class Driver(Generic[P]):
 
     def declarations(self) -> str:
         """Return the statuses, sizes and prototypes for the driver's header."""
-        constants = {f"{self._prefix}_{status.name}": status.value for status in Status}
+        constants: dict[str, int | str] = {
+            f"{self._prefix}_{status.name}": f"{status.value} /* {_MEANINGS[status]} */"
+            for status in Status
+        }
         for p, command in product(self._blueprint.sets, self._blueprint.commands):
             for field, length in self._lengths(p, command).items():
                 constants[self._size(p, field)] = length
@@ -118,7 +137,7 @@ class Driver(Generic[P]):
         target, number = [f"const {self._name}_device *device"], str(self._blueprint.sets.index(p))
         if command in WITH_SLOT:
             target.append("uint8_t slot")
-            number = "slot"
+            number = f"SLOT_OF_SET((uint32_t)slot, {number}u)"
         keys_first = sorted(fields, key=lambda field: "key" not in field)  # alike in every scheme
         inputs = [f"const {self._array(p, field)}" for field in keys_first]
         outputs = [self._array(p, result)] if result else []

@@ -1,7 +1,9 @@
 """The folder that an integrator takes."""
 
 import re
+import textwrap
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 import mayo
@@ -14,12 +16,11 @@ from mayo.hw.host.heading import LICENCE, description, heading, summary, warning
 from mayo.hw.host.module_names import check_module_name
 from mayo.hw.lib.commands import WITH_SLOT, Command
 from mayo.hw.lib.timing import BEAT_BYTES, beats
-from mayo.hw.soc import registers, vectors
+from mayo.hw.soc import protection, registers, testbench, vectors
 from mayo.hw.soc.driver import Driver, identity
 from mayo.hw.verilog.vivado import with_port_attributes
 
 _TEMPLATES = Path(__file__).with_name("files")
-_CYCLES_PER_WORD = 20  # ample for the few accesses to the registers that move one word
 
 
 def write(
@@ -51,9 +52,12 @@ def design_files(
 def driver_files(blueprint: Blueprint[P], name: str) -> dict[str, str]:
     """Return the driver's source and its two headers, by path."""
     driver, head = Driver(blueprint, name), heading(*summary(blueprint))
+    notes = textwrap.indent(protection.text(blueprint), " ")
+    notes = textwrap.indent(notes, " *", lambda line: True)
+    header = _filled("driver.h", name, protection=notes, declarations=driver.declarations())
     return {
         f"driver/{name}_registers.h": head + driver.register_header(),
-        f"driver/{name}.h": head + _filled("driver.h", name, declarations=driver.declarations()),
+        f"driver/{name}.h": head + header,
         f"driver/{name}.c": head + _filled("driver.c", name, definitions=driver.definitions()),
     }
 
@@ -80,60 +84,28 @@ def wrapper(core: BaseAccelerator, name: str, bus: str, *, master: bool) -> str:
 
 
 def message_starts(blueprint: Blueprint[P]) -> dict[tuple[int, int], int]:
-    """Return the words before a request's message, by its command and its set or key slot."""
+    """Return the words before a request's message, by the first two bytes of its header."""
 
     def words(p: P, command: Command) -> int:
         fields = blueprint.fields(p, command).values()
         return (1 + sum(map(beats, fields))) * BEAT_BYTES // registers.WORD_BYTES
 
-    starts: dict[tuple[int, int], int] = {}
-    for command in blueprint.commands:
-        by_number = [words(p, command) for p in blueprint.sets]
-        if command in WITH_SLOT:
-            by_number = [max(by_number)] * blueprint.key_slots
-        starts |= {(command.value, number): start for number, start in enumerate(by_number)}
+    starts = {}
+    for command, p in product(blueprint.commands, blueprint.sets):
+        for slot in range(blueprint.key_slots if command in WITH_SLOT else 1):
+            starts[command.value, blueprint.number(p, command, slot)] = words(p, command)
     return starts
 
 
 def _testbench(blueprint: Blueprint[P], name: str, *, master: bool) -> dict[str, str]:
     """Return the testbench and its vectors, by path."""
     cases = vectors.cases(blueprint)
-    words = vectors.words(cases)
-    constants: dict[str, int | str] = {"CASES": len(cases), "WORDS": len(words)}
-    constants["HEADER_BYTES"] = BEAT_BYTES
-    for register in registers.REGISTERS:
-        constants[f"[7:0] {register.name.upper()}"] = register.offset
-    for low, field in registers.STATUS.places():
-        constants[f"STATUS_{field.name.upper()}"] = field.mask(low)
-        constants[f"STATUS_{field.name.upper()}_SHIFT"] = low
-    longest_case = blueprint.longest_cycle_limit(max(len(case.request) for case in cases))
-    constants["CYCLE_LIMIT"] = f"64'd{_CYCLES_PER_WORD * len(words) + len(cases) * longest_case}"
-    constants["EXPECTED_ID"] = f"32'h{identity(blueprint):08X}"
-    constants["HAS_SEAL"] = int(blueprint.seal is not None)
-    declarations = [f"  localparam {constant} = {value};" for constant, value in constants.items()]
-    if master:
-        declarations.append(f"`define {name.upper()}_HAS_MASTER")
-    if "side_key" in blueprint.side_ports:
-        declarations.append(f"`define {name.upper()}_HAS_SIDE_PORT")
-    declarations += _side_signals(blueprint)
-    pins = "".join(f" .{port}({port})," for port in blueprint.side_ports)
-    testbench = _filled("testbench.sv", name, constants="\n".join(declarations), side_pins=pins)
+    source = _filled("testbench.sv", name, **testbench.parts(blueprint, cases, name, master=master))
     comments = [f"/* {warning} */" for warning in warnings(blueprint)]
     return {
-        f"sim/{name}_tb.sv": heading(*warnings(blueprint)) + testbench,
-        "sim/vectors.hex": "".join(f"{line}\n" for line in [*comments, *words]),
+        f"sim/{name}_tb.sv": heading(*warnings(blueprint)) + source,
+        "sim/vectors.hex": "".join(f"{line}\n" for line in [*comments, *vectors.words(cases)]),
     }
-
-
-def _side_signals(blueprint: Blueprint[P]) -> list[str]:
-    """Return the testbench's declaration of a signal for each side port."""
-    values, lines = vectors.side_inputs(blueprint), []
-    for port, (direction, bits, _) in blueprint.side_ports.items():
-        if direction == "in":
-            lines.append(f"  reg [{bits - 1}:0] {port} = {bits}'h{values.get(port, 0):x};")
-        else:
-            lines.append(f"  wire [{bits - 1}:0] {port};")
-    return lines
 
 
 def _side_table(blueprint: Blueprint[P]) -> str:
@@ -150,7 +122,13 @@ def _project(blueprint: Blueprint[P], name: str) -> dict[str, str]:
     head = heading(*warnings(blueprint), marker="#")
     fusesoc = _filled("fusesoc.core", name, version=mayo.__version__)
     about = "\n".join([LICENCE, *description(blueprint)])
-    readme = _filled("README.md", name, description=about, registers=registers.table())
+    readme = _filled(
+        "README.md",
+        name,
+        description=about,
+        protection=protection.text(blueprint),
+        registers=registers.table(),
+    )
     return {
         "constraints.xdc": head + _filled("constraints.xdc", name),
         "vivado.tcl": head + _filled("vivado.tcl", name),

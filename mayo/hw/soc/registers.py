@@ -54,7 +54,7 @@ STATUS = Register(
         *_EVENTS,
         Field("pending", 1, "a request has been begun, and its response not read to the end"),
         Field("last", 1, "the word in RESPONSE is the response's last"),
-        Field("bytes", 3, "how many of that word's bytes count, 1 to 4"),
+        Field("bytes", 3, "how many of that word's bytes count: 1 to 4, or 0 after a fault"),
         Field("phase", PHASE_BITS, "the core's phase port"),
         Field("room", 8, "so many words can be written to REQUEST without asking again"),
         Field("master", 1, "the wrapper has a read master, and so ADDRESS and FETCH"),

@@ -1,5 +1,6 @@
 """The ULX3S design, simulated bit by bit behind a pseudo-terminal, and its host."""
 
+import io
 import os
 import re
 import subprocess
@@ -156,6 +157,21 @@ def test_a_core_with_side_ports_is_refused(tmp_path):
     flags = "--key-slots", 1, "--side-port", "--port", tmp_path / "tty"
     outcome = run_mayo("hw", "board", *FLAGS, *flags)
     assert (outcome.status, "side_key" in outcome.err) == (2, True)
+
+
+def test_a_masked_core_is_refused_unless_its_masks_are_off():
+    with pytest.raises(InvalidValue, match="no true random source"):
+        soc.board_bitstream(hw.Accelerator(TOY, protection="masked"))
+    for protection in ("masks-off", "hardened"):
+        assert "ULX3S" in building.design(hw.Accelerator(TOY, protection=protection), 25).label
+
+
+def test_a_response_that_ends_with_an_empty_beat_is_a_fault_and_leaves_the_host_in_step():
+    begun = b"\x08\x00\x01" + bytes(6) + b"\x08" + b"a key..." + b"\x80"
+    line = mock.Mock(read=io.BytesIO(begun + b"\x88\x00\x07" + bytes(6)).read)
+    with mock.patch("serial.Serial", return_value=line), soc.Board("a port") as board:
+        assert board.exchange(b"\x01") == (hw.Status.FAULT_DETECTED, 1, 0, b"")
+        assert board.exchange(b"\x07") == (hw.Status.OK, 7, 0, b"")
 
 
 def test_the_host_asks_for_low_latency(toy_board):

@@ -57,7 +57,7 @@ def fusesoc(folder, tool, bus):
         pytest.param("verifier", "verilator", 1, 5, marks=full),
         ("meds", "icarus", 0, 4),
         *(pytest.param("slots", "icarus", bus, 16, marks=full) for bus in (0, 1)),
-        pytest.param("masked", "icarus", 1, 16, marks=full),
+        pytest.param("masked", "icarus", 1, 17, marks=full),
     ],
 )
 def test_the_simulation_target_passes(core, tool, bus, cases, tmp_path):

@@ -71,7 +71,8 @@ class Board:
     def exchange(self, packet: bytes, *, seal: bytes | None = None) -> Response:
         """Send a request, such as one from a core's ``packets``, and return the answer.
 
-        Given a hardened verifier's ``seal``, a success without it has the status of a fault.
+        An answer that a protected core cuts short has the status of a fault. So has a success that
+        lacks the ``seal``, which is to be given for a protected core's verification.
         """
         if not (packet := as_bytes(packet, "the packet")):
             raise InvalidValue("the packet is empty")
@@ -79,11 +80,12 @@ class Board:
             raise InvalidValue("the last request did not finish: call reset() first")
         self._in_step = False
         self._send(packet)
-        answer = self._receive()
+        answer, cut_short = self._receive()
         self._in_step = True
         decoded = response(answer)
-        if seal and decoded.status is Status.OK and not answer[:BEAT_BYTES].endswith(seal):
-            return decoded._replace(status=Status.FAULT_DETECTED)
+        unsealed = decoded.status is Status.OK and not answer[:BEAT_BYTES].endswith(seal or b"")
+        if cut_short or unsealed:
+            return decoded._replace(status=Status.FAULT_DETECTED, payload=b"")
         return decoded
 
     def _send(self, packet: bytes) -> None:
@@ -95,13 +97,18 @@ class Board:
                 raise self._failure("is out of step")
         self._line.write(_last_chunk(packet[starts[-1] :]))
 
-    def _receive(self) -> bytes:
-        """Return the next packet. The board sends each of its beats as a chunk."""
+    def _receive(self) -> tuple[bytes, bool]:
+        """Return the next packet, whose beats come as chunks, and whether it is cut short.
+
+        A protected core that detects a fault ends its response with an empty beat.
+        """
         received, is_last = bytearray(), False
         while not is_last:
             (header,) = self._read(1)
             length, is_last = header & ~LAST, bool(header & LAST)
+            if is_last and received and not length:
+                return bytes(received), True
             if not 0 < length <= BEAT_BYTES or len(received) > _LONGEST_RESPONSE:
                 raise self._failure("is out of step")
             received += self._read(length)
-        return bytes(received)
+        return bytes(received), False

@@ -10,7 +10,7 @@ from mayo.hw.host.examples import example
 from mayo.hw.soc.boot.machine import NAME, Machine, source
 from mayo.hw.soc.driver import Driver
 from mayo.hw.soc.registers import WORD_BYTES
-from mayo.hw.soc.vectors import side_inputs
+from mayo.hw.soc.vectors import pinning_inputs
 
 # The addresses of the system's memory.
 _ROM = 0
@@ -49,7 +49,7 @@ def secure_boot(
     Its ROM uses the exported driver and the wrapper for ``bus``, "axil" or "wishbone", whose master
     fetches the image. That is a small program, which the ROM then runs. Or it is ``image``, any
     bytes up to 16 MiB, which are signed with an example key and verified, but not run. A core with
-    a pinned key is tied to that key.
+    a pinned key is tied to that key. A core of several sets verifies with the first.
 
     This raises ``WrongResult`` unless the ROM accepts the first image and refuses the second.
     """
@@ -75,7 +75,7 @@ def secure_boot(
     defines = "".join(f"#define {name} {value}\n" for name, value in settings.items())
     rom = machine.compile({"rom.c": source("rom.c"), "settings.h": defines}, _ROM)
     header = len(image).to_bytes(WORD_BYTES, "little") + signed.signature
-    key_hash = side_inputs(core.blueprint).get("key_hash", 0)
+    key_hash = pinning_inputs(core.blueprint, p).get("key_hash", 0)
     success = "image: running" if runs_image else "signature is valid"
 
     def start(label: str, flash: bytes) -> Boot:

@@ -10,6 +10,9 @@
 #define RESPONSE_HEADER_BYTES 8u
 #define FIELD_ALIGNMENT 8u
 #define WORDS_PER_WAIT 1024u /* of a fetch: the device's patience starts anew for so many */
+#define SLOT_BITS 4u
+/* The second byte of a request with a key slot. A slot too high for its bits gives no byte. */
+#define SLOT_OF_SET(slot, set) ((slot) >> SLOT_BITS ? UINT32_MAX : (slot) | (set) << SLOT_BITS)
 
 /* Return the little-endian word at an address that is a multiple of 4. */
 static uint32_t aligned_word(const uint8_t *bytes)
@@ -108,7 +111,7 @@ static void put_field(mayo_core_request *request, const uint8_t *bytes, size_t l
         put_byte(request, 0);
 }
 
-/* Send a request's header. `index` is the number of the set or of the key slot. */
+/* Send a request's header. `index` is its second byte, which names the set and any key slot. */
 static void begin(mayo_core_request *request, const mayo_core_device *device, uint32_t command,
                   uint32_t index, size_t message_bytes)
 {
@@ -121,6 +124,8 @@ static void begin(mayo_core_request *request, const mayo_core_device *device, ui
         request->failure = MAYO_CORE_WRONG_DEVICE;
     else if (MAYO_CORE_READ(device->base + MAYO_CORE_STATUS) & unclean)
         request->failure = MAYO_CORE_BUS_ERROR;
+    else if (index > UINT8_MAX)
+        request->failure = MAYO_CORE_BAD_COMMAND; /* as the core answers a slot that it lacks */
     put_word(request, MAYO_CORE_REQUEST, command | index << 8 | (uint32_t)message_bytes << 16);
     put_word(request, MAYO_CORE_REQUEST, (uint32_t)(message_bytes >> 16));
 }

@@ -1,7 +1,10 @@
 /* The driver. It needs no C library, and no memory of its own.
  *
  * Each function returns the core's status, of which only MAYO_CORE_OK means success or a valid
- * signature, or one of the negative codes. A device serves one request at a time. */
+ * signature, or one of the negative codes. A device serves one request at a time.
+ *
+@protection@
+ */
 #ifndef MAYO_CORE_H
 #define MAYO_CORE_H
 
@@ -30,14 +33,14 @@ typedef struct {
 /* A request from its init to its final. The members are the driver's. */
 typedef struct {
     const mayo_core_device *device;
-    int failure;      /* the first negative code, or 0 */
+    int failure;      /* the first code of a failure, or 0 */
     uint32_t room;    /* the words that can be written without asking */
     uint32_t partial; /* the bytes that do not fill a word yet, */
     uint32_t held;    /* and how many they are */
 } mayo_core_request;
 
 /* Check that the core is there, and drop any request. Unless a key slot is locked, that resets the
- * core and empties its slots. */
+ * core and empties its slots, and a masked core must be seeded again. */
 int mayo_core_reset(const mayo_core_device *device);
 
 /* For a message in pieces, call a function that ends in _init with the length of the whole, then

@@ -188,6 +188,23 @@ module mayo_core_tb;
     transfer(0, RESPONSE, 0, 0);
   endtask
 
+`ifdef MAYO_CORE_HAS_SIDE_PORT
+  task offer_side_key;
+    side_valid = 1;
+    while (!side_ready) @(negedge clk);
+    if (side_refused !== 0) $fatal(1, "FAIL: case %0d, the side port refuses the key", number);
+    @(negedge clk) {side_valid, side_key} = 0;
+  endtask
+`endif
+
+  // Drive the side ports as the next case needs: seed the masks, pin a key or load a slot. The
+  // values are fixed and public. A real design takes its entropy from a true random source.
+  task prepare;
+    case (number)
+@preparations@      default: ;
+    endcase
+  endtask
+
   integer place = 0, request_bytes, response_bytes;
   initial begin
     $readmemh("vectors.hex", vectors);
@@ -200,14 +217,9 @@ module mayo_core_tb;
       transfer(0, RESPONSE, 0, 1);
       transfer(1, 8'hFC, 0, 1);
     end
-`ifdef MAYO_CORE_HAS_SIDE_PORT
-    side_valid = 1;
-    while (!side_ready) @(negedge clk);
-    if (side_refused !== 0) $fatal(1, "FAIL: the side port refuses the key");
-    @(negedge clk) {side_valid, side_key} = 0;
-`endif
     for (number = 0; number < CASES; number = number + 1) begin
       {request_bytes, response_bytes} = {vectors[place], vectors[place+1]};
+      prepare;
 `ifdef MAYO_CORE_HAS_MASTER
       if (BUS != 0 && number == 1) begin  // the first case that has fields
         fail_to_fetch(place + 2, 4 * (WORDS - 1), 2, STATUS_FETCH_ERROR);

@@ -30,6 +30,7 @@ def add_to_litex(
     an interrupt if the CPU has any, and a read ``master`` on the bus. ``name``, by default
     "mayo_core" or "meds_core", names the Verilog, the driver, the region and the interrupt. It
     is also the SoC's attribute that has any side ports, such as ``soc.mayo_core.key_hash``.
+    A masked core takes no secret until you drive its ``entropy`` from a true random source.
 
     The Verilog and the driver lie in the toolkit's cache, and LiteX copies the first to its build.
     """

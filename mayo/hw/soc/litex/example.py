@@ -21,7 +21,7 @@ from mayo.hw.soc.boot.compiling import program
 from mayo.hw.soc.driver import Driver
 from mayo.hw.soc.litex import add_to_litex
 from mayo.hw.soc.registers import WORD_BYTES
-from mayo.hw.soc.vectors import hex_words, side_inputs
+from mayo.hw.soc.vectors import hex_words, pinning_inputs
 
 _NAME = "mayo_core"  # as rom.c has it
 _ERASED = b"\xff"  # a byte of flash
@@ -65,8 +65,8 @@ def system(core: BaseAccelerator, bus_standard: str) -> tuple[SoCCore, Path]:
     soc.crg = CRG(platform.request("sys_clk"))
     soc.add_rom("flash", _FLASH, _FLASH_BYTES)
     driver = add_to_litex(soc, core, name=_NAME)
-    if "key_hash" in core.blueprint.side_ports:  # as fuses would
-        soc.comb += soc.mayo_core.key_hash.eq(side_inputs(core.blueprint)["key_hash"])
+    for port, value in pinning_inputs(core.blueprint, core.sets[0]).items():  # as fuses would
+        soc.comb += getattr(soc.mayo_core, port).eq(value)
     soc.finalize()
     return soc, driver
 
