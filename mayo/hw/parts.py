@@ -9,6 +9,7 @@ from mayo.hw.mayo.assembler import Assembler, When  # noqa: E402
 from mayo.hw.mayo.circuit.datapath.alu import Alu, factors, half_sums  # noqa: E402
 from mayo.hw.mayo.isa import Action, Addend, Jump, Phase, Scalar, Vector  # noqa: E402
 from mayo.hw.mayo.program import Writer  # noqa: E402
+from mayo.hw.mayo.program.masked import passes, refresh  # noqa: E402
 from mayo.hw.mayo.routines import Routine, ScalarMap  # noqa: E402
 
 __all__ = [
@@ -27,4 +28,6 @@ __all__ = [
     "Writer",
     "factors",
     "half_sums",
+    "passes",
+    "refresh",
 ]

@@ -1,16 +1,20 @@
 """Refusing the instructions that a core could not carry out as they are written."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mayo.errors import InvalidValue
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import (
     EMITTING,
     ON_A_COLUMN,
+    PUBLIC,
+    WAITING,
     Action,
     Code,
     Index,
     Instruction,
+    Job,
     Jump,
     Loop,
     Program,
@@ -25,6 +29,7 @@ _MASKED_SOLVER = *ON_A_COLUMN, Action.COUNT_RANK, Action.OPEN_RANK
 _ONLY_MASKED = Vector.MASK, Scalar.CROSSED, *_MASKED_SOLVER, Action.OPEN
 _NEED_A_PIVOT = Scalar.AT_PIVOT, Scalar.INVERSE, Action.NORMALISE, Action.SOLVE, Jump.IF_SOLVED
 _PLAIN_SOLVER = Action.FIND, Scalar.AT_PIVOT, Scalar.INVERSE, Action.NORMALISE, Action.SOLVE
+_SHARED_SCALARS = {Scalar.ELEMENT, Scalar.CROSSED}
 _STREAMS = Action.STREAM_P, Action.STREAM_LAMBDA
 
 
@@ -190,3 +195,29 @@ def check_jumps(program: Program) -> None:
             raise InvalidValue(f"a jump goes to address {target}, which the program lacks")
         if any(loop.start != target for loop in code[target].loops):
             raise InvalidValue(f"a jump goes to address {target}, which is inside a loop")
+
+
+def check_shares(program: Program) -> None:
+    """Refuse what a masked core would compute wrongly, or with masks that another unit has too."""
+    starts = sorted(program.entries.items(), key=lambda entry: entry[1])
+    for (job, start), (_, stop) in pairwise([*starts, (Job.WIPE, len(program.instructions))]):
+        has_secrets, is_public, is_hashing = job is not Job.VERIFY, False, False
+        on_shared_vectors: set[Scalar] = set()
+        for word in program.instructions[start:stop]:
+            if word.vector is not Vector.HELD:
+                is_public = word.vector in PUBLIC
+            if not is_public:
+                on_shared_vectors.add(word.scalar)
+            elif word.action in (Action.OPEN, Action.LOAD) or (word.broadcast and has_secrets):
+                raise InvalidValue(
+                    "a public vector is the same in both domains, and so no sharing: store it in a "
+                    "row before it is sent or added to a broadcast"
+                )
+            if word.action in WAITING:
+                is_hashing = word.action is Action.CALL
+            if is_hashing and (word.vector is Vector.MASK or word.action is Action.LOAD):
+                raise InvalidValue("the intake takes masks too, so a JOIN must come before this")
+        if has_secrets and on_shared_vectors & _SHARED_SCALARS == {Scalar.ELEMENT}:
+            raise InvalidValue(
+                "a product of two secrets needs a second pass on a masked core: see parts.passes"
+            )

@@ -31,7 +31,7 @@ class Op(Code):
     RECEIVE_SECOND = auto()  # share
     RECEIVE_SIDE = auto()  # all shares, from the side port
     RECEIVE_DIGEST = auto()  # from the engine, to which the message passes
-    COPY = auto()  # all shares, from page to page
+    COPY = auto()  # all shares, from page to page; the two vaults must agree on them
     FEED = auto()  # a field, or a secret's first share, to the engine
     FEED_SECOND = auto()  # share
     RECORD = auto()  # wait until the engine's response is whole
@@ -74,7 +74,7 @@ class Step(NamedTuple):
     length: Length = Length.ONE
     source: Page = Page.SEED
     target: Page = Page.SEED
-    masks: bool = False  # both shares of what is stored take a fresh mask
+    masks: bool = False  # both shares of what is stored take a fresh mask, if the core has any
     job: Job | None = None  # that the engine runs; without one it is held in reset
     recorded_by: int = 0  # the copies of the guard that keep the engine's response
     refusable: bool = False  # the request may still prove malformed
@@ -109,8 +109,11 @@ _AWAIT_END = Step(Op.AWAIT_END)
 _ANSWER = Step(Op.ANSWER, phase=Phase.OUTPUT)
 _SWEEP = Step(Op.SWEEP, Length.MEMORIES, phase=Phase.WIPE)
 _IDLE = [_AWAIT_END, Step(Op.LISTEN), Step(Op.DISPATCH)]  # the first lets the phase catch up
+# A slot counts as full once it has been read back, so that the vaults could disagree on it.
+_FILL = [Step(Op.COPY, Length.SEED, Page.SLOT, Page.SLOT, masks=True), Step(Op.FILL)]
+_WIPE = [Step(Op.AWAIT_FINISH, job=Job.WIPE, phase=Phase.WIPE), _SWEEP]
 
-START = [Step(Op.AWAIT_FINISH, job=Job.WIPE, phase=Phase.WIPE), _SWEEP, *_IDLE]
+START = [*_WIPE, *_IDLE]
 """After a reset or an alarm."""
 
 REFUSAL = [_AWAIT_END, _ANSWER, *START]
@@ -119,7 +122,7 @@ SIDE_REFUSAL = [Step(Op.ACKNOWLEDGE), *_IDLE]
 SIDE_LOAD = [
     Step(Op.EMPTY),
     Step(Op.RECEIVE_SIDE, Length.SEED, target=Page.SLOT),
-    Step(Op.FILL),
+    *_FILL,
     *SIDE_REFUSAL,
 ]
 
@@ -135,7 +138,7 @@ def _receive(config: Config, command: Command) -> list[Step]:
         ]
     if command not in USING_SLOT:
         # The first share is masked anew before the bus, which both shares see, carries the second.
-        steps.append(Step(Op.RECEIVE, Length.SEED, masks=config.masked))
+        steps.append(Step(Op.RECEIVE, Length.SEED, masks=True))
         if config.masked:
             steps.append(Step(Op.RECEIVE_SECOND, Length.SEED))
     if command.ordinary in (Command.SIGN, Command.SIGN_WITH_SLOT):
@@ -188,8 +191,8 @@ def script(config: Config, command: Command) -> list[Step]:
     # A slot is empty while it is written, so that an alarm cannot leave half a key in use.
     commit = [
         Step(Op.EMPTY),
-        Step(Op.COPY, Length.SEED, target=Page.SLOT, masks=config.masked),
-        Step(Op.FILL),
+        Step(Op.COPY, Length.SEED, target=Page.SLOT, masks=True),
+        *_FILL,
     ]
     receiving = _receive(config, command)
     match command.ordinary:
@@ -206,8 +209,8 @@ def script(config: Config, command: Command) -> list[Step]:
             work = [*commit, _ANSWER, _SWEEP]
         case Command.GENERATE_KEY:
             work = [*commit, *_run_twice(config, Job.KEYGEN, Page.SLOT)]
-        case Command.ZEROISE:
-            receiving, work = [], [Step(Op.EMPTY), _SWEEP, _ANSWER]
+        case Command.ZEROISE:  # a fault may have cut short the last wipe of the engine
+            receiving, work = [], [Step(Op.EMPTY), *_WIPE, _ANSWER]
         case _:
             receiving, work = [], [Step(Op.LOCK), _ANSWER]
     if command.ordinary is Command.VERIFY:

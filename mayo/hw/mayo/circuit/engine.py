@@ -58,6 +58,7 @@ class Engine(wiring.Component):
         digest: Out, the intake's ``digest_word``.
         working: Out(1), high in each cycle that has a step of an unfinished job.
         alarm: Out(1), high in the cycle after two controllers have had different steps.
+        twin_finished: Out(1), the second controller's ``finished``.
         mask: In, fresh random bits, if it is masked.
         take_mask: Out(1), high in a cycle that uses those up.
     """
@@ -76,7 +77,7 @@ class Engine(wiring.Component):
         key_bits = len(self._intake.key)
         further = {"receiving": In(1), "key": In(key_bits), "commit": Out(1), "seed": Out(key_bits)}
         if config.guarded:
-            further = {"digest": Out(DIGEST_WORD), "working": Out(1)}
+            further = {"digest": Out(DIGEST_WORD), "working": Out(1), "twin_finished": Out(1)}
         if self._masking:
             further |= {"mask": In(self._masking.mask_bits), "take_mask": Out(1)}
         super().__init__(
@@ -248,6 +249,8 @@ class Engine(wiring.Component):
         holder.submodules.second = twin = Controller(self._config, self._program, self._format)
         for port in Controller.INPUTS:
             holder.d.comb += getattr(twin, port).eq(getattr(controller, port))
+        last = twin.steps.ADDRESS
+        holder.d.sync += self.twin_finished.eq(last.acts & (last.control.action == Action.FINISH))
         differences = Cat(twin.steps[stage] != steps[stage] for stage, _ in steps.shape())
         m.d.comb += [
             self.alarm.eq(registered(holder, differences, "differences").any()),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from mayo.hw.lib.commands import WITH_DIGEST, Command
+from mayo.hw.lib.timing import BEAT_BYTES, SHAKE256_RATE_WORDS
 from mayo.hw.mayo import script
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.intake import routine_cycles
@@ -19,6 +20,7 @@ _LAST_REGISTER = 1  # of a beat, and of the phase
 _RECORDED = 1  # from the engine's last beat until the escrow shows that it is complete
 _FOR_A_VECTOR = 100  # cycles, within which any of our AES starts and gives an m-vector
 _FOR_OWN_AES = 10_000
+_WHOLE_BLOCK_BYTES = BEAT_BYTES * SHAKE256_RATE_WORDS  # such a message needs a block of padding
 
 
 def patience(config: Config, program: Image) -> int:
@@ -27,7 +29,7 @@ def patience(config: Config, program: Image) -> int:
     for view in config.views:
         p = view.params
         for routine in routines(view):
-            before_P3, cycles = routine_cycles(view, routine, message_bytes=0)
+            before_P3, cycles = routine_cycles(view, routine, _WHOLE_BLOCK_BYTES)
             waits.append(cycles if before_P3 is None else before_P3 + p.P3_bytes + cycles)
         if not config.on_the_fly:
             waits.append(p.P1_bytes + p.P2_bytes)  # which the slowest AES gives two in a cycle
@@ -65,8 +67,8 @@ class GuardedPredictor:
         self, job: Job, steps: list[Step], message_bytes: int | None, restarts: int
     ) -> Counter[str]:
         """Return the cycles of the steps during which the engine runs a job from reset."""
-        if job is Job.DIGEST:
-            return Counter({Phase.HASHING.label: self._engine.finish(job, message_bytes) + 1})
+        if job in (Job.DIGEST, Job.WIPE):  # which send nothing
+            return Counter({_label(steps[0].phase): self._engine.finish(job, message_bytes) + 1})
         run = self._engine.run(job, message_bytes if job is Job.VERIFY else None, restarts)
         # The engine's prediction is of a plain core's port, which shows a phase a cycle late.
         cycles = Counter(run.phases)

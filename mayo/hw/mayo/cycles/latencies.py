@@ -181,7 +181,7 @@ def _masked_units(config: Config, instruction: Instruction, declared: Latencies)
     if action in (*ON_A_COLUMN, Action.COUNT_RANK, Action.OPEN_RANK):
         _masked_solver(config, action, declared)
     if action is Action.CALL or instruction.vector is Vector.MASK:
-        declared.needs[Resource.MASKS] = Stage.FETCHED
+        declared.needs[Resource.MASKS] = declared.needs[Resource.PIVOT] = Stage.READ
     if action is Action.OPEN:
         declared.gives[Resource.OPENED] = Stage.EXECUTE + OPENER_LATENCY
     if action in EMITTING_THE_BUS:

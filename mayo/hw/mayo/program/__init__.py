@@ -3,7 +3,7 @@
 from mayo.errors import InvalidValue
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.mayo.assembler import Assembler, When
-from mayo.hw.mayo.checks import check_jumps
+from mayo.hw.mayo.checks import check_jumps, check_shares
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.trace import Trace
 from mayo.hw.mayo.cycles.waits import insert_waits
@@ -218,6 +218,8 @@ def assemble(config: Config) -> list[tuple[Program, Trace]]:
     assembled = []
     for view, program in zip(config.views, _write(config), strict=True):
         check_jumps(program)
+        if config.masked:
+            check_shares(program)
         trace = Trace(view, program.instructions)
         insert_waits(view, program.instructions, trace)
         assembled.append((program, trace))

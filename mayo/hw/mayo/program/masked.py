@@ -189,15 +189,14 @@ def _signature(asm: Assembler, scalars: ScalarMap) -> Region:
     for piece, rows in enumerate(vinegar):
         gather(asm, scalars.O, rows, O[piece])
         gather(asm, scalars.V, rows, s[piece])
-    for piece, rows in enumerate(oil, start=len(vinegar)):
-        gather(asm, scalars.X, rows, s[piece])
-    refresh(asm)
     for piece in range(len(vinegar)):
         for shared in passes(asm, p.k):
             for a in asm.loop(p.o):
                 x = shared(scalars.X.row(a))
                 asm.compute(columns=p.k, scalar=x, broadcast=O[piece].at(a), acc=0)
         asm.compute(columns=p.k, vector=s[piece], acc=0, store=s[piece])
+    for piece, rows in enumerate(oil, start=len(vinegar)):
+        gather(asm, scalars.X, rows, s[piece])
     return s
 
 

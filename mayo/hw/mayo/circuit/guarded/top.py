@@ -75,6 +75,8 @@ class GuardedCore(wiring.Component):
     def _add_guards(self, m: Module) -> None:
         """Add both guards, each with its vault, and give them the same inputs."""
         engine, beats = self._engine, self._output.o
+        m.d.comb += self._guards[0].finished.eq(engine.finished)
+        m.d.comb += self._guards[1].finished.eq(engine.twin_finished)
         for prefix, guard, vault, other in zip(
             ("", "twin_"), self._guards, self._vaults, reversed(self._vaults), strict=True
         ):
@@ -89,7 +91,6 @@ class GuardedCore(wiring.Component):
                 guard.beats.payload.eq(Cat(beats.tdata, beats.tkeep, beats.tlast)),
                 guard.beats.valid.eq(beats.tvalid),
                 guard.digest.eq(engine.digest),
-                guard.finished.eq(engine.finished),
                 vault.order.eq(guard.order),
                 Cat(vault.i).eq(Cat(guard.to_vault)),
                 Cat(guard.from_vault).eq(Cat(vault.o)),
@@ -110,8 +111,12 @@ class GuardedCore(wiring.Component):
 
         same_order = wire(m, first.order == second.order, "same_order")
         same_beat = wire(m, first.response.payload == second.response.payload, "same_beat")
+        stored = zip(first.from_vault, second.from_vault, strict=True)
         differences = Cat(
-            outputs(first) != outputs(second), ~same_order, first.response.valid & ~same_beat
+            outputs(first) != outputs(second),
+            ~same_order,
+            first.response.valid & ~same_beat,
+            *(first.order.keep & (word != other) for word, other in stored),  # share by share
         )
         disagreed = registered(m, Mux(alarm.raised, 0, differences), "disagreed")
         fault = wire(m, disagreed.any() | self._engine.alarm, "fault")

@@ -12,14 +12,14 @@ class MaskSource(wiring.Component):
     """Key a generator from a pool of 128 bits, anew for each request.
 
     Everything that enters the pool is added to it, so no input can make it known. The generator's
-    first output is added too. So two requests never have the same masks, whatever the host sends,
-    and the pool does not give away the earlier ones. With ``off`` the key is always zero.
+    first output is added too. So two requests never have the same masks, whatever the host sends.
+    With ``off`` the key is always zero.
 
     Latency: 1 cycle. Throughput: all of ``o`` in each cycle.
 
     Ports:
         entropy: In, a word from the true source, with ``entropy_valid``. One that equals the word
-            before it is ignored, so a source that is stuck gives nothing.
+            before it is ignored, so a source that is stuck gives nothing. No other defect is seen.
         seeded: Out(1), from a register: enough of those have come since the reset.
         word: In(64), which ``stir`` adds to the pool.
         load: In(1), which keys the generator.
@@ -58,7 +58,7 @@ class MaskSource(wiring.Component):
             word = Mux(self.stir, self.word, generator.o[:64])
             m.d.sync += pool.eq(Cat(pool[64:], pool[:64] ^ word))
         with m.Elif(self.entropy_valid & (self.entropy != previous)):
-            oldest = pool[:ENTROPY_PORT_BITS]
+            oldest = pool[:ENTROPY_PORT_BITS].rotate_left(1)  # or a seed given twice would cancel
             m.d.sync += [
                 pool.eq(Cat(pool[ENTROPY_PORT_BITS:], oldest ^ self.entropy)),
                 previous.eq(self.entropy),
