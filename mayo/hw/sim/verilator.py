@@ -6,11 +6,13 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from mayo._support.cache import cached
 from mayo._support.notices import notice
+from mayo._support.threads import thread_count
 from mayo.hw import tools
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.sim.probe import Hook, Probe
@@ -18,16 +20,17 @@ from mayo.hw.verilog.design import Design, Exchange, SimulationHung
 
 # Amaranth relies on Verilog's implicit widths, and assigns wide vectors slice by slice.
 LANGUAGE_FLAGS = ("-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-UNOPTFLAT", "--timescale", "1ns")
-_OUTPUT_FLAGS = ("-MAKEFLAGS", "OPT_FAST=-O1 OPT_GLOBAL=-O0", "-o", "simulate")
-FLAGS = (
-    *("--cc", "--exe", "--build", "-j", "0", *LANGUAGE_FLAGS),
-    *(*_OUTPUT_FLAGS, "--top-module", "core"),
-)
-BINARY_FLAGS = ("--binary", "-j", "0", *LANGUAGE_FLAGS, *_OUTPUT_FLAGS)  # for a Verilog testbench
+FLAGS = ("--cc", "--exe", *LANGUAGE_FLAGS, "--top-module", "core")
+BINARY_FLAGS = ("--cc", "--exe", "--main", "--timing", *LANGUAGE_FLAGS)  # for a Verilog testbench
 CORE_SCOPE = "TOP.core.core."  # the core is a submodule of the top module
 HARNESS = Path(__file__).with_name("harness.cpp")
 # Visible signals cannot be optimised away, so only a simulator with a hook has them.
 _PROBE_FLAGS = ("--public-flat-rw", "-CFLAGS", "-DPROBED")
+
+_OPTIMISATION = ("OPT_FAST=-O1", "OPT_GLOBAL=-O0")  # of the model, and of Verilator's runtime
+# Less C++ than this is compiled as one unit. Its headers would take longer to precompile.
+_ONE_UNIT_BYTES = 6 << 20
+_RUNTIME_RULE = "runtime: $(VK_GLOBAL_OBJS)\n"
 
 
 def build(
@@ -38,8 +41,40 @@ def build(
     with tempfile.TemporaryDirectory(prefix="mayo-verilator-") as scratch:
         for name, text in files.items():
             Path(scratch, name).write_text(text)
-        verilator.run(arguments, Path(scratch))
-        shutil.copy(Path(scratch, "obj_dir", "simulate"), folder)
+        verilator.run([*arguments, "-o", "simulate"], Path(scratch))
+        objects = Path(scratch, "obj_dir")
+        _add_runtime(verilator, objects)
+        small = sum(path.stat().st_size for path in objects.glob("*.cpp")) < _ONE_UNIT_BYTES
+        _make(verilator, objects, *(["VM_PARALLEL_BUILDS=0"] if small else []))
+        shutil.copy(objects / "simulate", folder)
+
+
+def _make(verilator: tools.Tool, objects: Path, *arguments: str) -> str:
+    """Run make on the makefile that Verilator has written to ``objects``, and return its output."""
+    (classes,) = objects.glob("*_classes.mk")
+    makefile = classes.name.removesuffix("_classes.mk") + ".mk"
+    program = shutil.which("make", path=verilator.environment.get("PATH")) or "make"
+    options = ["--no-print-directory", f"--jobs={thread_count(None)}", "-f", makefile]
+    make = replace(verilator, executable=Path(program))
+    return make.run([*options, *_OPTIMISATION, *arguments], objects)
+
+
+def _add_runtime(verilator: tools.Tool, objects: Path) -> None:
+    """Put Verilator's compiled runtime in ``objects``. It takes longer than a small core does.
+
+    It is cached by the commands that compile it, so designs that need the same one share it.
+    """
+    (objects / "runtime.mk").write_text(_RUNTIME_RULE)
+    goal = "-f", "runtime.mk", "runtime"
+
+    def make(folder: Path) -> None:
+        _make(verilator, objects, *goal)
+        for path in objects.glob("*.o"):
+            shutil.move(path, folder)
+
+    commands = sorted(_make(verilator, objects, "--dry-run", *goal).splitlines())
+    for path in cached("verilator-runtime", (verilator, commands), make).glob("*.o"):
+        shutil.copyfile(path, objects / path.name)  # newer than the makefile, so make keeps it
 
 
 def executable(
