@@ -1,8 +1,14 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
+
+# Elaborating a circuit or compiling a kernel makes millions of objects. At Python's default of 700
+# between collections, searching them for cycles takes a quarter of the time.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
