@@ -38,15 +38,37 @@ class Bench:
     def places(self):
         return Places(self._design)
 
-    def run(self, testbench):
-        """Return what the testbench returns."""
+    def unit(self, *path):
+        """Return the component that has this place in the circuit."""
+        fragment = self._design
+        for name in path:
+            fragment = fragment.find_subfragment(name)
+        return fragment.origins[0]
+
+    def run(self, testbench, *, seeded=True):
+        """Return what the testbench returns. A masked core is seeded first, unless told not to."""
         results = []
 
         async def keeping_the_result(ctx):
+            if seeded:
+                await self.seed(ctx)
             results.append(await testbench(ctx))
 
         simulate(self._design, keeping_the_result)
         return results[0]
+
+    async def supply(self, ctx, words):
+        """Give a masked core's port for entropy one of these words in each cycle."""
+        for word in words:
+            ctx.set(self.circuit.entropy, word)
+            ctx.set(self.circuit.entropy_valid, 1)
+            await ctx.tick()
+        ctx.set(self.circuit.entropy_valid, 0)
+
+    async def seed(self, ctx):
+        """Supply the entropy that the core needs after a reset, which is the same every time."""
+        if words := self.core.blueprint.entropy_words:
+            await self.supply(ctx, random.Random(0).sample(range(1, 2**32), words))
 
     async def ask(self, ctx, packet, *, limit=LIMIT, on_cycle=lambda: None):
         """Return the response and the cycles of each phase, once the core is idle again."""
@@ -56,7 +78,9 @@ class Bench:
             phases[Phase(phase).label.replace("wipe", "output")] += cycles
         return response(run.packet), phases
 
-    async def ask_slowly(self, ctx, packet, sending=AT_ONCE, taking=AT_ONCE, *, cycles=LIMIT):
+    async def ask_slowly(
+        self, ctx, packet, sending=AT_ONCE, taking=AT_ONCE, *, cycles=LIMIT, on_cycle=lambda: None
+    ):
         """Return the response, or None if it is not complete so many cycles after the first beat.
 
         ``sending`` and ``taking`` say in each cycle whether the host is ready to. An empty packet
@@ -66,6 +90,7 @@ class Bench:
         beats = [packet[start : start + 8] for start in range(0, len(packet), 8)]
         sent, offering, answer, elapsed = 0, False, b"", 0
         for _ in range(LIMIT):
+            on_cycle()
             offering = sent < len(beats) and (offering or next(sending))
             beat = beats[sent] if offering else b"\xff" * 8
             ctx.set(s_axis.tvalid, offering)
@@ -88,11 +113,13 @@ class Bench:
                 return response(answer) if ended else None
         raise TimeoutError("the core hangs")
 
-    async def reset(self, ctx):
-        """Reset the core for one cycle, and wait until it is idle."""
+    async def reset(self, ctx, *, seeded=True):
+        """Reset the core for one cycle, seed it unless told not to, and wait until it is idle."""
         ctx.set(self._reset, 1)
         await ctx.tick()
         ctx.set(self._reset, 0)
+        if seeded:
+            await self.seed(ctx)
         await self.idle(ctx)
 
     async def idle(self, ctx):

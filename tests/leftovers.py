@@ -5,9 +5,10 @@ from amaranth.hdl import MemoryInstance
 
 
 def storage(fragment, path=()):
-    """Yield every register and memory word of a design, with its place."""
+    """Yield every register and RAM word of a design, with its place."""
     if isinstance(fragment, MemoryInstance):
-        yield from ((path, fragment._data[i]) for i in range(fragment._data.depth))
+        if fragment._write_ports:
+            yield from ((path, fragment._data[i]) for i in range(fragment._data.depth))
         yield from ((path, x._data) for x in fragment._read_ports if x._domain != "comb")
     for statement in fragment.statements.get("sync", []):
         yield from (((*path, signal.name), signal) for signal in statement._lhs_signals())
@@ -19,12 +20,14 @@ def storage(fragment, path=()):
 KEYSTREAM = ("engine", "keystream")
 P3_BUFFER = ("engine", "P3", "buffer", "vectors")
 SENDER_QUEUE = ("engine", "sender", "queue", "words")
+# A masked core's randomness. tests/hw/test_randomness.py shows that it depends on no key.
+MASKS = ("masks",)
 
 
 def not_public(paths):
     """Return those places of a MAYO core that must not keep anything of a request."""
-    kept = P3_BUFFER, SENDER_QUEUE
-    return {path for path in paths if path not in kept and path[:2] != KEYSTREAM}
+    kept = {path for path in paths if path[:2] == KEYSTREAM or path[:1] == MASKS}
+    return set(paths) - kept - {P3_BUFFER, SENDER_QUEUE}
 
 
 class Places:

@@ -7,6 +7,7 @@ from mayo import InvalidParameters, Params, hw
 
 OPERATIONS = ("keygen", "sign", "verify")
 MOST_CYCLES = 20_000
+MOST_GUARDED_CYCLES = 35_000  # signing twice with the narrowest Keccak takes 21,000 at least
 
 
 def random_set(rng):
@@ -29,10 +30,10 @@ def with_a_long_f_tail(rng, shape):
     raise InvalidParameters("this shape has no such f")
 
 
-def random_options(rng, p, *, masked):
+def random_options(rng, p, protection):
     """Return any options that a core for this set can have."""
     operations = rng.choice([OPERATIONS] * 5 + [("sign",), ("verify",), ("keygen", "verify")])
-    if masked and operations == ("verify",):
+    if protection != "none" and operations == ("verify",):
         operations = ("keygen",)
     options = {
         "alus": rng.randint(1, max(p.k, p.o)),
@@ -42,10 +43,15 @@ def random_options(rng, p, *, masked):
         "operations": operations,
         "key_slots": rng.choice([0, 0, 1, 3]) if "sign" in operations else 0,
     }
-    if masked:
-        return options | {"protection": "masked", "keccak_width": rng.choice([1600] * 5 + [64])}
+    if protection == "masked":
+        return options | {
+            "protection": rng.choice(["masked"] * 3 + ["masks-off"]),
+            "keccak_width": rng.choice([1600, 1600, 64]),  # the narrow one has a sliced solver
+            "schedule": rng.choice(["fast", "folded"]),
+        }
     transposer = rng.choice(["none", "none", "shift", "element"])
     return options | {
+        "protection": protection,
         "keccak_width": rng.choice([1600] * 8 + [400, 200, 100, 64]),
         "schedule": rng.choice(["fast", "folded", "paper"]),
         "transposer": transposer,
@@ -55,12 +61,16 @@ def random_options(rng, p, *, masked):
     }
 
 
-def random_core(seed, *, masked=False):
-    """Return a core that is quick enough for Amaranth's simulator."""
+def random_core(seed, protection="none"):
+    """Return a core that is quick enough for Amaranth's simulator.
+
+    Of the plain verifiers some are hardened, and of the masked cores some have their masks off.
+    """
+    most_cycles = MOST_CYCLES if protection == "none" else MOST_GUARDED_CYCLES
     rng = random.Random(seed)
     while True:
         p = random_set(rng)
-        options = random_options(rng, p, masked=masked)
+        options = random_options(rng, p, protection)
         if options["key_slots"]:
             options["side_port"] = rng.random() < 0.3
         if "verify" in options["operations"]:
@@ -68,5 +78,5 @@ def random_core(seed, *, masked=False):
         if options["operations"] == ("verify",):
             options["protection"] = rng.choice(["none", "hardened"])
         core = hw.Accelerator(p, **options)
-        if sum(map(core.predict, options["operations"])) <= MOST_CYCLES:
+        if sum(map(core.predict, options["operations"])) <= most_cycles:
             return core

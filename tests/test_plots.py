@@ -70,7 +70,7 @@ def test_the_core_explorer_follows_its_controls():
     narrow = hw.Accelerator(P, preset="compact", alus=3, width=16)
     assert "alus = 3, width = 16" in texts(explorer.figure)
     assert f"{narrow.predict('sign'):,}" in texts(explorer.figure)
-    explorer.controls["schedule"].value = "folded"
+    explorer.controls["schedule"].value = "paper"
     explorer.controls["protection"].value = "masked"
     assert "a masked core cannot" in explorer.message
 

@@ -73,6 +73,7 @@ FAULTS = [
     (lambda asm, T: asm.act(Action.EMIT_SALT, 49), "1 to 48 nibbles"),
     (lambda asm, T: asm.compute(vector=Vector.MASK), "MASK needs a masked core"),
     (lambda asm, T: asm.act(Action.OPEN), "OPEN needs a masked core"),
+    (lambda asm, T: asm.act(Action.SEARCH, element=0), "SEARCH needs a masked core"),
     (lambda asm, T: asm.compute(only=0, scalar=Scalar.CROSSED), "CROSSED needs a masked core"),
     (lambda asm, T: asm.act(Action.FEED), "needs a core with a transposer"),
     (lambda asm, T: asm.compute(vector=Vector.TRANSPOSED), "needs a core with a transposer"),
@@ -136,6 +137,20 @@ def test_so_is_one_that_only_a_core_with_more_operations_could_do(operations, wr
     asm.act(Action.FIND)
     write(asm)
     assert asm.here == 2
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda asm: asm.act(Action.FIND),
+        lambda asm: asm.act(Action.NORMALISE),
+        lambda asm: asm.act(Action.SOLVE, element=0),
+        lambda asm: asm.compute(only=0, scalar=Scalar.INVERSE),
+    ],
+)
+def test_a_masked_core_lacks_the_plain_solver(write):
+    with pytest.raises(InvalidValue, match="needs a core that is not masked"):
+        write(started(protection="masked")[0])
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,8 @@ GADGETS = {
     "select": (lambda: Select(3), {}),
     "inverse": (Inverse, {}),
     "search": (lambda: PivotSearch(1), {}),
+    "continued search": (lambda: PivotSearch(1, continued=True), {}),
+    "search for a free row": (lambda: PivotSearch(1, continued=True), {"anywhere": 1}),
     "own share": (lambda: Crossing(2), {"own": 1}),
     "crossed share": (lambda: Crossing(2), {"crossed": 1}),
 }
@@ -123,7 +125,7 @@ def test_an_input_is_never_checked_as_something_that_it_is_not():
         physical.probe_gadget(Empty({"i": In(1).array(3)}))
 
 
-def results(gadget, cycles, cases):
+def results(gadget, cycles, cases, output="o"):
     """Hold each case's random shares for so many cycles, and return the unmasked outputs."""
     rng, found = random.Random(0), []
 
@@ -136,7 +138,8 @@ def results(gadget, cycles, cases):
             for _ in range(cycles):
                 ctx.set(gadget.mask, rng.getrandbits(len(gadget.mask)))
                 await ctx.tick()
-            found.append(ctx.get(gadget.o[0] ^ gadget.o[1]))
+            first, second = getattr(gadget, output)
+            found.append(ctx.get(first ^ second))
 
     simulate(gadget, testbench)
     return found
@@ -163,6 +166,25 @@ def test_the_search_marks_the_first_free_row_that_is_not_zero():
         assert found == (1 << usable[0] if usable else 0)
 
 
+@pytest.mark.parametrize("rows", [1, 4])
+def test_a_continued_search_marks_a_row_only_if_no_earlier_slice_had_one(rows):
+    rng = random.Random(2)
+    cases = [
+        {"column": rng.getrandbits(4 * rows) & rng.getrandbits(4 * rows), "free": free}
+        | {"none_earlier": none_earlier}
+        for free in range(1 << rows)
+        for none_earlier in (0, 1, 1)
+    ]
+    marks, nones, cycles = [], [], 2 * search_levels(rows + 1)
+    for case in cases:
+        elements = [[case["column"] >> b * rows + j & 1 for b in range(4)] for j in range(rows)]
+        usable = [j for j in range(rows) if case["free"] >> j & 1 and any(elements[j])]
+        marks.append(1 << usable[0] if usable and case["none_earlier"] else 0)
+        nones.append(case["none_earlier"] and not usable)
+    assert results(PivotSearch(rows, continued=True), cycles, cases) == marks
+    assert results(PivotSearch(rows, continued=True), cycles, cases, output="none") == nones
+
+
 def trivium(key, iv, length):
     """A bit at a time, as its specification has it."""
     bits = [[int.from_bytes(x, "little") >> 79 - i & 1 for i in range(80)] for x in (key, iv)]
@@ -181,10 +203,9 @@ def test_the_masks_are_trivium_s_keystreams():
     generator, seed = MaskGenerator(130), bytes(range(1, 17))
 
     async def testbench(ctx):
-        for half in (0, 1):
-            ctx.set(generator.load, 1 << half)
-            ctx.set(generator.seed, int.from_bytes(seed[8 * half :][:8], "little"))
-            await ctx.tick()
+        ctx.set(generator.load, 1)
+        ctx.set(generator.seed, int.from_bytes(seed, "little"))
+        await ctx.tick()
         ctx.set(generator.load, 0)
         ctx.set(generator.take, 1)
         await ctx.tick().repeat(TRIVIUM_WARM_UP)

@@ -12,7 +12,7 @@ from mayo.hw.mayo.circuit.intake import Intake
 from mayo.hw.mayo.circuit.masked.intake import MaskedIntake
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.intake import ready_after_reset, routine_cycles
-from mayo.hw.mayo.routines import MaskedRoutine, Routine, ScalarMap, routines, target_bytes
+from mayo.hw.mayo.routines import ProtectedRoutine, Routine, ScalarMap, routines, target_bytes
 
 P = mayo.Params(n=15, m=6, o=2, k=3, revision="r3")
 SCALARS = ScalarMap(P)
@@ -30,6 +30,7 @@ def padded(data):
 class Call(NamedTuple):
     scalars: dict  # the words that were written, by address
     P3: bytes
+    digest: bytes  # what a guard was given
 
 
 class Bench:
@@ -64,6 +65,7 @@ class Bench:
     async def call(self, routine):
         ctx, dut = self.ctx, self.dut
         scalars, P3, before_P3, origin, cycle = {}, b"", None, 0, 0
+        digest = b""
         ctx.set(dut.routine, routine.value)
         while cycle == 0 or ctx.get(dut.busy):
             ctx.set(dut.start, cycle == 0)
@@ -80,6 +82,8 @@ class Bench:
             if (write := ctx.get(dut.scalars)).valid:
                 word = write.data ^ (ctx.get(dut.word1) if self.config.masked else 0)
                 scalars[write.address] = word.to_bytes(8, "little")
+            if self.config.guarded and (given := ctx.get(dut.digest_word)).valid:
+                digest += given.data.to_bytes(8, "little")
             await ctx.tick()
             cycle += 1
             assert cycle < 50_000
@@ -88,7 +92,7 @@ class Bench:
             assert (before_P3, cycle - origin) == routine_cycles(
                 self.config, routine, self.message_bytes
             )
-        return Call(scalars, P3)
+        return Call(scalars, P3, digest)
 
 
 def stored(data, address=0):
@@ -110,13 +114,21 @@ def secret_fields(config, seed):
     if not config.masked:
         return [seed]
     share = shake(b"share", len(seed))
-    return [bytes(16), bytes(a ^ b for a, b in zip(seed, share, strict=True)), share]
+    return [bytes(a ^ b for a, b in zip(seed, share, strict=True)), share]
 
 
 async def sign(bench, message_bytes=32):
     seed, randomizer, message = (bench.rng.randbytes(size) for size in (24, 24, message_bytes))
-    bench.send([*secret_fields(bench.config, seed), randomizer], message)
-    digest = shake(message, P.digest_bytes)
+    fields, digest = (
+        [*secret_fields(bench.config, seed), randomizer],
+        shake(message, P.digest_bytes),
+    )
+    if bench.config.guarded:  # the guard has the message hashed first, and keeps the digest
+        bench.send([], message)
+        assert (await bench.call(ProtectedRoutine.DIGEST)).digest == digest
+        bench.send([*fields, digest])
+    else:
+        bench.send(fields, message)
     salt = shake(digest + randomizer + seed, P.salt_bytes)
     key = shake(seed, 16 + 8 * SCALARS.O_words)
     assert (await bench.call(Routine.SIGN)).scalars == stored(key[16:], SCALARS.O_address)
@@ -166,11 +178,15 @@ def test_so_does_the_masked_serial_hash():
 def test_the_masked_intake_gives_shares_of_the_same_values():
     async def script(bench):
         await sign(bench)
-        refreshed = await bench.call(MaskedRoutine.REFRESH)
+        refreshed = await bench.call(ProtectedRoutine.REFRESH)
         assert len(refreshed.scalars) == SCALARS.vinegar_words + SCALARS.O_words
         assert set(refreshed.scalars.values()) == {bytes(8)}
 
     run(Config(P, protection="masked"), script)
+
+
+def test_a_hardened_signer_s_intake_gives_them_too():
+    run(Config(P, protection="hardened"), sign, stall_rate=0.4)
 
 
 @pytest.mark.parametrize("protection", ["none", "masked"])
@@ -178,12 +194,14 @@ def test_the_other_routines_take_their_predicted_cycles(protection):
     config = Config(P, key_slots=1, protection=protection)
 
     async def script(bench):
-        for routine in (Routine.KEYGEN, Routine.LOAD_KEY):
-            bench.send(secret_fields(config, bytes(24)))
-            await bench.call(routine)
-        await bench.call(Routine.ZEROISE)
-        bench.send([bytes(16 * config.masked), bytes(24)], b"message")
-        await bench.call(Routine.SIGN_WITH_SLOT)
+        bench.send(secret_fields(config, bytes(24)))
+        await bench.call(Routine.KEYGEN)
+        if not config.guarded:  # a guard keeps the slots itself
+            bench.send([bytes(24)])
+            await bench.call(Routine.LOAD_KEY)
+            await bench.call(Routine.ZEROISE)
+            bench.send([bytes(24)], b"message")
+            await bench.call(Routine.SIGN_WITH_SLOT)
         zeros = stored(bytes(8 * SCALARS.vector_words))
         zeros |= stored(bytes(8 * SCALARS.O_words), SCALARS.O_address)
         assert (await bench.call(Routine.WIPE)).scalars == zeros

@@ -93,9 +93,10 @@ def spread(*options_and_strides):
 
 
 NARROW = {"width": 2, "alus": 2}
+HARDENED, MASKED = {"protection": "hardened"}, NARROW | {"protection": "masked"}
 
 
-@spread((NARROW, 401), ({}, 7), (NARROW, 31), (NARROW | {"protection": "masked"}, 211))
+@spread((NARROW, 401), ({}, 7), (NARROW, 31), (HARDENED, 101), (MASKED, 211))
 def test_a_reset_at_any_cycle_clears_the_engine_and_the_next_request_is_served(options, stride):
     core = hw.Accelerator(TINY, aes="iterative", **options)
     bench, (keygen, sign, _, verify) = Bench(core), cases(core, seed=2)
@@ -122,7 +123,7 @@ def test_a_reset_at_any_cycle_clears_the_engine_and_the_next_request_is_served(o
     bench.run(testbench)
 
 
-@spread((NARROW, 151), ({}, 5), (NARROW, 11), (NARROW | {"protection": "masked"}, 61))
+@spread((NARROW, 151), ({}, 5), (NARROW, 11), (HARDENED, 31), (MASKED, 61))
 def test_a_request_that_proves_faulty_at_any_cycle_is_refused_and_the_next_is_served(
     options, stride
 ):

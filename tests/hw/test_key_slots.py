@@ -56,6 +56,8 @@ def test_slots_keep_their_own_keys_through_other_work_and_refusals(width):
         pytest.param({"width": 3}, True, marks=pytest.mark.full),
         ({"width": 3, "alus": 3, "schedule": "fast"}, True),
         pytest.param({"protection": "masked"}, False, marks=pytest.mark.full),
+        pytest.param({"protection": "hardened"}, False, marks=pytest.mark.full),
+        pytest.param({"protection": "hardened"}, True, marks=pytest.mark.full),
     ],
     ids=str,
 )
@@ -77,7 +79,8 @@ def test_an_emptied_slot_leaves_nothing_of_its_key_and_cycles_tell_nothing(optio
             await life(ctx, x) for x in (A, B)
         ]
         assert cycles_a == cycles_b
-        assert "keys" in {path[0] for path in places.differences(held_a, held_b)}
+        keepers = {"vault", "twin_vault"} if core.blueprint.config.guarded else {"keys"}
+        assert keepers <= {path[0] for path in places.differences(held_a, held_b)}
         assert not_public(places.differences(left_a, left_b)) == set()
 
     bench.run(testbench)

@@ -4,7 +4,7 @@ Only the waits are made from the shorter latency. The circuit stays as it is. Th
 
 - ``LAST_VECTOR`` and ``PIPELINE`` have a cycle or more to spare, once in a stream or in a job.
 - ``OWN_SHARES`` and ``CROSSED_SHARES`` prevent a leak, and change no result.
-- Only our own program runs on a masked core, and it does not follow the other actions closely.
+- The masked solver's are tried on that unit alone, in test_masked_solver.py.
 """
 
 import random
@@ -188,7 +188,9 @@ ELEMENT_BY_ELEMENT = {"transposer": "element"}
 MASKED = {"protection": "masked"}
 IN_SIGNING = [
     (ELEMENT_BY_ELEMENT, Resource.TRANSPOSER, Action.FEED),
-    *((MASKED, Resource.SYSTEM, Action[name]) for name in ("FIND", "CHOOSE", "COUNT_RANK")),
+    (MASKED, Resource.PIVOT, Action.SEARCH),
+    (MASKED, Resource.INVERSE, Action.CHOOSE),
+    (MASKED, Resource.PIVOT, Action.COUNT_RANK),
     (MASKED, Resource.RANK, Action.OPEN_RANK),
     (MASKED, Resource.OPENED, Action.OPEN),
 ]

@@ -11,18 +11,30 @@ from mayo.analysis.papers import stored
 
 ROOT = Path(__file__).parents[2]
 P = Params.named("mayo1-r3")
-PLAIN, MASKED = hw.Accelerator(P), hw.Accelerator(P, protection="masked")
+MASKED = hw.Accelerator(P, protection="masked")
 
 
-def test_it_takes_at_most_3_times_the_cycles_and_2_5_times_the_luts():
+@pytest.mark.parametrize("name", ["mayo1-r3", "mayo2-r3", "mayo3-r3", "mayo5-r3"])
+def test_it_takes_at_most_3_times_the_cycles(name):
+    p = Params.named(name)
+    plain, masked = hw.Accelerator(p), hw.Accelerator(p, protection="masked")
     for operation in hw.Accelerator.OPERATIONS:
-        assert MASKED.predict(operation) <= 3 * PLAIN.predict(operation)
+        assert masked.predict(operation) <= 3 * plain.predict(operation)
+
+
+def test_the_compact_one_signs_in_under_a_million_cycles():
+    compact = hw.Accelerator(P, preset="compact", protection="masked")
+    assert compact.options["operations"] == ("keygen", "sign", "verify")
+    assert compact.predict("sign") < 1_000_000
+
+
+def test_it_takes_at_most_2_5_times_the_luts():
     plain = stored.result("hw synth --set mayo1-r3").data["luts"]
     masked = stored.result("hw synth --set mayo1-r3 --protection masked").data["luts"]
     assert masked <= 2.5 * plain
 
 
-def test_the_host_never_sends_the_key_itself_unless_the_masks_are_off():
+def test_the_host_never_sends_the_key_itself_unless_its_randomness_is_zero():
     key = bytes(range(24))
     first, second = (MASKED.packets.sign(key, b"", bytes(24)) for _ in range(2))
     assert key[:8] not in first + second

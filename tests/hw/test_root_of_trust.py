@@ -32,6 +32,7 @@ def full(*values):
         (TOY, {"aes": "iterative"}),
         full(WHOLE_BEATS, {"preset": "compact", "width": 5}),
         full(TOY, {"preset": "compact", "protection": "masked"}),
+        full(TOY, {"aes": "iterative", "protection": "hardened"}),
     ],
     ids=str,
 )
@@ -174,8 +175,3 @@ def test_a_hardened_verifier_seals_only_what_it_accepts(options):
             answer = header(*operands)
             assert answer[0] == (Status.WRONG_KEY if operands[0] == other else 1)
             assert (int.from_bytes(answer[4:]) ^ int.from_bytes(seal)).bit_count() >= 4
-
-
-def test_only_a_verifier_can_be_hardened():
-    with pytest.raises(InvalidValue, match="only a verifier"):
-        hw.Accelerator(TOY, protection="hardened")

@@ -15,13 +15,14 @@ from mayo import Params, hw, reference
 from mayo.hw.host.options import declared
 from mayo.hw.mayo.ablation import ablation
 from mayo.hw.mayo.config import Config
+from mayo.hw.mayo.cycles.masked_solver import SolverShape
 from mayo.hw.parts import Alu, factors, half_sums
 from mayo.reference.algebra import GF16
 
 TOY = Params(n=9, m=6, o=2, k=3, revision="r2")
 TWO_BLOCKS = Params(n=13, m=34, o=7, k=5, revision="r3")  # of AES, in an m-vector
-PLAIN_SEEDS, MASKED_SEEDS = range(64), range(3, 64, 4)
-QUICK_PLAIN_SEEDS, QUICK_MASKED_SEEDS = (0, 2, 21, 25, 33, 49), (43, 59)
+PLAIN_SEEDS, HARDENED_SEEDS, MASKED_SEEDS = range(64), range(12), (*range(3, 64, 4), 24, 53)
+QUICK_PLAIN_SEEDS, QUICK_HARDENED_SEEDS, QUICK_MASKED_SEEDS = (0, 2, 21, 25, 33, 49), (2,), (43, 47)
 
 
 def quick_if(condition, *values):
@@ -72,14 +73,19 @@ def test_a_random_core_gives_the_reference_s_bytes_in_exactly_the_predicted_cycl
     check_core(random_core(seed), seed)
 
 
+@pytest.mark.parametrize("seed", [quick_if(x in QUICK_HARDENED_SEEDS, x) for x in HARDENED_SEEDS])
+def test_so_does_a_random_hardened_core(seed):
+    check_core(random_core(seed, "hardened"), seed)
+
+
 @pytest.mark.parametrize("seed", [quick_if(x in QUICK_MASKED_SEEDS, x) for x in MASKED_SEEDS])
 def test_so_does_a_random_masked_core(seed):
-    check_core(random_core(seed, masked=True), seed)
+    check_core(random_core(seed, "masked"), seed)
 
 
 def test_the_random_cores_have_every_option_and_every_awkward_shape():
     plain = [random_core(seed) for seed in PLAIN_SEEDS]
-    masked = [random_core(seed, masked=True) for seed in MASKED_SEEDS]
+    masked = [random_core(seed, "masked") for seed in MASKED_SEEDS]
     for name, option in declared(Config).items():
         if name != "preset":  # which only chooses defaults
             drawn = {core.options[name] for core in plain + masked}
@@ -96,6 +102,10 @@ def test_the_random_cores_have_every_option_and_every_awkward_shape():
         assert any(config.elements == 1 for _, config in shapes)
         assert any(len(p.f_tail) > config.elements > 1 for p, config in shapes)
         assert any(config.alus > 1 and config.slices > 1 for _, config in shapes)
+
+    signers = [core.blueprint.config for core in masked if "sign" in core.options["operations"]]
+    assert {config.schedule for config in signers} == {"fast", "folded"}
+    assert {SolverShape.of(config).slices for config in signers} >= {1, 2, 4}
 
 
 @pytest.mark.parametrize(
@@ -139,6 +149,7 @@ def pivot_trouble(A):
         quick_if(False, {}),
         quick_if(False, {"transposer": "shift"}),
         quick_if(False, {"solver": "echelon", "width": 3}),
+        quick_if(False, {"protection": "hardened"}),
         quick_if(False, {"protection": "masked"}),
     ],
     ids=str,

@@ -20,6 +20,7 @@ SHAPES = pytest.mark.parametrize(
                 {},
                 {"schedule": "paper", "alus": 2, "on_the_fly": False, "banked": False},
                 {"preset": "compact", "width": 4, "transposer": "element", "solver": "echelon"},
+                {"protection": "hardened", "aes": "iterative"},
                 {"protection": "masked"},
                 {"protection": "masked", "width": 4, "alus": 2, "aes": "iterative"},
             ]
@@ -91,21 +92,22 @@ def test_what_the_keystream_keeps_is_the_same_for_other_secrets_with_the_same_pu
     core = hw.Accelerator(TOY, **options)
     bench = Bench(core)
     places = bench.places
-    first_word_of_O = places.under(("engine", "share0", "scalars", "O"))[0]
+    shares = [places.under(("engine", f"share{d}", "scalars", "O")) for d in (0, 1)]
+    first_word_of_O = [words[0] for words in shares if words]
+    # The port does not show the phases of a protected core's second run, which must be the same.
+    (phase,) = places.under(("engine", "phase"))
 
     async def run(ctx, packet, O_word):
         def overwrite():
-            if ctx.get(bench.circuit.phase) == Phase.KEYSTREAM.value:
-                ctx.set(first_word_of_O, O_word)
+            if ctx.get(phase) == Phase.KEYSTREAM.value:
+                for share, value in zip(first_word_of_O, (O_word, 0), strict=False):
+                    ctx.set(share, value)
 
         answer, _ = await bench.ask(ctx, packet, on_cycle=overwrite)
         return answer, [ctx.get(place) for place in places.under(KEYSTREAM)]
 
     async def testbench(ctx):
-        requests = [core.packets.keygen(KEYS[0])]
-        if core.options["protection"] == "none":  # a masked core would report the fault
-            requests.append(core.packets.sign(KEYS[0], b"", KEYS[0]))
-        for packet in requests:
+        for packet in (core.packets.keygen(KEYS[0]), core.packets.sign(KEYS[0], b"", KEYS[0])):
             first, first_left = await run(ctx, packet, 0x0123456789ABCDEF)
             second, second_left = await run(ctx, packet, 0x5555AAAA3333CCCC)
             assert first.payload != second.payload
