@@ -53,7 +53,7 @@ def test_a_command_makes_the_round_3_core_whatever_the_other_flags(command, flag
         ("--preset fast", "fast", ("verify",)),
         ("--alus 3", "compact", ("verify",)),
         ("--key-slots 1", "compact", ALL),
-        ("--protection masked", "compact", ALL),
+        ("--protection masks-off", "compact", ALL),
     ],
 )
 def test_boot_and_board_keep_each_default_that_no_flag_rules_out(
