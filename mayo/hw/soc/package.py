@@ -35,7 +35,7 @@ def write(
     check_module_name(name)
     check_folder(folder, ["README.md", f"rtl/{name}.v"], force=force)  # before the long work
     files = design_files(core, name, master=master)
-    files |= _testbench(blueprint, name, master=master) | _project(blueprint, name)
+    files |= _testbench(blueprint, name, master=master) | project_files(blueprint, name)
     return write_folder(folder, files, force=force)
 
 
@@ -117,7 +117,7 @@ def _side_table(blueprint: Blueprint[P]) -> str:
     return _filled("side_ports.md", "", rows="".join(rows)) if rows else ""
 
 
-def _project(blueprint: Blueprint[P], name: str) -> dict[str, str]:
+def project_files(blueprint: Blueprint[P], name: str) -> dict[str, str]:
     """Return the files for Vivado and FuseSoC, and the README, by path."""
     head = heading(*warnings(blueprint), marker="#")
     fusesoc = _filled("fusesoc.core", name, version=mayo.__version__)

@@ -249,6 +249,15 @@ def test_a_core_s_gates_give_the_reference_s_bytes_in_the_formulas_cycles(files)
     assert min(report["energy"]["nanojoules"]["sign"].values()) > 0
 
 
+@pytest.mark.full
+def test_the_energy_of_a_masked_core_is_of_the_chosen_set_with_its_ports_driven(files):
+    small = Params(n=5, m=4, o=2, k=2, revision="r3")
+    core = hw.Accelerator([TOY, small], preset="compact", protection="masked", pinned_key=True)
+    cycles = core.for_set(small).energy(liberty=files).cycles
+    for operation in ("keygen", "verify"):
+        assert cycles[operation] == core.for_set(small).predict(operation)
+
+
 @pytest.mark.xdist_group("asic core")
 def test_a_sweep_takes_the_method_and_its_file_opens_again(files, tmp_path):
     sweep = analysis.sweep(TOY, preset="compact", method="asic", liberty=files, jobs=1)

@@ -3,6 +3,7 @@
 import hashlib
 import random
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from commandline import run_mayo
@@ -263,32 +264,47 @@ def test_an_image_that_is_empty_too_long_or_missing_is_refused(length, cause, tm
     assert (outcome.status, cause in outcome.err) == (2, True)
 
 
-SEALS = r"""
+MOCK_REGISTERS = r"""
 #include <stdint.h>
-static uint32_t answer[2], reads;
+static uint32_t answer[2], answer_bytes, reads, writes, first_word;
 static uint32_t read_register(uintptr_t offset);
 #define MAYO_CORE_READ(address) read_register(address)
-#define MAYO_CORE_WRITE(address, value) ((void)(address), (void)(value))
+#define MAYO_CORE_WRITE(address, value) ((void)(address), first_word |= writes++ ? 0 : (value))
 #include "driver.inc"
 #include "system.h"
 
-/* Registers that take any request, and answer with `answer`. */
+static const mayo_core_device core = {0, 0, 0};
+uint8_t zeros[256];
+
+/* Registers that take any request, and answer with `answer` and then zeros. An answer of whole
+ * beats that goes past its header ends with an empty word, as one that is cut short does. */
 static uint32_t read_register(uintptr_t offset)
 {
     if (offset == MAYO_CORE_ID)
         return MAYO_CORE_EXPECTED_ID;
     if (offset == MAYO_CORE_RESPONSE)
-        return answer[reads++];
-    return 64 << 16 | 4 << 5 | reads << 4 | 3; /* room, bytes, last, readable and writable */
+        return reads++ < 2 ? answer[reads - 1] : 0;
+    uint32_t left = answer_bytes - 4 * reads, last = answer_bytes == 8 ? left == 4 : left < 4;
+    return 64 << 16 | (left < 4 ? left : 4) << 5 | last << 4 | 3; /* room, bytes, last, and ready */
 }
 
+static void will_answer(uint32_t status, uint32_t command, uint32_t seal, uint32_t payload_bytes)
+{
+    answer[0] = command << 8 | status, answer[1] = seal, answer_bytes = 8 + payload_bytes;
+    reads = writes = first_word = 0;
+}
+
+static void show(int number)
+{
+    char text[2] = {(char)(number < 0 ? 'a' - 1 - number : '0' + number), 0};
+    print(text);
+}
+"""
+SEALS = r"""
 static void show_verdict(uint32_t status, uint32_t seal)
 {
-    static const mayo_core_device core = {0, 0, 0};
-    static uint8_t zeros[MAYO_CORE_PUBLIC_KEY_BYTES + MAYO_CORE_SIGNATURE_BYTES];
-    answer[0] = 3 << 8 | status, answer[1] = seal, reads = 0;
-    char text[2] = {(char)('0' + mayo_core_verify(&core, zeros, zeros, 0, 0)), 0};
-    print(text);
+    will_answer(status, 3, seal, 0);
+    show(mayo_core_verify(&core, zeros, zeros, 0, 0));
 }
 
 ENTRY void start(void)
@@ -301,12 +317,87 @@ ENTRY void start(void)
     halt();
 }
 """
+SHORT_ANSWERS = r"""
+ENTRY void start(void)
+{
+    will_answer(0, 1, 0, MAYO_CORE_PUBLIC_KEY_BYTES);
+    show(mayo_core_keygen(&core, zeros, zeros));
+    will_answer(0, 1, 0, 16);
+    show(mayo_core_keygen(&core, zeros, zeros));
+    will_answer(0, 2, 0, MAYO_CORE_SIGNATURE_BYTES);
+    show(mayo_core_sign(&core, zeros, zeros, zeros, 0, 0));
+    will_answer(0, 2, 0, 40);
+    show(mayo_core_sign(&core, zeros, zeros, zeros, 0, 0));
+    halt();
+}
+"""
+SLOTS_OF_SETS = r"""
+static void show_lock(int (*lock)(const mayo_core_device *, uint8_t), uint8_t slot)
+{
+    will_answer(0, 11, 0, 0);
+    show(lock(&core, slot));
+    show((int)(first_word >> 12 & 15));
+    show((int)(first_word >> 8 & 15));
+    print(writes ? " " : " unsent ");
+}
+
+ENTRY void start(void)
+{
+    show_lock(mayo_core_custom_15_6_2_3_r3_lock, 2);
+    show_lock(mayo_core_custom_15_6_2_3_r2_lock, 2);
+    show_lock(mayo_core_custom_15_6_2_3_r3_lock, 18);
+    halt();
+}
+"""
+
+
+def printed_with_mock_registers(core, program):
+    """Run a program with this core's driver, on the system that the other tests have built."""
+    exported = driver_files(core.blueprint, "mayo_core")
+    files = {Path(path).name: text for path, text in exported.items()}
+    files["driver.inc"] = files.pop("mayo_core.c")
+    files |= {"main.c": MOCK_REGISTERS + program, "system.h": source("system.h")}
+    return Machine(SIGNER, "wishbone").run({0: compiling.program(files, 0)}).console
 
 
 @pytest.mark.xdist_group("system")
 def test_a_hardened_verifier_s_driver_needs_both_the_status_and_every_bit_of_the_seal():
-    blueprint = hw.Accelerator(TOY, operations="verify", protection="hardened").blueprint
-    files = {Path(path).name: text for path, text in driver_files(blueprint, "mayo_core").items()}
-    files["driver.inc"] = files.pop("mayo_core.c")
-    code = compiling.program(files | {"main.c": SEALS, "system.h": source("system.h")}, 0)
-    assert Machine(SIGNER, "wishbone").run({0: code}).console == "01" + "8" * 33
+    core = hw.Accelerator(TOY, operations="verify", protection="hardened")
+    assert printed_with_mock_registers(core, SEALS) == "01" + "8" * 33
+
+
+@pytest.mark.xdist_group("system")
+@pytest.mark.parametrize(("protection", "codes"), [("hardened", "0808"), ("none", "0c0c")])
+def test_a_key_or_signature_needs_no_seal_and_is_a_fault_if_cut_short(protection, codes):
+    core = hw.Accelerator(TOY, protection=protection)
+    assert printed_with_mock_registers(core, SHORT_ANSWERS) == codes
+
+
+@pytest.mark.xdist_group("system")
+def test_the_driver_names_the_set_above_the_slot_and_lets_no_slot_spill_into_it():
+    core = hw.Accelerator([TOY, Params.named("custom-15-6-2-3-r2")], key_slots=3)
+    assert printed_with_mock_registers(core, SLOTS_OF_SETS) == "002 012 300 unsent "
+
+
+@pytest.mark.parametrize(
+    ("flags", "operations", "protection"),
+    [
+        ("", ["verify"], "hardened"),
+        ("--set mayo1-r3,mayo5-r3", ["verify"], "hardened"),
+        ("--key-slots 1", ["keygen", "sign", "verify"], "hardened"),
+        ("--protection none", ["verify"], "none"),
+    ],
+)
+def test_the_command_boots_with_a_hardened_core_unless_told_otherwise(
+    flags, operations, protection
+):
+    with mock.patch("mayo.hw.soc.secure_boot", return_value=[]):
+        options = run_mayo("hw", "boot", *flags.split(), "--json").json["options"]
+    assert (options["operations"], options["protection"]) == (operations, protection)
+
+
+@pytest.mark.full
+def test_a_masked_core_of_several_sets_boots_without_being_seeded():
+    sets = [Params(n=7, m=4, o=2, k=2, revision="r2"), TOY]
+    core = hw.Accelerator(sets, preset="compact", protection="masked", pinned_key=True)
+    assert [boot.booted for boot in soc.secure_boot(core)] == [True, False]

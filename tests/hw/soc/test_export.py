@@ -13,10 +13,16 @@ from commandline import run_mayo
 import mayo
 from mayo import Params, hw, meds
 from mayo.hw import tools
+from mayo.hw.soc import package, vectors
 from mayo.hw.soc.driver import identity
 
 TOY = Params(n=15, m=6, o=2, k=3, revision="r3")
 MEDS = meds.Params(q=13, n=3, s=2, t=3, w=1, digest_bytes=16)
+SETS = [
+    Params(n=5, m=4, o=2, k=2, revision="r3"),
+    Params(n=7, m=6, o=2, k=3, revision="r2", level=3),
+]
+ALL_PORTS = {"key_slots": 2, "side_port": True, "pinned_key": True}
 CORES = {
     "slots": lambda: hw.Accelerator(TOY, aes="iterative", key_slots=2, side_port=True),
     "verifier": lambda: hw.Accelerator(
@@ -25,6 +31,8 @@ CORES = {
     "masked": lambda: hw.Accelerator(
         TOY, aes="iterative", key_slots=1, protection="masked", side_port=True
     ),
+    "sets": lambda: hw.Accelerator(SETS, aes="iterative", **ALL_PORTS),
+    "masked sets": lambda: hw.Accelerator(SETS, preset="compact", protection="masked", **ALL_PORTS),
     "meds": lambda: hw.MedsAccelerator(MEDS, s1=1, s2=2, s3=2, s4=2, s_mat=2),
 }
 CORES = {name: cache(make) for name, make in CORES.items()}  # a core elaborates only once
@@ -58,6 +66,7 @@ def fusesoc(folder, tool, bus):
         ("meds", "icarus", 0, 4),
         *(pytest.param("slots", "icarus", bus, 16, marks=full) for bus in (0, 1)),
         pytest.param("masked", "icarus", 1, 17, marks=full),
+        pytest.param("sets", "icarus", 0, 35, marks=full),
     ],
 )
 def test_the_simulation_target_passes(core, tool, bus, cases, tmp_path):
@@ -76,6 +85,71 @@ def test_with_a_master_the_simulation_target_and_the_lint_pass(tool, bus, tmp_pa
     top, port = {1: ("signer_axil", "m_axi_araddr"), 2: ("signer_wishbone", "wbm_adr")}[bus]
     assert f"output [31:0] {port};" in (folder / "rtl" / f"{top}.v").read_text()
     assert lint(folder / "rtl", top, "signer.v", f"{top}.v") == ""
+
+
+@full
+def test_a_masked_core_of_several_sets_passes_behind_a_master(tmp_path):
+    done = fusesoc(exported(CORES["masked sets"](), tmp_path, master=True), "verilator", 1)
+    assert (done.returncode, "PASS: 36 cases" in done.stdout) == (0, True), done.stdout
+
+
+def test_the_vectors_have_every_command_of_every_set_and_each_refusal():
+    blueprint = CORES["masked sets"]().blueprint
+    cases = vectors.cases(blueprint)
+    served = {tuple(case.request[:2]) for case in cases if case.response[0] == 0}
+    with_slot = {4, 5, 6, 7, 10, 11}
+    due = {
+        (command, 16 * place + 1 if command in with_slot else place)
+        for command in range(1, 12)
+        for place in (0, 1)
+    }
+    assert due - served == {(11, 1)}  # only one set can lock the slot, since a lock lasts
+    assert {case.response[0] for case in cases} == {0, 1, 3, 7, 9, 10, 11, 12}
+    unseeded, seeded = cases[1:3]
+    assert (unseeded.request, unseeded.response[0], unseeded.inputs) == (seeded.request, 11, ())
+    assert len({inputs["entropy"] for inputs in seeded.inputs if inputs.get("entropy_valid")}) == 8
+
+
+def test_a_master_finds_the_message_of_each_set_and_slot():
+    starts = package.message_starts(CORES["sets"]().blueprint)
+    in_words = {(2, 0): 2 + 6 + 6, (2, 1): 2 + 8 + 8, (6, 1): 2 + 6, (6, 16): 2 + 8, (6, 17): 2 + 8}
+    assert in_words.items() <= starts.items()
+    assert (6, 2) not in starts
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "unsaid"),
+    [
+        ({}, ["no protection against faults", "not masked"], ["random source", "synthesis"]),
+        ({"operations": "verify"}, ["no protection against faults"], ["You must supply"]),
+        ({"operations": "verify", "protection": "hardened"}, ["the seal", "synthesis"], ["twice"]),
+        ({"operations": "sign", "protection": "hardened"}, ["twice", "not masked"], ["the seal"]),
+        (
+            {"protection": "masked"},
+            ["first-order", "true random source", "8 of those words", "two shares whose XOR"],
+            ["no protection", "MASKS ARE OFF"],
+        ),
+        ({"protection": "masks-off"}, ["MASKS ARE OFF"], ["first-order", "true random source"]),
+    ],
+    ids=lambda value: "-".join(value.values()) if isinstance(value, dict) else "",
+)
+def test_the_readme_and_the_header_describe_the_protection_of_this_build(options, said, unsaid):
+    blueprint = hw.Accelerator(TOY, **options).blueprint
+    header = package.driver_files(blueprint, "signer")["driver/signer.h"]
+    readme = package.project_files(blueprint, "signer")["README.md"]
+    sections = header.partition("#ifndef")[0], readme.split("## Protection")[1].split("\n## ")[0]
+    for section in sections:
+        text = " ".join(section.replace("*", "").split())
+        assert [phrase for phrase in said + unsaid if phrase in text] == said
+
+
+def test_every_file_of_a_core_without_masks_warns():
+    core = hw.Accelerator(Params.named("mayo3-r3"), protection="masks-off")
+    (warning,) = core.security_warnings()
+    assert "masks are off" in warning
+    files = package.driver_files(core.blueprint, "signer")
+    files |= package.project_files(core.blueprint, "signer")
+    assert [path for path, text in files.items() if f"WARNING: {warning}" not in text] == []
 
 
 @full
@@ -101,7 +175,9 @@ def lint(folder, top, *files):
     return tools.find("verilator").run(arguments, folder)
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize(
+    "core", [pytest.param(name, marks=[full] if "sets" in name else []) for name in CORES]
+)
 def test_the_verilog_passes_verilator_s_whole_lint(core, tmp_path):
     rtl = exported(CORES[core](), tmp_path) / "rtl"
     assert lint(rtl, "signer", "signer.v") == ""
