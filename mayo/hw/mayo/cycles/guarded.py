@@ -69,11 +69,11 @@ class GuardedPredictor:
         """Return the cycles of the steps during which the engine runs a job from reset."""
         if job in (Job.DIGEST, Job.WIPE):  # which send nothing
             return Counter({_label(steps[0].phase): self._engine.finish(job, message_bytes) + 1})
-        run = self._engine.run(job, message_bytes if job is Job.VERIFY else None, restarts)
         # The engine's prediction is of a plain core's port, which shows a phase a cycle late.
+        hashed = message_bytes if job is Job.VERIFY else None
+        run = self._engine.run(job, hashed, restarts, further_cycles=_RECORDED + _LAST_REGISTER)
         cycles = Counter(run.phases)
         cycles[Phase.HASHING.label] -= ENGINE_START + _LAST_REGISTER
-        cycles[Phase.OUTPUT.label] += _RECORDED + _LAST_REGISTER
         if steps[0].phase is not None:
             cycles = Counter({_label(steps[0].phase): cycles.total()})
         for step in steps:

@@ -122,9 +122,14 @@ class Predictor:
         numbers = np.searchsorted(np.flatnonzero(marked), targets)
         self._event_at: dict[int, int] = dict(zip(addresses, numbers.tolist(), strict=True))
 
-    def run(self, job: Job, message_bytes: int | None, restarts: int) -> PredictedRun:
-        """Predict a job. A request with a digest in the place of its message has None for that."""
-        run = _Run(self._config, message_bytes)
+    def run(
+        self, job: Job, message_bytes: int | None, restarts: int, *, further_cycles: int = 0
+    ) -> PredictedRun:
+        """Predict a job, and so many cycles after its last beat.
+
+        A request with a digest in the place of its message has None for ``message_bytes``.
+        """
+        run = _Run(self._config, message_bytes, further_cycles)
         self._walk(run, job, restarts, until=run.is_over)
         return PredictedRun(run.cycles_by_phase(), run.beats)
 
@@ -154,8 +159,9 @@ class Predictor:
 class _Run:
     """The state of the units during one job. Cycle 0 is the engine's first."""
 
-    def __init__(self, config: Config, message_bytes: int | None) -> None:
+    def __init__(self, config: Config, message_bytes: int | None, further_cycles: int = 0) -> None:
         self._config, self._message_bytes = config, message_bytes
+        self._further_cycles = further_cycles  # which count as if the last beat came so much later
         self._keystream = KeystreamModel(config, Stage.OPERANDS)
         self._P3 = P3Model(config, Stage.OPERANDS, buffered=not config.folded)
         self._routines = {routine.value: routine for routine in routines(config)}
@@ -240,6 +246,7 @@ class _Run:
         nibbles = self._nibbles_sent + word.argument
         self.beats = ceil_div(nibbles, BEAT_NIBBLES)
         self._last_beat = offered + writer_cycles(self._config, nibbles, word.argument)
+        self._last_beat += self._further_cycles
 
     def cycles_by_phase(self) -> dict[str, int]:
         """Return the cycles until the last beat. A wipe that begins meanwhile is output."""
