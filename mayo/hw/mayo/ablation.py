@@ -12,6 +12,7 @@ from mayo.hw.host.protocol import MESSAGE_BYTES
 from mayo.hw.mayo.accelerator import Accelerator
 from mayo.hw.mayo.config import OPERATIONS
 from mayo.params import Params
+from mayo.params.params import require_params
 
 # Each step changes these options of the one before it.
 _CHANGES: dict[str, dict[str, OptionValue]] = {
@@ -93,6 +94,7 @@ class Ablation(Tabular):
 
 def cores(p: Params, **options: Any) -> dict[str, Accelerator]:
     """Return each step's core. ``options`` are those that no step changes."""
+    require_params(p)
     built = {}
     for name, changes in _CHANGES.items():
         options |= changes
