@@ -240,9 +240,9 @@ def test_the_ranges_are_shown_and_a_set_on_their_edge_is_flagged():
     assert not analysis.search(n=range(90, 96), m=(64, 66), o=16, k=4).edges
 
 
-def test_the_specifications_28_sets_are_placed():
+def test_the_specifications_34_sets_are_placed():
     found = [analysis.search(n=88, m=80, o=8, k=10, level=x).further for x in (1, 3, 5)]
-    assert list(map(len, found)) == [8, 10, 10]
+    assert list(map(len, found)) == [9, 12, 13]
     places = {x.candidate.name: x for x in found[0]}
     assert places["mayo1-r3"].on_front
     assert places["custom-77-66-11-6-r3"].candidate.bits == pytest.approx(142.41, abs=0.01)
