@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["standard_cells", "time_against_area"]
 
 _TITLES = {"sign": "Signing", "verify": "Verification"}
-_AREA = "LUTs + 100 DSPs + 300 BRAM36s"
+_AREA = "area: LUTs + 100 DSPs + 300 BRAM36s"
 _AREA_TICKS = (5_000, 10_000, 20_000, 50_000, 100_000)
 _POINTS_A_LINE = 16
 _ROW_INCHES = 4.2
@@ -41,7 +41,7 @@ def _routed(routes: Mapping[str, Document]) -> _Comparison:
     ours = [designs.routed(name, route) for name, route in routes.items()]
     quoted = [*designs.the_paper_s(), *designs.related_work()]
     legend = "routed for the ECP5, four-input LUTs"
-    return _Comparison(ours, quoted, "each on its own fabric", "microseconds", legend, "o")
+    return _Comparison(ours, quoted, "each on its own FPGA", "microseconds", legend, "o")
 
 
 def _synthesised(syntheses: Mapping[str, Document]) -> _Comparison:
@@ -79,7 +79,7 @@ def _draw(
     ax.set(xscale="log", yscale="log", xlabel=_AREA, title=f"{_TITLES[operation]}, {row.title}")
     ax.set_xticks(_AREA_TICKS)
     ax.minorticks_off()
-    ax.margins(0.16)
+    ax.margins(0.2)
     style.thousands(ax.xaxis)
     style.thousands(ax.yaxis)
 

@@ -1,4 +1,4 @@
-"""Labels of points that cover neither a point nor each other."""
+"""Labels that cover neither a point nor each other, and leave no doubt whose they are."""
 
 from collections.abc import Iterable, Sequence
 from math import cos, hypot, pi, sin
@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.path import Path
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
 Place = tuple[float, float]
+Pixels = NDArray[np.float64]  # a place on the canvas, or a row for each of several
 
 _POINTS_AN_INCH = 72
 _MARKER_RADIUS = 4.5  # in points, as are the distances
-_DISTANCES = (8, 16, 25, 36, 50)  # a label that is further away than the first gets a line
+_NEAR = 11  # a point that is nearer than this to a label would seem to be the one that it names
+_DISTANCES = (8, 16, 25, 36, 50, 68, 90)  # a label that is further away than the first gets a line
 _DIRECTIONS = (2, 8, 0, 6, 4, 10, 1, 7, 3, 9, 5, 11)  # in twelfths of a turn, the best first
 _OFFSETS = [
     (distance * cos(direction * pi / 6), distance * sin(direction * pi / 6))
@@ -26,10 +29,12 @@ _OFFSETS = [
 class _Choice(NamedTuple):
     """A place for a label. The least is the best."""
 
-    clashes: int
+    clashes: int  # with points, other labels and the axes' edge
+    doubts: int  # other points that are near it, and whatever its line or another one crosses
     rank: int  # in _OFFSETS
     shift: Place  # from the labelled point, in points
     box: Bbox  # in pixels
+    line: Path | None  # to the labelled point, in pixels
 
 
 class Labels:
@@ -63,31 +68,45 @@ class Labels:
         if not self._texts:
             return
         centres = self._ax.transData.transform(self._points)
-        radius = _MARKER_RADIUS * self._pixels_a_point
-        taken = [Bbox([centre, centre]).padded(radius) for centre in centres]
+        labels: list[_Choice] = []
         for text, centre in zip(self._texts, centres, strict=False):
-            choice = self._best_choice(text, centre, taken)
+            choice = self._best_choice(text, centre, centres, labels)
             text.set_position(choice.shift)
             if text.arrow_patch:
-                text.arrow_patch.set_visible(choice.rank >= len(_DIRECTIONS))
-            taken.append(choice.box.padded(self._pixels_a_point))
+                text.arrow_patch.set_visible(choice.line is not None)
+            labels.append(choice)
 
     def _best_choice(
-        self, text: Annotation, centre: NDArray[np.float64], taken: Sequence[Bbox]
+        self, text: Annotation, centre: Pixels, centres: Pixels, placed: Sequence[_Choice]
     ) -> _Choice:
         scale, frame = self._pixels_a_point, self._ax.get_window_extent()
         text.set(position=(0, 0), ha="center", va="center")
         half_size = np.array(Text.get_window_extent(text).size) / 2  # without the line
+        strangers = centres[np.hypot(*(centres - centre).T) > _MARKER_RADIUS * scale]
+        markers = [Bbox([other, other]).padded(_MARKER_RADIUS * scale) for other in strangers]
+        boxes = [label.box for label in placed]
+        lines = [label.line for label in placed if label.line]
         choices = []
         for rank, (dx, dy) in enumerate(_OFFSETS):
             # An offset reaches the label's edge, so its centre lies further out.
             shift = np.array([dx, dy]) * (1 + 0.9 * half_size / scale / hypot(dx, dy))
             middle = centre + shift * scale
-            box = Bbox([middle - half_size, middle + half_size])
-            clashes = box.count_overlaps(taken)
-            if not all(frame.contains(*corner) for corner in box.get_points()):
-                clashes += 1
-            choices.append(_Choice(clashes, rank, (shift[0], shift[1]), box))
-            if not clashes:
+            box = Bbox([middle - half_size, middle + half_size]).padded(scale)
+            clashes = box.count_overlaps(boxes) + _within(box, centres, _MARKER_RADIUS * scale)
+            clashes += not all(frame.contains(*corner) for corner in box.get_points())
+            doubts = _within(box, strangers, _NEAR * scale)
+            line = Path([centre, middle]) if doubts or rank >= len(_DIRECTIONS) else None
+            doubts += sum(other.intersects_bbox(box, filled=False) for other in lines)
+            if line:
+                doubts += sum(line.intersects_bbox(other, filled=False) for other in boxes)
+                doubts += sum(line.intersects_bbox(other, filled=False) for other in markers)
+            choices.append(_Choice(clashes, doubts, rank, (shift[0], shift[1]), box, line))
+            if not clashes and not doubts:
                 break
         return min(choices)
+
+
+def _within(box: Bbox, centres: Pixels, distance: float) -> int:
+    """Return how many points lie in a box, or within a distance of it."""
+    outside = np.maximum(np.maximum(box.min - centres, centres - box.max), 0)
+    return int((np.hypot(*outside.T) < distance).sum())

@@ -14,6 +14,7 @@ from mayo.analysis.plots.style import (
     figure,
     grouped_bars,
     legend_below,
+    logarithmic,
     thousands,
 )
 from mayo.analysis.security.attacks import DEFAULT_MODEL, GATES, LEVEL_BITS
@@ -119,7 +120,9 @@ def _draw_candidates(
     labels = [(where, ", ".join(names)) for where, names in texts.items()]
     canvas.label(ax, labels, [place(candidate) for candidate in further])
     key_sizes, costs = zip(*texts, strict=True)
-    ax.set_xlim(0, 1.2 * max(key_sizes))
+    ax.set_xscale("log")  # most sets have small keys, and would crowd a linear axis
+    ax.set_xlim(0.6 * min(key_sizes), 1.5 * max(key_sizes))
+    logarithmic(ax.xaxis)
     ax.set_ylim(0.8 * min(costs), 1.15 * max(costs))
 
 
@@ -128,7 +131,7 @@ def pareto_front(result: SearchResult) -> Figure:
     title = f"Sets of level {result.settings['level']}, {result.settings['revision']}"
     if not result.front:
         title += ": none was found"
-    canvas, axes = figure(2, title=title, height=4.8)
+    canvas, axes = figure(2, title=title, height=5.6)
     front = sorted(result.front, key=lambda candidate: candidate.costs)
     units = {
         "signature_bytes": "signature, bytes",

@@ -20,7 +20,7 @@ from matplotlib.axis import Axis  # noqa: E402
 from matplotlib.backend_bases import RendererBase  # noqa: E402
 from matplotlib.figure import Figure as _Figure  # noqa: E402
 from matplotlib.lines import Line2D  # noqa: E402
-from matplotlib.ticker import FuncFormatter  # noqa: E402
+from matplotlib.ticker import FuncFormatter, LogLocator  # noqa: E402
 
 from mayo.analysis.plots.labels import Labels, Place  # noqa: E402
 
@@ -123,6 +123,12 @@ def grid(
 def thousands(axis: Axis) -> None:
     """Write an axis's ticks as whole numbers with their thousands grouped."""
     axis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:,.0f}"))
+
+
+def logarithmic(axis: Axis) -> None:
+    """Give an axis that has a logarithmic scale its ticks at 1, 2 and 5 times each power of ten."""
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.minorticks_off()
 
 
 def legend_below(canvas: Figure, columns: int = 4, key: Sequence[str] = ()) -> Figure:
