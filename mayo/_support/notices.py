@@ -1,10 +1,25 @@
 """What we tell the user while we work: notices through the logger "mayo", and progress bars."""
 
+import io
 import logging
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from IPython.display import DisplayHandle
+    from tqdm import tqdm
 
 _DELAY_SECONDS = 0.5
+_NOTEBOOK_BAR_COLUMNS = 100
+
+
+def _in_notebook() -> bool:
+    """Return whether a Jupyter kernel runs us. It shows standard error in a red box."""
+    if "ipykernel" not in sys.modules:
+        return False
+    from IPython import get_ipython
+
+    return hasattr(get_ipython(), "kernel")
 
 
 class _Console(logging.Handler):
@@ -14,11 +29,17 @@ class _Console(logging.Handler):
         streams = [getattr(handler, "stream", None) for handler in logging.root.handlers]
         if sys.stderr is None or sys.stderr in streams:
             return
-        from tqdm import tqdm
-
         label = "warning: " if record.levelno == logging.WARNING else ""
+        text = f"mayo: {label}{record.getMessage()}"
         try:
-            tqdm.write(f"mayo: {label}{record.getMessage()}", file=sys.stderr)
+            if record.levelno < logging.WARNING and _in_notebook():
+                from IPython.display import display
+
+                display({"text/plain": text}, raw=True)
+            else:
+                from tqdm import tqdm
+
+                tqdm.write(text, file=sys.stderr)
         except (OSError, ValueError):
             self.handleError(record)
 
@@ -29,10 +50,35 @@ logger.addHandler(_Console())
 notice, warn = logger.info, logger.warning
 
 
-def progress_bar(shown: bool, *, total: int | None, unit: str, label: str | None = None) -> Any:
-    """Return a bar on standard error, or a widget in Jupyter. It appears only after a moment."""
-    from tqdm.auto import tqdm
+class _CellLine(io.TextIOBase):
+    """A line of a cell's output, which each write replaces.
 
+    A bar that is a widget would be saved with the notebook, and be an error when that is reopened.
+    This one is text, and the blanks with which tqdm clears it leave an empty output.
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._output: DisplayHandle | None = None
+
+    def write(self, text: str) -> int:
+        from IPython.display import display
+
+        line = text.strip()
+        shown = {"text/plain": line} if line else {}
+        if self._output:
+            self._output.update(shown, raw=True)
+        elif line:
+            self._output = display(shown, raw=True, display_id=True)
+        return len(text)
+
+
+def progress_bar(shown: bool, *, total: int | None, unit: str, label: str | None = None) -> "tqdm":
+    """Return a bar on standard error, or in a notebook's cell. It appears only after a moment."""
+    from tqdm import tqdm
+
+    place = {"file": _CellLine(), "ncols": _NOTEBOOK_BAR_COLUMNS} if _in_notebook() else {}
     return tqdm(
         total=total,
         desc=label,
@@ -41,4 +87,5 @@ def progress_bar(shown: bool, *, total: int | None, unit: str, label: str | None
         disable=not shown or sys.stderr is None,
         delay=_DELAY_SECONDS,
         leave=False,
+        **place,
     )

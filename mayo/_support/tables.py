@@ -55,7 +55,13 @@ class Table:
         return "\n".join(line.rstrip() for line in lines)
 
     def to_html(self) -> str:
-        """Return an HTML table with its caption, and then a paragraph for each note."""
+        """Return an HTML table with its caption, and then a paragraph for each note.
+
+        With no columns there is no table, and the caption is a paragraph too.
+        """
+        if not self.columns:
+            texts = filter(None, [self.caption, *self.notes])
+            return "".join(f"<p>{escape(text)}</p>" for text in texts)
         table = self._rendered("html", stralign=None).removeprefix("<table>")
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
         return f"<table><caption>{escape(self.caption)}</caption>{table}{notes}"

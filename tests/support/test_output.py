@@ -40,6 +40,10 @@ def test_text_stays_text_in_a_spreadsheet(text):
     assert cell.removeprefix("'") == text
 
 
+def test_a_table_with_no_columns_is_only_its_paragraphs():
+    assert Table("a < b", (), (), ["note"]).to_html() == "<p>a &lt; b</p><p>note</p>"
+
+
 def test_notices_are_shown_and_logged_until_they_are_silenced(capsys, caplog):
     notice("100% done")
     warn("careful")

@@ -91,4 +91,4 @@ class Result(Tabular):
         return f"<{self.provenance}>"
 
     def tables(self) -> list[Table]:
-        return [Table("", (), (), [self.provenance])]
+        return [Table("", (), (), [self.provenance.replace("`", '"')])]
