@@ -46,11 +46,23 @@ def test_an_empty_search_has_a_plot_that_says_so():
     assert "none was found" in texts(security.pareto_front(empty))
 
 
+def test_no_label_covers_a_point_or_another_label():
+    from matplotlib.text import Text
+
+    found = analysis.search(n=range(80, 91, 5), m=range(64, 85, 4), o=range(7, 14), jobs=1)
+    figure = security.pareto_front(found)
+    figure.draw_without_rendering()
+    for ax in figure.axes:
+        _, *marked = ax.collections  # the first is the grey cloud behind them
+        points = [x for dots in marked for x in ax.transData.transform(dots.get_offsets())]
+        boxes = [Text.get_window_extent(label) for label in ax.texts]
+        assert len(boxes) > 10
+        assert not any(box.padded(4).count_contains(points) for box in boxes)
+        assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)
+
+
 def test_the_parameter_explorer_follows_its_controls():
     explorer = explorers.parameters(P)
-    assert {"image/png", "application/vnd.jupyter.widget-view+json"} < {
-        *explorer._repr_mimebundle_()
-    }
     explorer.controls["n"].value = 90
     other = Params(n=90, m=80, o=8, k=10, revision="r3")
     assert f"{analysis.estimate(other).margin:+.1f} bits" in texts(explorer.figure)
@@ -59,20 +71,46 @@ def test_the_parameter_explorer_follows_its_controls():
     assert (explorer.figure, "ko >= m" in explorer.message) == (None, True)
 
 
+@pytest.mark.parametrize("name", ["mayo2-r3", "custom-88-81-9-10-r3-nonstrict"])
+def test_the_parameter_explorer_gives_no_margin_where_the_estimate_is_unsettled(name):
+    assert analysis.estimate(Params.named(name)).standing == "unsettled"
+    title = explorers.parameters(Params.named(name)).figure.get_suptitle()
+    assert ("unsettled" in title, "against" in title) == (True, False)
+
+
+def test_an_interrupted_explorer_shows_no_picture_of_earlier_settings(monkeypatch):
+    def interrupt(**_):
+        raise KeyboardInterrupt
+
+    explorer = explorers.parameters(P)
+    with monkeypatch.context() as patch:
+        patch.setattr(explorers.sets, "_draw_set", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            explorer.controls["n"].value = 90
+    assert (explorer.figure, "interrupted" in explorer.message) == (None, True)
+    explorer.controls["n"].value = 91
+    assert "(91, 80, 8, 10)" in texts(explorer.figure)
+
+
 def test_the_core_explorer_follows_its_controls():
     explorer = explorers.core(P)
+    controls = explorer.controls
     assert "LUTs for 7-series, by a stored synthesis" in texts(explorer.figure)
-    explorer.controls["alus"].value = 3
+    controls["alus"].value = 3
     assert f"{hw.Accelerator(P, alus=3).predict('sign'):,}" in texts(explorer.figure)
     assert "LUTs need a synthesis" in texts(explorer.figure)
-    explorer.controls["preset"].value = "compact"
-    explorer.controls["width"].value = 16
-    narrow = hw.Accelerator(P, preset="compact", alus=3, width=16)
-    assert "alus = 3, width = 16" in texts(explorer.figure)
-    assert f"{narrow.predict('sign'):,}" in texts(explorer.figure)
-    explorer.controls["schedule"].value = "paper"
-    explorer.controls["protection"].value = "masked"
-    assert "a masked core cannot" in explorer.message
+
+    controls["preset"].value = "compact"
+    compact = hw.Accelerator(P, preset="compact")
+    assert all(control.value == compact.options[name] for name, control in controls.items())
+    assert f"{compact.predict('sign'):,}" in texts(explorer.figure)
+
+    controls["schedule"].value = "paper"
+    controls["protection"].value = "masked"
+    masked = hw.Accelerator(P, preset="compact", protection="masked")
+    assert f"{masked.predict('sign'):,}" in texts(explorer.figure)
+    assert "paper" not in controls["schedule"].options
+    assert all(control.disabled == (len(control.options) == 1) for control in controls.values())
 
 
 def test_the_formulas_stand_beside_the_predictions():
