@@ -78,7 +78,8 @@ def test_a_notebook_runs_as_stored_and_with_other_values_and_draws_its_plots(pat
 
 
 @every_notebook
-def test_a_notebook_is_stored_fully_run_with_no_warning_and_no_local_path(path):
+def test_a_notebook_is_stored_fully_run_with_no_widget_warning_or_local_path(path):
+    assert "application/vnd.jupyter.widget" not in path.read_text(encoding="utf-8")
     cells = code_cells(path)
     counts = [cell.execution_count for cell in cells]
     assert counts == list(range(1, len(counts) + 1))
@@ -97,8 +98,10 @@ def test_the_methods_that_a_notebook_suggests_exist():
     assert set(suggested) < set(METHODS)
 
 
-def test_a_progress_bar_in_a_notebook_is_a_widget(tmp_path):
-    code = "from mayo._support.notices import progress_bar as bar\nimport time\n"
-    code += "with bar(True, total=2, unit='x') as b:\n    time.sleep(0.6); b.update()"
-    (shown,) = outputs(run_cells([nbformat.v4.new_code_cell(code)], tmp_path))
-    assert "application/vnd.jupyter.widget-view+json" in shown.data
+def test_in_a_notebook_only_a_warning_is_red_and_a_bar_leaves_nothing(tmp_path):
+    code = "from mayo._support.notices import *\nimport time\nnotice('one')\nwarn('two')\n"
+    code += "with progress_bar(True, total=2, unit='x') as bar:\n    time.sleep(0.6); bar.update()"
+    said, warned, bar = outputs(run_cells([nbformat.v4.new_code_cell(code)], tmp_path))
+    assert said.data == {"text/plain": "mayo: one"}
+    assert (warned.name, warned.text) == ("stderr", "mayo: warning: two\n")
+    assert bar.data == {}
