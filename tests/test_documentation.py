@@ -38,13 +38,18 @@ def test_every_public_function_has_a_docstring():
 
 
 def test_the_site_builds_with_no_warning_and_has_the_api(tmp_path):
-    build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    build = [sys.executable, "-m", "docs.site", "--site-dir", tmp_path]
     done = subprocess.run(build, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert 'id="mayo.hw.Accelerator.route"' in (tmp_path / "api" / "mayo.hw.html").read_text(
-        "utf-8"
-    )
-    assert "<img" in (tmp_path / "1-tour.html").read_text("utf-8")
+    api = (tmp_path / "api" / "mayo.hw.html").read_text("utf-8")
+    assert 'id="mayo.hw.Accelerator.route"' in api
+    assert 'id="mayo.hw.host.device.Device.load_key"' in api
+    assert ("<dt>keccak_width</dt>" in api, "__slots__" in api) == (True, False)
+    for notebook in (ROOT / "notebooks").glob("*.ipynb"):
+        stored = notebook.read_text("utf-8")
+        built = (tmp_path / "notebooks" / f"{notebook.stem}.html").read_text("utf-8")
+        assert built.count("<img") == stored.count("image/png")
+        assert built.count("<table") == built.count("</table>")
 
 
 def test_packages_load_on_first_use():

@@ -1,73 +1,76 @@
-"""MkDocs's hooks. They add the README, the notebooks and the API reference to the site."""
+"""The site's sources: the repository's own pages, the API's pages, and the tables of contents."""
 
 import re
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File, Files
-from nbconvert import MarkdownExporter
-
 ROOT = Path(__file__).parents[2]
-OUTSIDE = {
-    "README.md": "index.md",
-    "CHANGELOG.md": "changelog.md",
-    "CONTRIBUTING.md": "contributing.md",
-    "LICENSE": "licence.md",
-}
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-PLOTS = "scheme security hardware family physical explorers software cortex_m meds"
+_COPIED = ("CHANGELOG.md", "CONTRIBUTING.md", "docs/**/*.md", "docs/*.png", "notebooks/*.ipynb")
+
+_SUBPACKAGES = "arrays reference keyfiles kat bench armv7m armv7m.studies meds meds.reference"
+_HARDWARE = "hw hw.parts hw.soc physical"
+_ANALYSIS = "papers.stored papers.published meds_paper"
+_PLOTS = "scheme security hardware family physical explorers software cortex_m meds"
 MODULES = [
     "mayo",
-    *(
-        f"mayo.{name}"
-        for name in ("arrays", "reference", "keyfiles", "kat", "bench", "armv7m", "meds")
-    ),
-    *("mayo.meds.reference", "mayo.hw", "mayo.hw.parts", "mayo.hw.soc", "mayo.physical"),
-    *("mayo.analysis", "mayo.analysis.papers.stored", "mayo.analysis.papers.published"),
-    "mayo.analysis.meds_paper",
-    *(f"mayo.analysis.plots.{name}" for name in PLOTS.split()),
+    *(f"mayo.{name}" for name in f"{_SUBPACKAGES} {_HARDWARE} analysis".split()),
+    *(f"mayo.analysis.{name}" for name in _ANALYSIS.split()),
 ]
+PLOT_MODULES = [f"mayo.analysis.plots.{name}" for name in _PLOTS.split()]
+
+# Users get objects of these classes and never import them, so no module's __all__ has them.
+RETURNED_CLASSES = {
+    "mayo.hw": [
+        "mayo.hw.host.device.Device",
+        "mayo.hw.host.packets.Packets",
+        "mayo.hw.meds.device.MedsDevice",
+        "mayo.hw.meds.device.MedsPackets",
+        "mayo.hw.sim.probe.Probe",
+    ],
+}
 
 
-def _generated() -> Iterator[tuple[str, str | bytes]]:
-    for name, page in OUTSIDE.items():
-        yield page, (ROOT / name).read_text(encoding="utf-8")
-    for path in NOTEBOOKS:
-        text, resources = MarkdownExporter().from_filename(path, {"unique_key": path.stem})
-        yield f"{path.stem}.md", text
-        yield from resources["outputs"].items()
+def _contents(entries: Iterable[str], caption: str) -> str:
+    """Return a part of the sidebar, in Sphinx's notation."""
+    lines = "\n".join(entries)
+    return f"\n```{{toctree}}\n:hidden:\n:caption: {caption}\n\n{lines}\n```\n"
+
+
+def _front_page() -> str:
+    """Return the README with the sidebar, which follows the subsections of its "Docs"."""
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    listing = readme.partition("\n## Docs\n")[2].partition("\n## ")[0]
+    sidebar = []
+    for section in listing.split("\n### ")[1:]:
+        caption, _, text = section.partition("\n")
+        links = re.findall(r"\[([^]]+)\]\(([^):#]+)\)", text)
+        sidebar.append(_contents((f"{title} <{path}>" for title, path in links), caption))
+    api = [*(f"api/{module}" for module in MODULES), "api/plots"]
+    return "".join([readme, *sidebar, _contents(api, "API reference")])
+
+
+def _api_page(title: str, directives: Iterable[str]) -> str:
+    return "\n\n".join([f"{title}\n{'=' * len(title)}", *directives]) + "\n"
+
+
+def _api_pages() -> Iterator[tuple[str, str]]:
     for module in MODULES:
-        yield f"api/{module}.md", f"# {module}\n\n::: {module}\n"
+        classes = [f".. autoclass:: {name}" for name in RETURNED_CLASSES.get(module, ())]
+        yield module, _api_page(module, [f".. automodule:: {module}", *classes])
+    plots = [f"{name}\n{'-' * len(name)}\n\n.. automodule:: {name}" for name in PLOT_MODULES]
+    figure = ".. automethod:: mayo.analysis.plots.style.Figure.save"
+    yield "plots", _api_page("mayo.analysis.plots", [figure, *plots])
 
 
-def on_config(config: MkDocsConfig) -> None:
-    """The manual's order is that of the README's table."""
-    table = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Docs")[2]
-    config.nav = [
-        {"Start": "index.md"},
-        {
-            "Manual": [
-                *re.findall(r"\(docs/(\S+?\.md)\)", table),
-                "changelog.md",
-                "contributing.md",
-                "licence.md",
-            ]
-        },
-        {"Notebooks": [f"{path.stem}.md" for path in NOTEBOOKS]},
-        {"API reference": [f"api/{module}.md" for module in MODULES]},
-    ]
-
-
-def on_files(files: Files, config: MkDocsConfig) -> None:
-    for name, content in _generated():
-        files.append(File.generated(config, name, content=content))
-
-
-def on_page_markdown(markdown: str, **_: object) -> str:
-    """Links are written for the repository, whose folders the site does not have."""
-
-    def moved(link: re.Match[str]) -> str:
-        return f"]({OUTSIDE.get(link[1], link[1].replace('.ipynb', '.md'))}"
-
-    return re.sub(r"\]\((?:\.\./)?(?:docs/|notebooks/)?([\w.-]+)(?=[#)])", moved, markdown)
+def write_sources(folder: Path) -> None:
+    """Fill a new folder. It has the repository's layout, so that links work in both."""
+    for pattern in (*_COPIED, "LICENSE"):
+        for path in ROOT.glob(pattern):
+            copy = folder / path.relative_to(ROOT)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    (folder / "index.md").write_text(_front_page(), encoding="utf-8")
+    (folder / "api").mkdir()
+    for name, text in _api_pages():
+        (folder / "api" / f"{name}.rst").write_text(text, encoding="utf-8")

@@ -35,7 +35,9 @@ def configured_by(configuration: type) -> Callable[[type[A]], type[A]]:
 
 
 def _help_entry(option: Option) -> str:
-    text = f"{option.name:11} {option.description}"
+    """Return an option's name above its description, which the site shows as a definition."""
+    text = option.description
     if option.choices:
         text += f". Choices: {', '.join(option.choices)}"
-    return textwrap.fill(text, 92, subsequent_indent=" " * 12)
+    lines = textwrap.fill(text, 88, break_on_hyphens=False)
+    return f"{option.name}\n{textwrap.indent(lines, '    ')}"

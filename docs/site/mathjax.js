@@ -1,1 +1,0 @@
-window.MathJax = {options: {ignoreHtmlClass: ".*|", processHtmlClass: "arithmatex"}};
