@@ -21,8 +21,8 @@ def read(page):
 # These run beside the tests of their subject. The GPU's needs one.
 ELSEWHERE = {"armv7m", "extending-the-core", "gpu", "library", "parameters", "sweeps"}
 ELSEWHERE |= {"security", "testing-implementations"}
-GROUPS = dict.fromkeys(("README", "hardware"), "default core")
-GROUPS |= dict.fromkeys(("physical", "masking"), "physical")
+GROUPS = dict.fromkeys(("README", "hardware", "guide-core"), "default core")
+GROUPS |= dict.fromkeys(("physical", "masking", "guide-leakage"), "physical")
 
 
 @pytest.mark.parametrize(

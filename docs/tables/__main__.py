@@ -25,7 +25,7 @@ def main() -> int:
         print(f"Run `python -m {__package__}`.")
         return 1
     if changed:
-        routing.draw_family(pages.ROOT / "docs" / "family.png")
+        routing.draw_family(pages.ROOT / "docs")
     return 0
 
 

@@ -1,27 +1,28 @@
 """The README's headline figures, which repeat those of the manual."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from textwrap import fill
 
-from mayo import Params, hw
-from mayo.analysis.papers import hardware_paper, meds_paper, published
+from mayo.analysis.papers import meds_paper
 from mayo.analysis.papers.stored import Result
-from mayo.analysis.papers.stored.commands import PAPER_SET
 from mayo.armv7m import studies
 from mayo.hw.mayo.config import OPERATIONS
 
 from . import meds_hardware, routing
 from .armv7m import PQM4_CYCLES
-from .hardware import cycle_cells
-from .markdown import number, paragraph, span, table
-from .sources import outdated, stored
+from .markdown import paragraph, span
+from .sources import outdated
+
+_SIGNING = OPERATIONS.index("sign")
+_MICROSECONDS = "\N{NO-BREAK SPACE}µs"
 
 
-def _triple(values: Iterable[object]) -> str:
-    return ", ".join(map(number, values))
+def _item(text: str) -> str:
+    return fill(text, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
 
 
-def _clock_and_area(route: Result) -> str:
-    return f"at {route.data['fmax_mhz']:.1f} MHz, in {route.data['luts']:,} LUTs"
+def _signs(route: Result) -> str:
+    return f"{routing.microseconds(route)[_SIGNING]:,}{_MICROSECONDS}"
 
 
 def _shares_of_pqm4() -> Iterator[float]:
@@ -31,53 +32,31 @@ def _shares_of_pqm4() -> Iterator[float]:
             yield recorded[name][operation]["cycles"] / theirs
 
 
+def _percentages(shares: Iterator[float]) -> str:
+    return f"{span((100 * share for share in shares), '.0f')}%"
+
+
 def headlines() -> Iterator[str]:
-    routes, p = routing.routes(), Params.named(PAPER_SET)
-    round_3, round_1 = routes[routing.ROUND_3_CORE], routes[routing.PAPER_SET_CORE]
-    compact = routes["compact"]
-    paper = routing.the_paper_s("pipelined")
-    hamayo = published.table("hardware", "table5_hamayo").row()
-    synthesis = stored(f"hw synth --set {PAPER_SET}")
-    compact_ms = compact.data["operations"]["sign"]["microseconds"] / 1000
+    routes = routing.routes()
+    fast, compact = routes[routing.ROUND_3_CORE], routes["compact"]
+    for_the_paper, paper = routes[routing.PAPER_SET_CORE], routing.the_paper_s("pipelined")
     meds_studies = [meds_paper.cycles(unified=unified) for unified in (True, False)]
-    meds_shares = [share for study in meds_studies for share in meds_hardware.shares(study)]
-    rows = [
-        (
-            "[MAYO core](docs/hardware.md#time-against-area), `mayo1-r3`, routed",
-            f"{_triple(routing.microseconds(round_3))} µs {_clock_and_area(round_3)}; "
-            f"with restarts it signs in {routing.mean_signing_microseconds(round_3)} on average",
-            "the paper has no set of round 3",
-        ),
-        (
-            f"For the paper's set, `{PAPER_SET}`, routed",
-            f"{_triple(routing.microseconds(round_1))} µs {_clock_and_area(round_1)}",
-            f"the paper's {_triple(routing.quoted_microseconds(paper))} µs at {paper['MHz']} MHz, "
-            f"in {paper['LUT']:,}",
-        ),
-        (
-            "Compact core, `mayo1-r3`, routed",
-            f"signs in {compact_ms:.1f} ms {_clock_and_area(compact)}",
-            f"HaMAYO's {hamayo['sign']:.1f} ms in {hamayo['LUT']:,}, on older parameters",
-        ),
-        (
-            f"[Fast core](docs/hardware.md#cycles), `{PAPER_SET}`, on 7-series",
-            f"{synthesis.data['luts']:,} LUTs, synthesised; "
-            f"{_triple(cycle_cells(hw.Accelerator(p)))} cycles, predicted exactly",
-            f"the paper's {paper['LUT']:,}, routed; {_triple(hardware_paper.cycles(p).values())}",
-        ),
-        (
-            "[MEDS core](docs/meds-hardware.md#cycles), by formula",
-            f"{span(meds_shares, '.2f')} of the cycles",
-            "the MEDS paper's, with its widths",
-        ),
-        (
-            "[Cortex-M4 firmware](docs/armv7m.md#cycles), round 2, modelled",
-            f"{span(_shares_of_pqm4(), '.2f')} of the cycles",
-            "those that pqm4 publishes for MAYO, from a board",
-        ),
+    meds_shares = (share for study in meds_studies for share in meds_hardware.shares(study))
+    sentences = [
+        f"The fast [core](docs/hardware.md#time-against-area) signs with `mayo1-r3` in "
+        f"{_signs(fast)}, and takes {fast.data['luts']:,} LUTs, the logic cells of an FPGA. The "
+        f"compact one signs in {_signs(compact)} with {compact.data['luts']:,}. Both times are for "
+        "a first attempt, at the routed clock.",
+        f"For the paper's own parameter set, our core signs in {_signs(for_the_paper)} with "
+        f"{for_the_paper.data['luts']:,} LUTs. The paper reports "
+        f"{routing.quoted_microseconds(paper)[_SIGNING]}{_MICROSECONDS} with {paper['LUT']:,}.",
+        f"The [firmware](docs/armv7m.md#cycles) for the Cortex-M4 needs "
+        f"{_percentages(_shares_of_pqm4())} of the cycles that the pqm4 project publishes for "
+        "MAYO. Our cycles are modelled, and theirs were counted on a board.",
+        "The [core](docs/meds-hardware.md#cycles) for MEDS, a second signature scheme, needs "
+        f"{_percentages(meds_shares)} of the cycles of the published design that it follows, by "
+        "our formulas.",
     ]
-    yield table(("", "Ours", "Compared with"), rows, left=(0, 1, 2))
+    yield "\n".join(map(_item, sentences))
     if warning := outdated(routes.values(), "The routed figures"):
-        yield paragraph(warning)
-    if warning := outdated([synthesis], "The synthesised LUTs"):
         yield paragraph(warning)

@@ -126,12 +126,12 @@ def critical_paths() -> Iterator[str]:
     yield provenance(results.values())
 
 
-def draw_family(path: Path) -> None:
-    """Draw the picture of time against area, which shows the figures of the family's tables."""
+def draw_family(folder: Path) -> None:
+    """Draw the pictures of time against area: the whole family, and the routed cores alone."""
     from mayo.analysis.plots import family
 
-    figure = family.time_against_area(
-        {name: route.data for name, route in routes().items()},
-        {name: synthesis.data for name, synthesis in members().items()},
-    )
-    figure.savefig(path, dpi=110, metadata={"Software": None})
+    routed = {name: route.data for name, route in routes().items()}
+    synthesised = {name: synthesis.data for name, synthesis in members().items()}
+    for name, syntheses in {"family.png": synthesised, "routed.png": None}.items():
+        figure = family.time_against_area(routed, syntheses)
+        figure.savefig(folder / name, dpi=110, metadata={"Software": None})

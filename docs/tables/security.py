@@ -13,6 +13,7 @@ def official_sets() -> Iterator[str]:
         for number in (1, 2, 3, 5):
             result = analysis.estimate(Params.named(f"mayo{number}-{revision}"))
             bits, bounds = f"{result.bits[result.weakest]:.1f}", span(result.bounds, ".1f")
-            rows.append((f"`{result.params.name}`", result.weakest, bits, bounds, result.standing))
-    columns = "Set", "Cheapest attack", "Bits", "By [any accounting](#accounting)", "Its level"
+            names = f"`{result.params.name}`", f"`{result.weakest}`"
+            rows.append((*names, bits, bounds, result.standing))
+    columns = "Set", "Cheapest attack", "Bits", "By [any accounting](#accounting)", "Standing"
     yield table(columns, rows, left=(0, 1, 4))
