@@ -81,8 +81,9 @@ class MaskedSolver(wiring.Component):
         self._write(m, reduced)
         searching = self._search(m, reduced)
 
-        # The gadgets move only while they are needed, so that other units can have the masks.
-        under_way = Cat(stage.action != Action.NONE for stage in stages[:-1])
+        # The gadgets move only while they are needed, so that other units can have the masks. After
+        # a reset there are none, and the memories still show shares until they are forgotten.
+        under_way = Cat(~stage.action.matches(Action.NONE, Action.FORGET) for stage in stages[:-1])
         m.d.sync += self._running.eq(under_way.any() | searching)
         done = stages[shape.selected]
         m.d.comb += [
