@@ -113,13 +113,16 @@ class Bench:
                 return response(answer) if ended else None
         raise TimeoutError("the core hangs")
 
-    async def reset(self, ctx, *, seeded=True):
-        """Reset the core for one cycle, seed it unless told not to, and wait until it is idle."""
+    async def pulse_reset(self, ctx):
+        """Reset the core for one cycle."""
         ctx.set(self._reset, 1)
         await ctx.tick()
         ctx.set(self._reset, 0)
-        if seeded:
-            await self.seed(ctx)
+
+    async def reset(self, ctx):
+        """Reset the core, seed it, and wait until it is idle."""
+        await self.pulse_reset(ctx)
+        await self.seed(ctx)
         await self.idle(ctx)
 
     async def idle(self, ctx):

@@ -10,8 +10,9 @@ def storage(fragment, path=()):
         if fragment._write_ports:
             yield from ((path, fragment._data[i]) for i in range(fragment._data.depth))
         yield from ((path, x._data) for x in fragment._read_ports if x._domain != "comb")
-    for statement in fragment.statements.get("sync", []):
-        yield from (((*path, signal.name), signal) for signal in statement._lhs_signals())
+    statements = fragment.statements.get("sync", [])
+    registers = {id(signal): signal for each in statements for signal in each._lhs_signals()}
+    yield from (((*path, signal.name), signal) for signal in registers.values())
     for child, name, _ in fragment.subfragments:
         yield from storage(child, (*path, name))
 
@@ -39,6 +40,11 @@ class Places:
     def under(self, prefix):
         """Return the storage whose place begins with these names."""
         return [Value.cast(x) for path, x in self.places if path[: len(prefix)] == prefix]
+
+    def at(self, *path):
+        """Return the one register that has this place."""
+        (register,) = self.under(path)
+        return register
 
     def read(self, ctx):
         return [ctx.get(Value.cast(x)) for _, x in self.places]

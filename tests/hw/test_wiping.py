@@ -95,7 +95,7 @@ def test_what_the_keystream_keeps_is_the_same_for_other_secrets_with_the_same_pu
     shares = [places.under(("engine", f"share{d}", "scalars", "O")) for d in (0, 1)]
     first_word_of_O = [words[0] for words in shares if words]
     # The port does not show the phases of a protected core's second run, which must be the same.
-    (phase,) = places.under(("engine", "phase"))
+    phase = places.at("engine", "phase")
 
     async def run(ctx, packet, O_word):
         def overwrite():
