@@ -6,6 +6,7 @@ galois can do all of this, but needs seconds to load, and ``Params`` must not wa
 from collections.abc import Callable, Sequence
 
 _Z = 0x10  # the polynomial z
+_LINEAR_FACTORS = _Z**16 ^ _Z  # z^16 - z, the product of every z - c
 _FIELD_POLYNOMIAL = 0b10011  # F = GF(2)[x] / (x^4 + x + 1)
 
 
@@ -97,24 +98,33 @@ def _coprime(a: int, b: int) -> bool:
     return b != 0
 
 
-def is_irreducible(f: int) -> bool:
-    """Ben-Or's test: f has no factor of degree d <= m/2 if it is coprime to each z^(16^d) - z."""
-    reduce = reducer(f)
-    power = _Z
-    for _ in range(degree(f) // 2):
-        for _ in range(4):
-            power = reduce(int(f"{power:x}".translate(_SQUARED_DIGITS), 16))
-        if not _coprime(f, power ^ _Z):
-            return False
-    return True
-
-
 def _multiply(multiples: list[int], b: int) -> int:
     """Return a b, given ``_multiples(a)``."""
     product = 0
     for byte in b.to_bytes((b.bit_length() + 7) // 8, "big"):
         product = product << 8 ^ multiples[byte >> 4] << 4 ^ multiples[byte & 15]
     return product
+
+
+def is_irreducible(f: int) -> bool:
+    """Ben-Or's test: f has no factor of degree d <= m/2 if it is coprime to each z^(16^d) - z.
+
+    A gcd costs many products, so it is taken of their product, each time that d has doubled.
+    """
+    last = degree(f) // 2
+    if last and not _coprime(_LINEAR_FACTORS, reducer(_LINEAR_FACTORS)(f)):
+        return False  # as most are, for a fraction of the work
+    reduce = reducer(f)
+    power, product, next_gcd = _Z, 1, 3
+    for d in range(1, last + 1):
+        for _ in range(4):
+            power = reduce(int(f"{power:x}".translate(_SQUARED_DIGITS), 16))
+        product = reduce(_multiply(_multiples(product), power ^ _Z))
+        if d == min(next_gcd, last):
+            if not _coprime(f, product):
+                return False
+            next_gcd *= 2
+    return True
 
 
 def divides_determinant(f: int, exponents: Sequence[Sequence[int]]) -> bool:
