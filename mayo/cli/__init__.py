@@ -28,7 +28,9 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"mayo-toolkit {mayo.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     commands = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "common"]
-    for name in argv[:1] if argv and argv[0] in commands else commands:
+    if argv and argv[0] in (*commands, "--version"):  # the others need not be loaded
+        commands = [name for name in commands if name == argv[0]]
+    for name in commands:
         importlib.import_module(f"{__name__}.{name}").register(subparsers)
     return parser
 
