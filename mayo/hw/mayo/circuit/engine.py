@@ -12,11 +12,7 @@ from mayo.hw.mayo.circuit.datapath.domain import Domain
 from mayo.hw.mayo.circuit.intake import DIGEST_WORD, Intake
 from mayo.hw.mayo.circuit.masked.masking import Masking
 from mayo.hw.mayo.circuit.sender import Sender
-from mayo.hw.mayo.circuit.sets import (
-    chosen_by_set,
-    set_port,
-    within_vector,
-)
+from mayo.hw.mayo.circuit.sets import chosen_by_set, set_port, within_vector
 from mayo.hw.mayo.circuit.solver import Solver
 from mayo.hw.mayo.circuit.sources import chosen_source, slice_of
 from mayo.hw.mayo.circuit.supply.keystream import Keystream

@@ -11,7 +11,7 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.expressions import lookup, registered, select, wire
+from mayo.hw.lib.expressions import cut, lookup, registered, select, wire
 from mayo.hw.lib.folded_keccak import FoldedShake256
 from mayo.hw.lib.framing import REQUEST_WORD
 from mayo.hw.lib.memories import Queue, rom
@@ -19,12 +19,7 @@ from mayo.hw.lib.ring_keccak import RingShake256
 from mayo.hw.lib.serial_keccak import SerialShake256
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, FOLDED_KECCAK_WIDTHS, SERIAL_KECCAK_WIDTH, beats
-from mayo.hw.mayo.circuit.sets import (
-    chosen_by_set,
-    constant_by_set,
-    set_port,
-    shifted,
-)
+from mayo.hw.mayo.circuit.sets import chosen_by_set, constant_by_set, set_port, shifted
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.protocol import KEY_HASH_BYTES, KEY_HASH_WORDS
 from mayo.hw.mayo.routines import (
@@ -91,6 +86,14 @@ class Transfer:
 def word_of(register: Value, number: Value) -> Value:
     """Return a register's 64-bit word of that number."""
     return select([register.word_select(j, 64) for j in range(len(register) // 64)], number)
+
+
+def _write_word(m: Module, register: Signal, number: Value, word: Value) -> None:
+    """Replace a register's 64-bit word of that number."""
+    places = cut(register, 64)
+    for j, place in enumerate(places):
+        with m.If(number[: (len(places) - 1).bit_length()] == j):
+            m.d.sync += place.eq(word)
 
 
 class Intake(wiring.Component):
@@ -189,7 +192,9 @@ class Intake(wiring.Component):
         fields = {name: range(max(word[name] for word in words) + 1) for name in words[0]}
         one_hot = {"source": Source.MASK.value + 1, "sink": Sink.REFRESH.value + 1}
         layout = data.StructLayout(fields | one_hot)
-        fetch = rom(m, "routines", layout, words, style="logic").read_port(domain="comb")
+        in_block_ram = len(self._config.sets) > 1
+        style, domain = ("block", "sync") if in_block_ram else ("logic", "comb")
+        fetch = rom(m, "routines", layout, words, style=style).read_port(domain=domain)
         move = Signal(layout)
         following = Signal(range(len(words)))  # the address of the next move
         starting = Signal()
@@ -209,7 +214,11 @@ class Intake(wiring.Component):
             starts = list(accumulate(map(len, encoded), initial=0))
             entries = [[starts[distinct.index(moves)] for moves in of_set] for of_set in by_number]
             called = Cat(self.prehashed, self.routine)
-            m.d.sync += following.eq(select([lookup(each, called) for each in entries], self.set))
+            entry = select([lookup(each, called) for each in entries], self.set)
+            m.d.sync += following.eq(entry)
+        if in_block_ram:  # which needs the address a cycle before `following` has it
+            m.d.comb += fetch.addr.eq(Mux(self.start, entry, following + 1))
+            m.d.comb += fetch.en.eq(self.start | starting | done)
         clearing = self._shake.clearing if self._clears else 0
         m.d.sync += starting.eq(self.start)
         m.d.sync += self.busy.eq(self.start | starting | move.running | clearing)
@@ -267,7 +276,10 @@ class Intake(wiring.Component):
         ]:
             rotating = transfer.reads(source) & hashing if source else 0
             with m.If(transfer.writes(sink) & offered | rotating):
-                m.d.sync += register.eq(shifted(self.set, register, word, lengths))
+                if source is None and len(set(lengths)) > 1:  # this way needs no multiplexer
+                    _write_word(m, register, transfer.number, word)
+                else:
+                    m.d.sync += register.eq(shifted(self.set, register, word, lengths))
 
         # A signature's salt is its last bytes, which need not start on a word.
         previous = Signal(64)

@@ -7,10 +7,7 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import cut, lookup, select
 from mayo.hw.lib.memories import Queue
 from mayo.hw.lib.timing import ceil_div
-from mayo.hw.mayo.circuit.sets import (
-    chosen_by_set,
-    set_port,
-)
+from mayo.hw.mayo.circuit.sets import chosen_by_set, set_port
 from mayo.hw.mayo.circuit.supply.encoding import encode
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.latencies import BEAT_NIBBLES, PIECE_QUEUED, Stage, pieces

@@ -9,11 +9,7 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import cut, registered, select, times_constant, wire
 from mayo.hw.mayo.circuit.datapath.scalars import element_addition
 from mayo.hw.mayo.circuit.field import inverse, picked
-from mayo.hw.mayo.circuit.sets import (
-    chosen_by_set,
-    constant_by_set,
-    set_port,
-)
+from mayo.hw.mayo.circuit.sets import chosen_by_set, constant_by_set, set_port
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Action
 

@@ -8,9 +8,7 @@ from mayo.hw.lib.expressions import lookup, select
 from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.control.issue import CONDITIONS, Issue
 from mayo.hw.mayo.circuit.control.sequencer import Sequencer
-from mayo.hw.mayo.circuit.sets import (
-    set_port,
-)
+from mayo.hw.mayo.circuit.sets import set_port
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.latencies import Stage
 from mayo.hw.mayo.isa import Job, Jump, Phase

@@ -9,11 +9,7 @@ from amaranth.lib.wiring import In, Out
 from mayo.hw.lib.expressions import lookup, select, times_constant, wire
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.mayo.circuit.control.format import Format
-from mayo.hw.mayo.circuit.sets import (
-    chosen_by_set,
-    constant_by_set,
-    set_port,
-)
+from mayo.hw.mayo.circuit.sets import chosen_by_set, constant_by_set, set_port
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import EMITTING, WAITING, Action, Addend, Phase, Scalar, Vector
 

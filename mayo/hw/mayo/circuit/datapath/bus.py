@@ -4,7 +4,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.expressions import registered, wire, xor_all
+from mayo.hw.lib.expressions import lookup, registered, wire, xor_all
 from mayo.hw.mayo.circuit.datapath.alu import half_sums
 from mayo.hw.mayo.circuit.sets import set_port, shifted
 from mayo.hw.mayo.config import Config
@@ -48,10 +48,14 @@ class Bus(wiring.Component):
         sums = Signal(width, name="summed", reset_less=True)
         holding = registered(m, ~coming.works | (coming.control.vector == Vector.HELD), "holding")
         entering = wire(m, xor_all([Mux(holding, ring[:width], 0), *self.terms]), "entering")
+        lengths = [view.slices for view in self._config.views]
         # A ring of one slice that holds needs no enable.
         with m.If(self.steps.OPERANDS.works | (self._config.slices == 1)):
-            lengths = [view.slices for view in self._config.views]
             turned = shifted(self.set, ring, entering, lengths)
             m.d.sync += [ring.eq(turned), sums.eq(half_sums(entering))]
+        # A small set's wipe could end before its slices had left the places that it never reads.
+        for place in range(min(lengths), self._config.slices - 1):
+            with m.If(lookup([int(length <= place) for length in lengths], self.set)):
+                m.d.sync += ring.word_select(place, width).eq(0)
         m.d.comb += [self.whole.eq(ring), self.vector.eq(ring[-width:]), self.sums.eq(sums)]
         return m

@@ -8,10 +8,7 @@ from mayo.hw.lib.expressions import cut, registered, select, wire
 from mayo.hw.lib.memories import ram, write
 from mayo.hw.mayo.circuit.datapath.alu import FACTORS, Alu
 from mayo.hw.mayo.circuit.field import scaled
-from mayo.hw.mayo.circuit.sets import (
-    chosen_by_set,
-    set_port,
-)
+from mayo.hw.mayo.circuit.sets import chosen_by_set, set_port
 from mayo.hw.mayo.config import Config
 from mayo.params import Params
 

@@ -16,9 +16,7 @@ from mayo.hw.mayo.circuit.datapath.bus import Bus
 from mayo.hw.mayo.circuit.datapath.column import Column
 from mayo.hw.mayo.circuit.datapath.scalars import Scalars
 from mayo.hw.mayo.circuit.field import product
-from mayo.hw.mayo.circuit.sets import (
-    set_port,
-)
+from mayo.hw.mayo.circuit.sets import set_port
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import PUBLIC, Addend, Scalar, Vector
 from mayo.hw.mayo.linker import Image

@@ -8,10 +8,7 @@ from mayo.hw.mayo.circuit.control.controller import Controller
 from mayo.hw.mayo.circuit.datapath.domain import Domain
 from mayo.hw.mayo.circuit.masked.intake import MaskedIntake
 from mayo.hw.mayo.circuit.masked.solver import MaskedSolver
-from mayo.hw.mayo.circuit.sets import (
-    constant_by_set,
-    within_vector,
-)
+from mayo.hw.mayo.circuit.sets import constant_by_set, within_vector
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.cycles.masked_solver import SolverShape
 from mayo.hw.mayo.isa import Action, Scalar, Vector
