@@ -64,6 +64,13 @@ def test_a_command_line_parses(line):
     parse(line)
 
 
+def test_todays_command_lines_parse():
+    today = {line for examples in recording.collect(ROOT).values() for line in examples.shell}
+    assert len(today) > 50
+    for line in today - set(LINES):
+        parse(line)
+
+
 @pytest.mark.parametrize("mention", MENTIONS)
 def test_a_command_in_the_prose_exists_with_its_flags(mention):
     assert missing_words(mention) == []

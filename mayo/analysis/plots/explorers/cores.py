@@ -93,7 +93,7 @@ def _other_sizes(p: Params) -> dict[str, set[int]]:
 def _draw_core(core: hw.Accelerator, luts: str) -> Figure:
     p, settings = core.params, _settings(core)
     bits = max(sum(core.memory_bits(operation).values()) for operation in OPERATIONS)
-    title = f"{p.name}: {core.multipliers:,} multipliers and {bits / BITS_A_KILOBYTE:.0f} KiB"
+    title = f"{p.name}: {core.multipliers:,} multipliers and {bits / BITS_A_KILOBYTE:.1f} KiB"
     canvas, (cycles, trade) = figure(2, title=f"{title}, counted; {luts}", height=3.4)
     series = {"": [core.predict(operation) for operation in OPERATIONS]}
     grouped_bars(cycles, OPERATIONS, series, unit="cycles, predicted")
