@@ -10,8 +10,10 @@ from mayo._support.notices import notice
 from mayo.hw import tools
 from mayo.hw.asic import abc, buffering, late, netlist
 from mayo.hw.asic.cells import BUFFER, FANOUT, Library
+from mayo.hw.verilog import separation
 from mayo.hw.verilog.comments import without_docstrings
 from mayo.hw.verilog.design import Design
+from mayo.hw.verilog.keeping import is_protected
 
 _SCRIPT = """
 read_verilog -sv black_boxes.v core.v
@@ -23,10 +25,10 @@ setattr -unset init
 synth -top core -flatten -noabc -nofsm -nordff
 dfflegalize -cell $_DFF_P_ x
 opt_clean
-techmap -map flip_flop.v t:$_DFF_P_
+{naming}techmap -map flip_flop.v t:$_DFF_P_
 abc -liberty gates.lib -constr drive.txt -script mapping.abc
 techmap -map constants.v
-opt_clean -purge
+{for_the_check}opt_clean -purge
 rename -hide w:*
 rename -enumerate
 setattr -mod -unset keep_hierarchy
@@ -35,6 +37,11 @@ delete t:$scopeinfo
 opt_clean -purge
 write_blif -icells -conn -cname -impltf -noalias core.blif
 """
+# For a protected core's check. A flip-flop whose output is inverted would lose its register's name.
+_NAMING = "rename -wire t:$_DFF_P_\n"
+_FOR_THE_CHECK = (
+    f"design -push-copy\nread_liberty -lib gates.lib\n{separation.FLATTEN}design -pop\n"
+)
 _CONSTANTS = """
 module zero (output y); assign y = 0; endmodule
 module one (output y); assign y = 1; endmodule
@@ -64,12 +71,15 @@ class Mapped(NamedTuple):
     tool: str
 
 
-def _files(library: Library, blocks: Iterable[str]) -> dict[str, str]:
-    """Return what Yosys reads besides the circuit. A block's outputs have the usual fanout."""
+def _files(library: Library, verilog: str, blocks: Iterable[str]) -> dict[str, str]:
+    """Return what Yosys reads, but for the RAMs. A block's outputs have the usual fanout."""
+    kept = " ".join(f"*__{name}" for name in blocks if f"__{name} " in verilog)
+    naming, for_the_check = (_NAMING, _FOR_THE_CHECK) if is_protected(verilog) else ("", "")
     driver = library.gates.index(library.gates_for(BUFFER)[0])
     load_fF = 1000 * FANOUT * library.flip_flop.inputs["d"].capacitance
     return {
-        "core.ys": _SCRIPT.format(blocks=" ".join(f"*__{name}" for name in blocks)),
+        "core.v": verilog,
+        "core.ys": _SCRIPT.format(blocks=kept, naming=naming, for_the_check=for_the_check),
         "gates.lib": abc.library_text(library),
         "drive.txt": f"set_driving_cell g{driver}\nset_load {load_fF:.3f}\n",
         "mapping.abc": (_FOR_AREA if library.is_generic else _FOR_SPEED) + "\n",
@@ -86,8 +96,7 @@ def mapped(design: Design, blocks: Mapping[str, str], library: Library) -> Mappe
 
     yosys, tiler = tools.find("yosys"), memories.Tiler(library)
     verilog = without_docstrings(convert(design.build(), "core", macro=tiler))
-    files = _files(library, [name for name in blocks if f"__{name} " in verilog])
-    files["core.v"] = verilog
+    files = _files(library, verilog, blocks)
     files["black_boxes.v"] = _FLIP_FLOP_BOX + "".join(
         shape.black_box() for shape in sorted(tiler.used)
     )
@@ -98,6 +107,7 @@ def mapped(design: Design, blocks: Mapping[str, str], library: Library) -> Mappe
         for name, text in files.items():
             (folder / name).write_text(text)
         yosys.run(["-q", "core.ys"], folder)
+        separation.check(yosys, folder, "black_boxes.v core.v")
 
     blif = (cached("asic", (yosys, files), map_cells) / "core.blif").read_text()
     circuit = netlist.read(blif, library, srams, blocks)

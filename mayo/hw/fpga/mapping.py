@@ -7,7 +7,9 @@ from pathlib import Path
 
 from mayo._support.notices import notice
 from mayo.hw import tools
+from mayo.hw.verilog import separation
 from mayo.hw.verilog.design import Design
+from mayo.hw.verilog.keeping import is_protected
 
 SCRIPT = """
 read_verilog -sv core.v
@@ -18,7 +20,7 @@ synth_ecp5 -top core -run :map_ram
 synth_ecp5 -top core -run map_ram:map_luts
 design -save whole
 # On its own, every path of a block looks critical. Mapped for speed, it takes half as much again.
-delete core
+delete core core__*
 abc9 -W 600 -D 30000
 design -stash repeated
 design -load whole
@@ -30,7 +32,7 @@ synth_ecp5 -top core -run map_cells:
 setattr -unset src -unset hdlname -unset module_not_derived
 write_json core.json
 tee -q -o cells.json stat -json -top core
-"""
+{flatten}"""
 # The scalar memories are small, and ask for LUTs. Those that are read by a clock can be block RAMs.
 _SCALARS_IN_BLOCKS = 'setattr -set ram_style "block" c:*scalars* r:RD_CLK_ENABLE>0 %i'
 _INSTANCE = re.compile(r"(?m)^  (core_[a-z]\w*) ")  # of a module that several places may share
@@ -53,11 +55,13 @@ def _mapped(design: Design, yosys: tools.Tool, scalars: str) -> Path:
     """Return the folder of the script's results. ``scalars`` is its command for those memories."""
     copies = Counter(_INSTANCE.findall(design.verilog("core")))
     repeated = [module for module, number in copies.items() if number > 1]
-    script = SCRIPT.format(repeated=" ".join(repeated), scalars=scalars)
+    flatten = separation.FLATTEN if is_protected(design.verilog("core")) else ""
+    script = SCRIPT.format(repeated=" ".join(repeated), scalars=scalars, flatten=flatten)
 
     def make(folder: Path) -> None:
         notice(f"synthesising {design.label} for routing, which takes minutes; it will be cached")
         (folder / "core.ys").write_text(script)
         yosys.run(["-q", "core.ys"], folder)
+        separation.check(yosys, folder)
 
     return design.product("ecp5-netlist", (yosys, script), make)

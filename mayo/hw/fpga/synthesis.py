@@ -13,10 +13,13 @@ from mayo._support.notices import notice
 from mayo._support.tables import Table, Tabular
 from mayo.hw import tools
 from mayo.hw.fpga.targets import TARGETS, Target
+from mayo.hw.verilog import separation
 from mayo.hw.verilog.blocks import OTHER_BLOCK
 from mayo.hw.verilog.design import Design
+from mayo.hw.verilog.keeping import is_protected
 
 COLUMNS = ("block", "LUT", "FF", "BRAM36", "DSP")
+_FLATTEN = "flatten\ndelete t:$scopeinfo"
 _LATEST_PS = r"Latest arrival time in 'core' is (\d+)"
 _UNTIMED = r"'([^']+)' (?:has no timing arcs|not recognised|is not a black-)"  # sta's warnings
 
@@ -100,14 +103,17 @@ def _area(primitives: Mapping[str, int], target: Target) -> Area:
 def synthesize(design: Design, blocks: Mapping[str, str], target: str = "xc7") -> Synthesis:
     """Synthesise a design. ``blocks`` gives the name to report for each submodule."""
     chosen, yosys = TARGETS[one_of(target, TARGETS, "the target")], tools.find("yosys")
+    flatten = separation.FLATTEN if is_protected(design.verilog("core")) else _FLATTEN
+    files = chosen.files | {"core.ys": chosen.files["core.ys"].format(flatten=flatten)}
 
     def make(folder: Path) -> None:
-        for name, text in chosen.files.items():
+        for name, text in files.items():
             (folder / name).write_text(text)
         notice(f"synthesising {design.label}, which takes minutes; it will be cached")
         yosys.run(["-q", "core.ys"], folder)
+        separation.check(yosys, folder)
 
-    folder = design.product("yosys", (yosys, chosen.files), make)
+    folder = design.product("yosys", (yosys, files), make)
     timing = (folder / "timing.txt").read_text()
     latest = re.search(_LATEST_PS, timing)
     if not latest:

@@ -9,7 +9,8 @@ class Target(NamedTuple):
     """How to synthesise for a family, and how to count the result.
 
     ``files`` has the text of ``core.ys`` and of what that reads. The script turns ``core.v`` into
-    ``cells.json`` (Yosys's ``stat``, by module) and ``timing.txt`` (its ``sta``).
+    ``cells.json`` (Yosys's ``stat``, by module) and ``timing.txt`` (its ``sta``). In between it has
+    ``{flatten}``, for the commands that flatten the finished netlist.
 
     ``costs`` has, for each regular expression of primitives, what one of them occupies and how
     much. Block RAMs count in units of 36 kbit.
@@ -24,8 +25,7 @@ _XC7_SCRIPT = """
 read_verilog -sv core.v
 synth_xilinx -family xc7 -top core -abc9 -noiopad -noclkbuf
 tee -q -o cells.json stat -json
-flatten
-delete t:$scopeinfo
+{flatten}
 techmap -map timed.v
 # abc9 leaves carry chains, wide multiplexers and LUT memories without their delays, and sta
 # would then cut every path that runs through one.
@@ -85,8 +85,7 @@ _ECP5_SCRIPT = """
 read_verilog -sv core.v
 synth_ecp5 -top core -noflatten
 tee -q -o cells.json stat -json
-flatten
-delete t:$scopeinfo
+{flatten}
 # As for 7-series, the primitives get back the delays that abc9 has dropped.
 delete =A:whitebox =A:blackbox
 read_verilog -overwrite -lib -nowb -specify +/lattice/cells_sim_ecp5.v

@@ -8,7 +8,7 @@ from amaranth.lib import wiring
 
 from mayo.hw.lib.memories import UNINITIALISED
 from mayo.hw.lib.sharing import Macro, Platform
-from mayo.hw.verilog import comments, folding, lint, roms
+from mayo.hw.verilog import comments, folding, keeping, lint, roms
 from mayo.hw.verilog.internals import Rtlil, to_rtlil
 from mayo.hw.verilog.syntax import MODULE, bare
 from mayo.hw.verilog.translation import translate
@@ -51,7 +51,8 @@ def convert(core: wiring.Component, name: str, *, macro: Macro | None = None) ->
         f"{heading}{module['head']}{_mended(module['body'], outputs)}\n\n"
         for heading, module in zip(headings, modules, strict=True)
     ]
-    return "".join([lint.WAIVERS, _DEFINE_WAKE, *texts, "`undef MAYO_WAKE\n", lint.END_OF_WAIVERS])
+    text = keeping.with_keep_attributes("".join(texts))
+    return "".join([lint.WAIVERS, _DEFINE_WAKE, text, "`undef MAYO_WAKE\n", lint.END_OF_WAIVERS])
 
 
 def _mended(body: str, outputs: dict[str, set[str]]) -> str:

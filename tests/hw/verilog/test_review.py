@@ -122,7 +122,7 @@ def yosys(folder, script, **texts):
     ],
 )
 def test_two_s_boxes_take_32_luts_each_or_share_a_block_ram(block, cells, tmp_path):
-    yosys(tmp_path, XC7.files["core.ys"].partition("flatten")[0], core=convert(block(2), "core"))
+    yosys(tmp_path, XC7.files["core.ys"].partition("{flatten}")[0], core=convert(block(2), "core"))
     used = json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"]
     assert {cell: count for cell, count in used.items() if cell.isupper()} == cells
 
