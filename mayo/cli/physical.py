@@ -58,14 +58,15 @@ def register(subparsers: Subparsers) -> None:
     _add_tracing_options(snr, traces=2_000)
     add_json_option(snr)
 
-    about = "a campaign of random faults; status 1 if one does harm, or too few have any effect"
+    about = "a campaign of faults; status 1 if one does harm, or too few have any effect"
     faults = command("faults", about, _faults)
-    faults.add_argument("--faults", type=int, default=1_000, metavar="N", help=_DEFAULT)
+    how_many = faults.add_mutually_exclusive_group()
+    how_many.add_argument("--faults", type=int, default=1_000, metavar="N", help=_DEFAULT)
+    about = "every fault in every cycle; by default of all kinds, in the group control"
+    how_many.add_argument("--exhaustive", action="store_true", help=about)
     about = "names from `mayo physical places`, with * for any text; or a group, such as control"
-    faults.add_argument("--places", nargs="+", default=["*"], metavar="NAME", help=about)
-    faults.add_argument(
-        "--kinds", nargs="+", choices=["flip", "zero", "skip"], default=["flip", "zero"]
-    )
+    faults.add_argument("--places", nargs="+", metavar="NAME", help=about)
+    faults.add_argument("--kinds", nargs="+", choices=["flip", "zero", "skip"])
     faults.add_argument(
         "--operation", choices=["sign", "keygen", "verify"], default="sign", help=_DEFAULT
     )
@@ -162,14 +163,16 @@ def _snr(args: argparse.Namespace) -> int:
 
 
 def _faults(args: argparse.Namespace) -> int:
-    from mayo.physical import campaign, random_faults
+    from mayo.physical import campaign, exhaustive_campaign, random_faults
 
     target, running = _target(args), grids.running_options(args)
     chosen = {"operation": args.operation, "slot": args.slot}
-    faults = random_faults(
-        target, args.faults, places=args.places, kinds=args.kinds, seed=args.seed, **chosen
-    )
-    result = campaign(target, faults, **chosen, **running)
+    where = {name: given for name in ("places", "kinds") if (given := getattr(args, name))}
+    if args.exhaustive:
+        result = exhaustive_campaign(target, **where, **chosen, **running)
+    else:
+        faults = random_faults(target, args.faults, seed=args.seed, **where, **chosen)
+        result = campaign(target, faults, **chosen, **running)
     if args.format == "json":
         print_json("physical-faults", result.to_dict())
     elif args.format == "csv":

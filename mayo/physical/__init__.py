@@ -2,6 +2,7 @@
 
 from mayo.physical.campaigns import Campaign, campaign
 from mayo.physical.conclusions import Inconclusive
+from mayo.physical.exhaustive import exhaustive_campaign
 from mayo.physical.faults import Fault
 from mayo.physical.files import save_traces
 from mayo.physical.injections import Injection, every_flip, inject, random_faults
@@ -25,6 +26,7 @@ __all__ = [
     "acquire",
     "campaign",
     "every_flip",
+    "exhaustive_campaign",
     "inject",
     "leakage",
     "openings",

@@ -1,23 +1,31 @@
 """Many faults in one operation, as a sweep that can be resumed."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, astuple, dataclass, field
-from functools import lru_cache
 
 from mayo._support.files import PathLike
 from mayo._support.formats import Document
 from mayo._support.tables import Table
-from mayo.errors import MayoError
 from mayo.jobs.executors import Workers
-from mayo.jobs.grids import Work, axis_values, run_grid
+from mayo.jobs.grids import axis_values
 from mayo.physical.conclusions import Conclusion, Judged
 from mayo.physical.faults import Fault
 from mayo.physical.injections import Injection, Injector
-from mayo.physical.scenarios import Scenario, scenario
+from mayo.physical.scenarios import scenario
 from mayo.physical.targets import Target, instrument
-from mayo.physical.verdicts import ACCEPTS, DAMAGES, EXPOSES, NO_EFFECT, OUTCOMES
+from mayo.physical.tasks import Setup, injector_for, run_tasks
+from mayo.physical.verdicts import (
+    ACCEPTS,
+    ARRIVING,
+    DAMAGES,
+    EXPOSES,
+    LEAVING,
+    NO_EFFECT,
+    OUTCOMES,
+    UNCHECKED,
+)
 
 _FAULTS_PER_TASK = 100
 _VERDICTS_PER_TASK = 5_000  # a verification is short, and so is its judging
@@ -26,7 +34,7 @@ _FAILURES = {
     DAMAGES: "damaged the slot",
     ACCEPTS: "had the forgery accepted",
 }
-_COMMONEST_EXPOSURES = 10
+_COMMONEST_FAILURES = 10
 # In the plain core, over half of the faults that change its vinegar, seed or counters expose the
 # oil space. A target as weak comes through so many of them less than once in 2^10 campaigns.
 _LEAST_EFFECTIVE_FAULTS = 10
@@ -40,19 +48,34 @@ _Record = list[str]
 class Campaign(Judged):
     """The ``injections`` of single faults into one operation, simulated.
 
-    Its ``verdict`` is "fail" if one exposes the oil space, damages a slot or has a forgery
-    accepted. Otherwise it is "pass" if at least ten had any effect, and else "inconclusive".
+    Its ``verdict`` is "fail" if one exposes the oil space, damages a slot, has a forgery accepted,
+    or gets a wrong result past a protected core's checks. Otherwise it is "pass" if at least ten
+    had any effect, and else "inconclusive". An ``exhaustive`` one has only counted most of its
+    faults: ``unlisted`` has their numbers, by outcome and reason.
     """
 
     label: str
     injections: tuple[Injection, ...] = field(repr=False)
     operation: str = "sign"
+    unlisted: Mapping[tuple[str, str], int] = field(default_factory=dict, repr=False, hash=False)
+    exhaustive: bool = False
+
+    def _tally(self) -> Counter[tuple[str, str]]:
+        listed = Counter((injection.outcome, injection.reason) for injection in self.injections)
+        return listed + Counter(self.unlisted)
 
     @property
     def counts(self) -> dict[str, int]:
         """The number of faults with each outcome."""
-        found = Counter(injection.outcome for injection in self.injections)
-        return {outcome: found[outcome] for outcome in OUTCOMES}
+        counts = dict.fromkeys(OUTCOMES, 0)
+        for (outcome, _), count in self._tally().items():
+            counts[outcome] += count
+        return counts
+
+    @property
+    def unchecked(self) -> int:
+        """The wrong results that a protected core has released, although it could have told."""
+        return sum(count for (_, reason), count in self._tally().items() if reason == UNCHECKED)
 
     @property
     def exposing(self) -> list[Injection]:
@@ -61,10 +84,11 @@ class Campaign(Judged):
 
     def _conclusion(self) -> Conclusion:
         counts = self.counts
-        effective = len(self.injections) - counts[NO_EFFECT]
-        if failures := [
-            f"{counts[kind]:,} {did}" for kind, did in _FAILURES.items() if counts[kind]
-        ]:
+        effective = sum(counts.values()) - counts[NO_EFFECT]
+        failures = [f"{counts[kind]:,} {did}" for kind, did in _FAILURES.items() if counts[kind]]
+        if self.unchecked:
+            failures.append(f"{self.unchecked:,} got a wrong result past the checks")
+        if failures:
             return Conclusion(
                 "fail", f"Of {effective:,} with any effect, {' and '.join(failures)}."
             )
@@ -74,12 +98,16 @@ class Campaign(Judged):
                 "inject more faults, or choose other places."
             )
             return Conclusion("inconclusive", reason)
-        bound = 1 - (1 - _CONFIDENCE) ** (1 / effective)
         feared = _FAILURES[ACCEPTS if self.operation == "verify" else EXPOSES]
-        reason = (
-            f"Of {effective:,} with any effect, none {feared}. If they are a random sample, "
-            f"under {100 * bound:.2g}% of such faults do, at {_CONFIDENCE:.0%} confidence."
-        )
+        reason = f"Of {effective:,} with any effect, none {feared}."
+        if not self.exhaustive:
+            bound = 1 - (1 - _CONFIDENCE) ** (1 / effective)
+            reason += (
+                f" If they are a random sample, under {100 * bound:.2g}% of such faults do, at "
+                f"{_CONFIDENCE:.0%} confidence."
+            )
+        if excused := sum(n for (_, why), n in self._tally().items() if why in (ARRIVING, LEAVING)):
+            reason += f" {excused:,} spoilt the request as it arrived, or the response as it left."
         return Conclusion("pass", reason)
 
     def to_dict(self) -> Document:
@@ -90,7 +118,9 @@ class Campaign(Judged):
             "method": "simulated",
             "verdict": self.verdict,
             "reason": self.reason,
+            "exhaustive": self.exhaustive,
             "counts": self.counts,
+            "unchecked": self.unchecked,
             "exposing": [
                 asdict(injection.fault) | {"reason": injection.reason}
                 for injection in self.exposing
@@ -108,43 +138,25 @@ class Campaign(Judged):
 
     def tables(self) -> list[Table]:
         caption = (
-            f"{len(self.injections):,} single faults in {self.label}, simulated: "
+            f"{sum(self.counts.values()):,} single faults in {self.label}, simulated: "
             f"{self.verdict}. {self.reason}"
         )
         tables = [Table(caption, ("outcome", "faults"), list(self.counts.items()))]
-        exposures = Counter(
+        failures = Counter(
             (injection.fault.place or "a skip", injection.reason or injection.outcome)
             for injection in self.injections
-            if injection.outcome in _FAILURES
+            if injection.outcome in _FAILURES or injection.reason == UNCHECKED
         )
-        if exposures:
-            rows = [(*key, number) for key, number in exposures.most_common(_COMMONEST_EXPOSURES)]
+        if failures:
+            rows = [(*key, number) for key, number in failures.most_common(_COMMONEST_FAILURES)]
             columns = "place", "how", "faults"
-            tables.append(Table("The commonest exposures", columns, rows, left=2))
+            tables.append(Table("The commonest failures", columns, rows, left=2))
         return tables
 
 
-@dataclass(frozen=True)
-class _Setup:
-    """What a worker needs to make its ``Injector``. The ``repr`` keeps the key out of a journal."""
-
-    digest: str
-    target: Target = field(compare=False, repr=False)
-    request: Scenario = field(compare=False, repr=False)
-
-
-@lru_cache(maxsize=1)
-def _injector(setup: _Setup) -> Injector:
-    """Each task brings a new copy of the core, which would be elaborated again."""
-    injector = Injector(setup.target, setup.request)
-    if injector.digest != setup.digest:
-        raise MayoError("a worker builds another circuit or firmware than its caller")
-    return injector
-
-
-def _run(task: tuple[_Setup, Sequence[Fault]]) -> list[_Record]:
+def _run(task: tuple[Setup, Sequence[Fault]]) -> list[_Record]:
     setup, faults = task
-    injections = _injector(setup).inject(faults)
+    injections = injector_for(setup).inject(faults)
     return [[done.outcome, done.reason, (done.output or b"").hex()] for done in injections]
 
 
@@ -181,26 +193,9 @@ def campaign(
     for fault in chosen:
         injector.check(fault)
 
-    setup = _Setup(injector.digest, target, request)
+    setup = Setup(injector.digest, target, request)
     size = _VERDICTS_PER_TASK if operation == "verify" else _FAULTS_PER_TASK
     chunks = [chosen[start : start + size] for start in range(0, len(chosen), size)]
-    grid = run_grid(
-        Work(_run, "fault", short=True, secret=True),
-        [(setup, chunk) for chunk in chunks],
-        workers=workers,
-        journal=journal,
-        progress=progress,
-        sizes=[len(chunk) for chunk in chunks],
-    )
-    try:
-        outcomes = list(grid)
-    finally:
-        _injector.cache_clear()  # a task may have run here, and the key need not stay in memory
-    records: list[_Record] = []
-    for outcome in outcomes:
-        if outcome.result is None:
-            raise MayoError(
-                f"a part of the campaign failed ({outcome.error}); run it again to resume"
-            )
-        records += outcome.result
+    tasks, sizes = [(setup, chunk) for chunk in chunks], [len(chunk) for chunk in chunks]
+    records = run_tasks(_run, tasks, sizes, workers, journal, progress)
     return Campaign(injector.target.label, tuple(map(_injection, chosen, records)), operation)

@@ -99,7 +99,7 @@ class Experiment:
         self._seed = whole_number(seed, "the seed", least=0)
         self._jobs = (os.cpu_count() or 1) if jobs is None else whole_number(jobs, "jobs", least=1)
         self.first = first_request(self.target.params, operation, secret_key, slot=slot)
-        if not boolean(masks, "masks"):
+        if not boolean(masks, "masks") or self.target.masks_off:
             self.first = self.first._replace(masks=None)
         self.phases = self.target.phases(self.first, comparable=comparable)
         if not len(self.phases):

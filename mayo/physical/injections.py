@@ -4,7 +4,8 @@ import fnmatch
 import hashlib
 import random
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 from mayo._support.inputs import one_of, whole_number
 from mayo.errors import InvalidValue, WrongResult
@@ -12,11 +13,17 @@ from mayo.jobs.grids import MOST_POINTS, axis_values
 from mayo.physical.faults import KINDS, Fault, check_fault, unknown_place
 from mayo.physical.scenarios import Scenario, scenario
 from mayo.physical.targets import Target, instrument
-from mayo.physical.targets.base import Group, Instrumented, Released, Verification
+from mayo.physical.targets.base import PATIENCE, Group, Instrumented, Released, Verification
 from mayo.physical.targets.core import InstrumentedCore
-from mayo.physical.verdicts import Judge, KeyJudge, judge_verdict
-
-_PATIENCE = 8  # times the length of a sound run, after which a faulty one has hung
+from mayo.physical.verdicts import (
+    ARRIVING,
+    LEAVING,
+    UNCHECKED,
+    WRONG,
+    Judge,
+    KeyJudge,
+    judge_verdict,
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,8 @@ class Injection:
 
     Attributes:
         outcome: One of the keys of ``Campaign.counts``, such as "detected".
-        reason: How an exposure of the oil space comes about. It is empty for other outcomes.
+        reason: How an exposure of the oil space comes about. Or, if a guarded core has released
+            a wrong result, when the fault struck. It is empty for other outcomes.
         output: The signature, the public key or a verdict's header that the target released, or
             None. It may give away the key.
     """
@@ -45,12 +53,13 @@ class Injector:
     """Runs one request to one target again and again, each time with another fault."""
 
     def __init__(self, target: Target, request: Scenario) -> None:
-        self.target, self._request = instrument(target), request
-        self._samples = self.target.samples(request)
-        self._judge = self._choose_judge()
+        self.target, self.request = instrument(target), request
+        self.samples, self._windows = self.target.samples(request), self.target.windows(request)
+        self.limit = PATIENCE * self.samples
+        self._judge = cache(self._choose_judge())
 
     def _choose_judge(self) -> Callable[[Released], tuple[str, str]]:
-        target, request = self.target, self._request
+        target, request = self.target, self.request
         if isinstance(request, Verification):
             assert isinstance(target, InstrumentedCore)  # no other target has given its samples
             if target.verdict(request).accepted:
@@ -63,20 +72,31 @@ class Injector:
     @property
     def digest(self) -> str:
         """A digest of the target and the request, which does not show the key."""
-        return hashlib.sha256(repr((self.target.digest, self._request)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.target.digest, self.request)).encode()).hexdigest()
 
     def check(self, fault: Fault) -> None:
         """Raise unless the target has a fault's place, and the run lasts until its time."""
-        check_fault(fault, self.target.places, self._samples, self.target.unit)
+        check_fault(fault, self.target.places, self.samples, self.target.unit)
 
     def inject(self, faults: Sequence[Fault]) -> list[Injection]:
         """Run once with each of some faults that have been checked, and judge what comes out."""
-        runs = self.target.disturb(self._request, faults, _PATIENCE * self._samples)
-        judged = {released: self._judge(released) for released in set(runs)}
-        return [
-            Injection(fault, *judged[released], released.data or None)
-            for fault, released in zip(faults, runs, strict=True)
-        ]
+        runs = self.target.disturb(self.request, faults, self.limit)
+        return list(map(self.judged, faults, runs))
+
+    def window(self, at: int) -> str:
+        """Return why a guarded core would release a wrong result after a fault at this time."""
+        if self._windows is None:
+            return ""
+        if at in self._windows.arriving:
+            return ARRIVING
+        return LEAVING if at in self._windows.leaving else UNCHECKED
+
+    def judged(self, fault: Fault, released: Released) -> Injection:
+        """Return what has come of a fault, given what its run released."""
+        outcome, reason = self._judge(released)
+        if outcome in WRONG:
+            reason = self.window(fault.at)
+        return Injection(fault, outcome, reason, released.data or None)
 
 
 def inject(
@@ -94,7 +114,8 @@ def inject(
 
     Args:
         operation: "sign", "keygen" or "verify".
-        slot: Sign from a key slot, and then again without a fault, to see if the key has survived.
+        slot: Sign from a key slot. A core that has slots signs from one after any operation, to
+            show if its key has survived.
         forgery: What a verification is given: the signature of an "unrelated" message, which is
             the default, one of "zeros", or a valid one under a "wrong key" that is not pinned.
         secret_key: By default 00 01 02 ...
@@ -119,6 +140,10 @@ def _groups(target: Instrumented, places: str | Iterable[str]) -> list[Group]:
     return groups
 
 
+def _kinds(kinds: str | Iterable[str]) -> list[str]:
+    return [one_of(kind, KINDS, "a fault's kind") for kind in axis_values("kinds", kinds)]
+
+
 def random_faults(
     target: Target,
     number: int,
@@ -136,7 +161,7 @@ def random_faults(
     "registers".
     """
     number = whole_number(number, "the number of faults", least=1, most=MOST_POINTS)
-    kinds = [one_of(kind, KINDS, "a fault's kind") for kind in axis_values("kinds", kinds)]
+    kinds = _kinds(kinds)
     rng = random.Random(whole_number(seed, "the seed", least=0))
     instrumented = instrument(target)
     samples = instrumented.samples(scenario(instrumented, operation, slot))
@@ -153,6 +178,27 @@ def random_faults(
     return [draw() for _ in range(number)]
 
 
+def every_fault(
+    target: Instrumented, places: str | Iterable[str], kinds: str | Iterable[str]
+) -> list[Fault]:
+    """Return each fault of some kinds that can strike some places in cycle 0."""
+    kinds = _kinds(kinds)
+    words = dict.fromkeys(
+        (place, word)
+        for group in _groups(target, places)
+        for place, numbers in group
+        for word in numbers
+    )
+    faults = [Fault("skip", 0)] if "skip" in kinds else []
+    for place, word in words:
+        if "flip" in kinds:
+            bits = range(target.places[place].width)
+            faults += [Fault("flip", 0, place, word, bit) for bit in bits]
+        if "zero" in kinds:
+            faults.append(Fault("zero", 0, place, word))
+    return faults
+
+
 def every_flip(
     target: Target,
     *,
@@ -162,25 +208,15 @@ def every_flip(
 ) -> list[Fault]:
     """Return a flip of each bit of some places in each cycle of an operation's default run.
 
-    The places are those of ``random_faults``. A campaign takes at most a million faults.
+    The places are those of ``random_faults``. A campaign takes at most a million faults, and
+    ``exhaustive_campaign`` needs no such list.
     """
     instrumented = instrument(target)
     samples = instrumented.samples(scenario(instrumented, operation, slot))
-    words = dict.fromkeys(
-        (place, word)
-        for group in _groups(instrumented, places)
-        for place, numbers in group
-        for word in numbers
-    )
-    widths = {place: instrumented.places[place].width for place, _ in words}
-    if (number := samples * sum(widths[place] for place, _ in words)) > MOST_POINTS:
+    flips = every_fault(instrumented, places, "flip")
+    if (number := samples * len(flips)) > MOST_POINTS:
         raise InvalidValue(
             f"that makes {number:,} faults, and the limit is {MOST_POINTS:,}: "
-            "choose fewer places, or a smaller set"
+            "choose fewer places or a smaller set, or use exhaustive_campaign"
         )
-    return [
-        Fault("flip", at, place, word, bit)
-        for at in range(samples)
-        for place, word in words
-        for bit in range(widths[place])
-    ]
+    return [replace(flip, at=at) for at in range(samples) for flip in flips]

@@ -21,14 +21,14 @@ def _forged(p: Params, signing: Request, forgery: str) -> Verification:
     secret_key, message = signing.secret_key, signing.message
     public_key = trusted_key = reference.compact_key_gen(p, secret_key)[0]
     if forgery == "zeros":
-        return Verification(public_key, bytes(p.signature_bytes), message, trusted_key)
+        return Verification(public_key, bytes(p.signature_bytes), trusted_key, signing)
     if forgery == "wrong key":
         secret_key = hashlib.shake_256(secret_key).digest(p.secret_key_bytes)
         public_key, signed = reference.compact_key_gen(p, secret_key)[0], message
     else:
         signed = b"not " + message
     signature = reference.sign(p, reference.expand_sk(p, secret_key), signed, signing.randomizer)
-    return Verification(public_key, signature, message, trusted_key)
+    return Verification(public_key, signature, trusted_key, signing)
 
 
 def scenario(

@@ -14,6 +14,13 @@ NO_EFFECT, DETECTED, NO_SIGNATURE = "no effect", "detected", "no signature"
 INVALID, ANOTHER, EXPOSES = "invalid signature", "another valid signature", "exposes the oil space"
 DAMAGES, ACCEPTS = "damages a slot", "accepts a forgery"
 OUTCOMES = (NO_EFFECT, DETECTED, NO_SIGNATURE, INVALID, ANOTHER, EXPOSES, DAMAGES, ACCEPTS)
+HARMLESS = (NO_EFFECT, DETECTED, NO_SIGNATURE)
+WRONG = (INVALID, ANOTHER)  # something else than the right result has been released
+
+# Why a guarded core has released a wrong result. It cannot tell the first two from a host's doing.
+ARRIVING = "it struck before the message had been hashed"
+LEAVING = "it struck the response as it left"
+UNCHECKED = "the core's checks have missed it"
 
 # A vector with one wrong element is recognised only if more parity checks than these are there,
 # so that chance passes them at most once in 16^6 tries.
@@ -27,6 +34,17 @@ def _holds_key(data: bytes, *secrets: bytes) -> bool:
         if any(secret[start : start + _KEY_PIECE_BYTES] in data for start in starts):
             return True
     return False
+
+
+def _plain_outcome(released: Released, right: bytes) -> str | None:
+    """Return the outcome of a run that exposes nothing, or None if it has released wrong data."""
+    if released.afterwards is not None:
+        return DAMAGES
+    if released.data and released.data != right:
+        return None
+    if released.detected:
+        return DETECTED
+    return NO_EFFECT if released.data else NO_SIGNATURE
 
 
 class Judge:
@@ -88,16 +106,11 @@ class Judge:
     def __call__(self, released: Released) -> tuple[str, str]:
         """Return the outcome, and for an exposure how it comes about."""
         for data in (released.data, released.afterwards):
-            if data and data != self._right and (how := self._exposure(data)):
+            if data and not self._right.startswith(data) and (how := self._exposure(data)):
                 return EXPOSES, how
-        if released.afterwards not in (None, self._right):
-            return DAMAGES, ""
-        if released.data == self._right:
-            return NO_EFFECT, ""
-        if released.detected:
-            return DETECTED, ""
-        if not released.data:
-            return NO_SIGNATURE, ""
+        if outcome := _plain_outcome(released, self._right):
+            return outcome, ""
+        assert released.data
         return ANOTHER if self._is_valid(released.data) else INVALID, ""
 
 
@@ -112,19 +125,18 @@ class KeyJudge:
 
     def __call__(self, released: Released) -> tuple[str, str]:
         """Return the outcome, and for an exposure how it comes about."""
-        if released.data == self._right:
-            return NO_EFFECT, ""
-        if released.data and _holds_key(released.data, *self._secrets):
-            return EXPOSES, "it holds bytes of the key"
-        if released.detected:
-            return DETECTED, ""
-        return INVALID if released.data else NO_SIGNATURE, ""
+        for data in (released.data, released.afterwards):
+            if data and _holds_key(data, *self._secrets):
+                return EXPOSES, "it holds bytes of the key"
+        return _plain_outcome(released, self._right) or INVALID, ""
 
 
 def judge_verdict(released: Released) -> tuple[str, str]:
     """Return the outcome of verifying a forgery. Any other refusal is as good as the right one."""
     if released.accepted:
         return ACCEPTS, ""
+    if released.afterwards is not None:
+        return DAMAGES, ""
     if released.detected:
         return DETECTED, ""
     return NO_EFFECT if released.data else NO_SIGNATURE, ""

@@ -5,28 +5,31 @@
 //   watch PLACE BLOCK               count its changing bits towards that block
 //   pin PLACE                       it repeats the values that it has in the first request that
 //                                   has the same command
-//   log PLACE STROBE                note its value in each cycle in which the place STROBE is set
-//   fault CYCLE PLACE WORD BIT      in the next request; a BIT of -1 zeroes the word
-//   send LIMIT BYTES, a packet  ->  "CYCLES BYTES" and the response; 0 cycles if it hung
-//   rehearse LIMIT BYTES, a packet  as send, and it saves the core's state along the way
-//   replay                          that request again, with the faults that were given since,
-//                                   from the last state that was saved before them
-//   replayed                    ->  "xHEX" for the response of each replay so far, on one line
+//   log PLACE STROBE                note its value while the place STROBE is set, or always if that is -1
 //   drive NAME BYTES, a value       set a side port
+//   tick                            run a cycle with no request
+//   fault CYCLE PLACE WORD BIT      in the next request; a BIT of -1 zeroes the word
+//   send LIMIT BYTES, a packet  ->  "CYCLES xHEX" of the response; 0 cycles if it hung
 //   trace CYCLES                ->  "BYTES" and the last request's first cycles: for each, its
 //                                   phase and every block's count, as 16-bit numbers
 //   logged                      ->  "CYCLE PLACE HEX" for each note of the last request, on one line
+//   rehearse LIMIT COUNT, and so many times BYTES and a packet
+//                                   send them in turn, and save the core's states in the first
+//   replay TIMES                    those requests again, with the faults that were given since,
+//                                   and then with the same faults 1, 2, ... cycles later
+//   replayed                    ->  "BYTES", each different transcript of a replay, and then for
+//                                   each replay the number of its transcript, in 32 bits
+//
+// A transcript has each response in hex, and then a full stop, or a ! if the core hung. In both
+// it and the answer to `send`, a - stands for a beat with no bytes.
 #include <unistd.h>
 
-#include <algorithm>
-#include <bitset>
-#include <cstring>
 #include <iostream>
-#include <map>
-#include <vector>
+#include <string_view>
 
 #include "Vcore.h"
 #include "Vcore__Syms.h"
+#include "instrumented.h"
 #include "verilated.h"
 #include "verilated_syms.h"
 
@@ -46,13 +49,14 @@ static void append_hex(std::string& text, uint8_t byte) {
     for (const int shift : {4, 0}) text += "0123456789abcdef"[byte >> shift & 15];
 }
 
-// How far a request has come. Cycles count from its first beat.
+// How far some requests have come. Cycles count from the first beat of the present one.
 struct Progress {
-    int64_t limit;  // the cycles that are left before the core counts as hung
+    int64_t patience;  // the cycles that are left before the core counts as hung
+    std::string transcript;
+    size_t request = 0;
     int64_t cycle = -1;
     int64_t cycles = 0;  // to the response's last beat, or 0 until that has come
-    size_t sent = 0;
-    std::string response;
+    size_t sent = 0;  // the request's bytes
 };
 
 // Verilator keeps every variable of a model in one object, so its bytes are the core's state.
@@ -61,57 +65,21 @@ struct Saved {
     std::string state;
 };
 
+constexpr int64_t STATE_BYTES = sizeof(Vcore__Syms);
 constexpr int64_t MOST_SAVED_BYTES = 1 << 28;
-constexpr int64_t LEAST_STRIDE = 4;  // cycles between saved states; fewer would cost more time
-
-struct Place {
-    uint8_t* data;
-    size_t bytes;  // of a word, as Verilator keeps it
-};
+// A replay looks its state up when the phase changes, and every so many strides. Most faults are
+// gone or caught within a few cycles, so it looks more often at first.
+constexpr int64_t EARLY_CYCLES = 16, EARLY_STRIDES = 2, LATER_STRIDES = 32;
 
 struct Fault {
     int64_t cycle;
-    uint8_t* word;
-    size_t bytes;
+    Place word;
     int bit;
-};
-
-using Changes = std::vector<std::pair<int64_t, std::string>>;  // the cycle, and the new value
-
-struct Pin {
-    Place place;
-    std::map<uint8_t, Changes> changes;  // by the request's command
-    size_t now = 0;
 };
 
 struct Log {
     size_t place;
     const uint8_t* strobe;
-};
-
-template <typename Word>
-class Watches {
-    struct Watch {
-        const Word* word;
-        Word before;
-        uint16_t block;
-    };
-    std::vector<Watch> watches;
-
-public:
-    void add(const Place& place, uint16_t block) {
-        const Word* const words = reinterpret_cast<const Word*>(place.data);
-        for (size_t i = 0; i < place.bytes / sizeof(Word); i++)
-            watches.push_back({words + i, words[i], block});
-    }
-
-    void count(uint16_t* blocks) {
-        for (Watch& x : watches)
-            if (const Word changed = *x.word ^ x.before) {
-                blocks[x.block] += std::bitset<64>(changed).count();
-                x.before ^= changed;
-            }
-    }
 };
 
 class Bench {
@@ -125,20 +93,17 @@ class Bench {
     uint8_t* hold = nullptr;
     std::vector<Fault> faults;
     std::vector<Pin> pins;
-    uint8_t request = 0;  // the present one's command
-    std::bitset<256> recorded;  // the commands for which the pins have their values
     std::vector<Log> logs;
     std::string notes;
-    std::string packet;
-    std::vector<Saved> rehearsal;  // before every cycle that is a multiple of the stride
-    int64_t stride = LEAST_STRIDE;
-    std::string rehearsed, replays;  // the response without a fault, and those with one
-    Watches<uint8_t> bytes;
-    Watches<uint16_t> shorts;
-    Watches<uint32_t> words;
-    Watches<uint64_t> longs;
+    Toggles toggles;
     size_t columns = 1;
     std::vector<uint16_t> samples;
+    std::vector<std::string> packets;
+    int64_t limit = 0;  // of each request's cycles
+    int64_t stride = 1;
+    std::vector<Saved> rehearsal;  // before every cycle that is a multiple of the stride
+    Futures futures;
+    std::vector<uint32_t> replays;
 
     void answer(const std::string& line, const void* data = "", size_t length = 0) {
         fprintf(answers, "%s\n", line.c_str());
@@ -155,124 +120,131 @@ class Bench {
     void settle() {
         *hold = 1;
         set_clock(1);
-        set_clock(0);
         *hold = 0;
+        set_clock(0);
     }
 
-    bool follow(Pin& pin, int64_t cycle) {
-        const auto differs = [&](const std::string& x) {
-            return memcmp(pin.place.data, x.data(), x.size()) != 0;
-        };
-        Changes& changes = pin.changes[request];
-        if (!recorded[request]) {
-            if (!cycle || differs(changes.back().second))
-                changes.push_back({cycle, {pin.place.data, pin.place.data + pin.place.bytes}});
-            return false;
-        }
-        if (!cycle) pin.now = 0;
-        if (pin.now + 1 < changes.size() && changes[pin.now + 1].first == cycle) pin.now++;
-        const std::string& value = changes[pin.now].second;
-        return differs(value) && memcpy(pin.place.data, value.data(), value.size());
-    }
-
-    void note(int64_t cycle, size_t number) {
-        const Place& place = places[number];
-        notes += std::to_string(cycle) + " " + std::to_string(number) + " ";
-        for (size_t i = place.bytes; i--;) append_hex(notes, place.data[i]);
-        notes += " ";
-    }
-
-    void visit(int64_t cycle) {
+    void disturb(const Progress& now) {
         bool changed = false;
-        for (const Fault& x : faults)
-            if (x.cycle == cycle) {
-                if (x.bit < 0) memset(x.word, 0, x.bytes);
-                else x.word[x.bit / 8] ^= 1 << x.bit % 8;
+        for (const Fault& fault : faults)
+            if (fault.cycle == now.cycle && !now.request) {
+                if (fault.bit < 0) memset(fault.word.data, 0, fault.word.bytes);
+                else fault.word.data[fault.bit / 8] ^= 1 << fault.bit % 8;
                 changed = true;
             }
-        if (cycle >= 0)
-            for (Pin& pin : pins) changed |= follow(pin, cycle);
+        if (now.cycle >= 0)
+            for (Pin& pin : pins) changed |= pin.follow(now.cycle);
         if (changed) settle();
-        for (const Log& log : logs)
-            if (*log.strobe) note(cycle, log.place);
+    }
 
+    void observe(int64_t cycle) {
+        for (const Log& log : logs)
+            if (!log.strobe || *log.strobe) {
+                const Place& place = places[log.place];
+                notes += std::to_string(cycle) + " " + std::to_string(log.place) + " ";
+                for (size_t i = place.bytes; i--;) append_hex(notes, place.data[i]);
+                notes += " ";
+            }
         if (cycle <= 0) samples.clear();
         samples.resize(samples.size() + columns);
         uint16_t* const row = &samples[samples.size() - columns];
         row[0] = core.phase;
-        bytes.count(row), shorts.count(row), words.count(row), longs.count(row);
+        toggles.count(row);
     }
 
-    // Runs a cycle. Returns false if the core has hung, or has answered and is ready again.
-    bool step(Progress& now) {
-        if (now.limit-- <= 0) return false;
-        const size_t left = packet.size() - std::min(now.sent, packet.size());
+    void offer(const std::string& packet, size_t sent) {
+        const size_t left = packet.size() - std::min(sent, packet.size());
         const size_t count = std::min<size_t>(8, left);
         core.s_axis_tdata = 0;
-        if (count) memcpy(&core.s_axis_tdata, &packet[now.sent], count);
+        if (count) memcpy(&core.s_axis_tdata, &packet[sent], count);
         core.s_axis_tkeep = (1u << count) - 1;
         core.s_axis_tlast = left <= 8;
         core.s_axis_tvalid = count > 0;
+    }
+
+    // Runs a cycle. Returns false if the core has hung, or has answered and is ready again.
+    bool step(Progress& now, bool observed) {
+        if (now.patience-- <= 0) return false;
+        offer(packets[now.request], now.sent);
         set_clock(0);
         if (now.cycles && core.s_axis_tready) return false;
         if (now.sent || core.s_axis_tready) now.cycle++;
-        visit(now.cycle);
+        disturb(now);
+        if (observed) observe(now.cycle);
         if (core.s_axis_tvalid && core.s_axis_tready) now.sent += 8;
         if (core.m_axis_tvalid) {
+            const uint64_t beat = core.m_axis_tdata;
             for (int i = 0; i < 8; i++)
-                if (core.m_axis_tkeep >> i & 1) now.response += char(core.m_axis_tdata >> 8 * i);
+                if (core.m_axis_tkeep >> i & 1) append_hex(now.transcript, beat >> 8 * i);
+            if (!core.m_axis_tkeep) now.transcript += '-';
             if (core.m_axis_tlast) now.cycles = now.cycle + 1;
         }
         set_clock(1);
         return true;
     }
 
+    void send() {
+        Progress now{number()};
+        packets = {data()};
+        notes.clear();
+        for (Pin& pin : pins) pin.begin(packets[0][0]);
+        while (step(now, true)) continue;
+        answer(std::to_string(now.cycles) + " x" + now.transcript);
+    }
+
     char* state() { return reinterpret_cast<char*>(core.rootp->vlSymsp); }
 
-    Saved save(const Progress& now) { return {now, {state(), sizeof(Vcore__Syms)}}; }
-
-    bool is_at(const Saved& saved, const Progress& now) {
-        return now.sent == saved.progress.sent && now.response == saved.progress.response &&
-               !memcmp(state(), saved.state.data(), saved.state.size());
+    // Returns a hash of all that decides how a run goes on.
+    uint64_t situation(const Progress& now) {
+        const uint64_t host = (now.sent * packets.size() + now.request) * 2 + (now.cycles > 0);
+        return std::hash<std::string_view>{}({state(), STATE_BYTES}) + host;
     }
 
-    void send(bool saving) {
-        Progress now{number()};
-        packet = data();
-        request = packet[0];
-        notes.clear();
-        rehearsal.clear();
-        stride = std::max<int64_t>(LEAST_STRIDE, now.limit * sizeof(Vcore__Syms) / MOST_SAVED_BYTES);
-        do {
-            if (saving && (now.cycle + 1) % stride == 0) {
-                if (now.cycle < 0) rehearsal.clear();  // the core is not ready yet
-                rehearsal.push_back(save(now));
-            }
-        } while (step(now));
-        const std::string sizes = std::to_string(now.cycles) + " " + std::to_string(now.response.size());
-        answer(sizes, now.response.data(), now.response.size());
-        rehearsed = now.response;
-        recorded[request] = true;
-    }
-
-    // Returns the response. A run ends early if it rejoins the rehearsal, or if it stands still.
-    std::string replay() {
-        const int64_t struck = faults.at(0).cycle;
-        const Saved& start = rehearsal.at(struck / stride);
-        Progress now = start.progress;
-        memcpy(state(), start.state.data(), start.state.size());
-        samples.clear();
-        for (Saved before; step(now);) {
-            if (now.cycle < struck || (now.cycle + 1) % stride) continue;
-            const size_t index = (now.cycle + 1) / stride;
-            if (index < rehearsal.size()) {
-                if (is_at(rehearsal[index], now)) return rehearsed;
-            } else {
-                if (index > rehearsal.size() && is_at(before, now)) break;
-                before = save(now);
-            }
+    // Runs the requests on to their end, or to a known state, and returns the transcript's number.
+    // The last fault strikes in the cycle `struck`. A rehearsal has none, and saves states.
+    uint32_t play(Progress now, int64_t struck, bool rehearsing) {
+        while (now.request < packets.size()) {
+            uint8_t phase = core.phase;
+            do {
+                if (rehearsing && !now.request && (now.cycle + 1) % stride == 0) {
+                    if (now.cycle < 0) rehearsal.clear();  // the core is not ready yet
+                    rehearsal.push_back({now, {state(), STATE_BYTES}});
+                }
+                if (!now.request && now.cycle < struck) continue;
+                const int64_t age = now.cycle - (now.request ? 0 : struck);
+                const bool early = rehearsing || age < EARLY_CYCLES;
+                const int64_t period = stride * (early ? EARLY_STRIDES : LATER_STRIDES);
+                if (now.cycle % period && phase == core.phase) continue;
+                phase = core.phase;
+                const auto found = futures.pass(situation(now), now.patience, now.transcript);
+                if (found == Futures::KNOWN) return futures.end(now.transcript);
+                if (found == Futures::LOOP) break;
+            } while (step(now, false));
+            if (now.patience < 0) futures.give_up();
+            now = {limit, now.transcript + (now.cycles ? '.' : '!'), now.request + 1};
         }
-        return now.response;
+        return futures.end(now.transcript);
+    }
+
+    void rehearse() {
+        limit = number();
+        packets.resize(number());
+        for (std::string& packet : packets) packet = data();
+        stride = 1 + limit * STATE_BYTES / MOST_SAVED_BYTES;
+        futures = {};
+        replays.clear();
+        play({limit}, 0, true);
+    }
+
+    void replay(int64_t times) {
+        while (times--) {
+            const auto [first, last] = std::minmax_element(
+                faults.begin(), faults.end(), [](auto& a, auto& b) { return a.cycle < b.cycle; });
+            const Saved& start = rehearsal.at(first->cycle / stride);
+            memcpy(state(), start.state.data(), STATE_BYTES);
+            replays.push_back(play(start.progress, last->cycle, false));
+            for (Fault& fault : faults) fault.cycle++;
+        }
     }
 
     void drive(const std::string& name, const std::string& value) {
@@ -281,12 +253,10 @@ class Bench {
         SIDE_PORTS
     }
 
-    void watch(const Place& place, uint16_t column) {
-        columns = std::max<size_t>(columns, column + 1);
-        if (place.bytes == 1) bytes.add(place, column);
-        else if (place.bytes == 2) shorts.add(place, column);
-        else if (place.bytes == 8) longs.add(place, column);
-        else words.add(place, column);
+    void tick() {
+        offer("", 0);
+        set_clock(0);
+        set_clock(1);
     }
 
 public:
@@ -302,10 +272,7 @@ public:
                     listing += std::to_string(x.pdims() ? x.elements(0) : 1) + " ";
                     listing += std::to_string(x.udims() ? x.elements(1) : 0) + " ";
                 }
-        core.rst = core.m_axis_tready = 1;
-        set_clock(0);
-        set_clock(1);
-        core.rst = 0;
+        core.m_axis_tready = 1;
     }
 
     void serve(const std::string& command) {
@@ -313,35 +280,43 @@ public:
             answer(listing);
         } else if (command == "watch") {
             const Place& place = places.at(number());
-            watch(place, 1 + number());
+            const size_t column = 1 + number();
+            columns = std::max(columns, column + 1);
+            toggles.add(place, column);
         } else if (command == "pin") {
-            pins.push_back({places.at(number())});
+            pins.emplace_back(places.at(number()));
         } else if (command == "log") {
             const size_t place = number();
-            logs.push_back({place, places.at(number()).data});
-        } else if (command == "logged") {
-            answer(notes);
-        } else if (command == "fault") {
-            const int64_t cycle = number();
-            const Place& place = places.at(number());
-            uint8_t* const at = place.data + place.bytes * number();
-            faults.push_back({cycle, at, place.bytes, number()});
-        } else if (command == "send" || command == "rehearse") {
-            send(command == "rehearse");
-            faults.clear();
-        } else if (command == "replay") {
-            replays += " x";
-            for (const char byte : replay()) append_hex(replays, byte);
-            faults.clear();
-        } else if (command == "replayed") {
-            answer(replays);
+            const int64_t strobe = number();
+            logs.push_back({place, strobe < 0 ? nullptr : places.at(strobe).data});
         } else if (command == "drive") {
             std::string name;
             std::cin >> name;
             drive(name, data());
+        } else if (command == "tick") {
+            tick();
+        } else if (command == "fault") {
+            const int64_t cycle = number();
+            const Place& place = places.at(number());
+            const Place word{place.data + place.bytes * number(), place.bytes};
+            faults.push_back({cycle, word, int(number())});
+        } else if (command == "send") {
+            send();
+            faults.clear();
         } else if (command == "trace") {
             samples.resize(columns * number());
             answer(std::to_string(2 * samples.size()), samples.data(), 2 * samples.size());
+        } else if (command == "logged") {
+            answer(notes);
+        } else if (command == "rehearse") {
+            rehearse();
+        } else if (command == "replay") {
+            replay(number());
+            faults.clear();
+        } else if (command == "replayed") {
+            std::string line = std::to_string(4 * replays.size());
+            for (const std::string& transcript : futures.transcripts) line += " " + transcript;
+            answer(line, replays.data(), 4 * replays.size());
         }
     }
 };

@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -12,15 +12,13 @@ import numpy as np
 
 from mayo.hw import tools
 from mayo.hw.sim import verilator
+from mayo.hw.sim.instrumentation import PORT, instrumented
 from mayo.hw.verilog.design import Design
 
 MAIN = Path(__file__).with_name("instrumented.cpp")
-_VISIBLE = "/*verilator public_flat_rd*/"
-# While this is set, a clock edge changes no register. The simulator uses it to let logic settle.
-_HOLD = "package instrument; logic instrument_hold /*verilator public_flat_rw*/; endpackage\n"
-_NAME = r"(?:\\\S+ |[\w$]+)"
-_CLOCKED = rf"@\(posedge clk\)\n    ({_NAME}) <= "  # an assignment to a register
-_PORT = "$port"  # in the name of a wire that shows a memory's port
+_HEADER = MAIN.with_suffix(".h")
+_ANSWER = r"([\w-]*)([.!])"  # in a transcript
+_EMPTY_BEAT = "-"
 
 
 class Place(NamedTuple):
@@ -43,75 +41,24 @@ class Listing(NamedTuple):
     numbers: dict[str, int]  # by which the simulator knows each of both
 
 
-def _suffixed(name: str, suffix: str = "$0") -> str:
-    """Return an escaped Verilog name that is ``name`` and a suffix."""
-    return "\\" + name.strip("\\ ") + suffix + " "
+class Answer(NamedTuple):
+    """A response as far as it came."""
+
+    data: bytes
+    ended: bool  # its last beat has come
+    aborted: bool  # and that had no bytes
 
 
-def _rams(module: str) -> dict[str, str]:
-    """Return each RAM's range of bits, as it is declared. A ROM holds nothing to watch."""
-    memories = re.findall(rf"(?m)^  reg (\[\d+:0\] )?({_NAME}) \[\d+:0\];", module)
-    return {
-        name: bits for bits, name in memories if re.search(rf"{re.escape(name)}\[.*\] <= ", module)
-    }
-
-
-def _port_wires(module: str, rams: dict[str, str]) -> str:
-    """Return a visible wire for the address and one for the data of each port of the RAMs."""
-    wires: list[str] = []
-    for ram, data_bits in rams.items():
-        word = rf"{re.escape(ram)}\[(.*?)\]"
-        writes = re.findall(rf"(?m)^ +{word} <= (.*);$", module)
-        reads = re.findall(rf"(?m)^ +(?:({_NAME}) <=|assign .*? =) {word};$", module)
-        ports = writes + [(address, register or f"{ram}[{address}]") for register, address in reads]
-        for address, data in ports:
-            for bits, value in ("[31:0] ", address), (data_bits, data):
-                name = _suffixed(ram, f"{_PORT}{len(wires)}")
-                wires.append(f"  wire {bits}{name} {_VISIBLE} = {value};\n")
-    return "".join(wires)
-
-
-def _instrumented_module(match: re.Match[str]) -> str:
-    """Make a module's registers and RAMs visible, and give each port of a RAM its wires.
-
-    Verilator may keep a module's output in its parent, and show only a copy. So each register gets
-    a new name, which is no port's, and its old name becomes a wire.
-    """
-    module = match[0]
-    rams, registers = _rams(module), set(re.findall(_CLOCKED, module))
-    port_wires = _port_wires(module, rams)
-
-    def declaration(found: re.Match[str]) -> str:
-        bits, name, depth, value = found.groups(default="")
-        if name in rams:
-            return f"  reg {bits}{name}{depth} {_VISIBLE};"
-        if name not in registers:
-            return found[0]
-        new_name = _suffixed(name)
-        return f"  reg {bits}{new_name} {_VISIBLE}{value}; wire {bits}{name} = {new_name};"
-
-    def initialised(found: re.Match[str]) -> str:
-        return _suffixed(found[1]) if found[1] in registers else found[1]
-
-    def assigned(found: re.Match[str]) -> str:
-        return f"@(posedge clk) {_suffixed(found[1])} <= "
-
-    declared = rf"(?m)^  reg (\[\d+:0\] )?({_NAME})( \[\d+:0\])?( = .*)?;$"
-    module = re.sub(declared, declaration, module)
-    module = re.sub(rf"(?m)(?<=^  initial )({_NAME})(?= = )", initialised, module)
-    module = re.sub(_CLOCKED, assigned, module)
-    module = module.replace("@(posedge clk)", "@(posedge clk) if (!instrument::instrument_hold)")
-    return module.removesuffix("endmodule") + port_wires + "endmodule"
-
-
-def _instrumented(verilog: str) -> str:
-    """Return the Verilog with all state visible to the simulator, and with a way to hold it."""
-    return _HOLD + re.sub(r"(?ms)^module .*?^endmodule$", _instrumented_module, verilog)
+def _from_hex(response: str) -> bytes:
+    return bytes.fromhex(response.replace(_EMPTY_BEAT, ""))
 
 
 def program(design: Design) -> Path:
     """Return the simulator's executable, after building it if need be."""
-    return verilator.executable(design, MAIN, verilator.FLAGS, _instrumented)
+    flags = (*verilator.FLAGS, "-O3")
+    return verilator.executable(
+        design, MAIN, flags, instrumented, [_HEADER], verilator.QUICK_TO_RUN
+    )
 
 
 class Instrument:
@@ -146,7 +93,7 @@ class Instrument:
             while name in listing.numbers:
                 name = f"{stem}_{next(copies)}"
             listing.numbers[name] = number
-            if _PORT in raw:
+            if PORT in raw:
                 listing.ports.append(name)
             else:
                 listing.places[name] = Place(int(width), int(depth))
@@ -160,9 +107,9 @@ class Instrument:
         """Make a register repeat the values that it has in the first request of each command."""
         self._tell("pin", number)
 
-    def log(self, number: int, strobe: int) -> None:
-        """Note a register's value in each cycle in which the register ``strobe`` is set."""
-        self._tell("log", number, strobe)
+    def log(self, number: int, strobe: int | None = None) -> None:
+        """Note a register's value in each cycle, or only while the register ``strobe`` is set."""
+        self._tell("log", number, -1 if strobe is None else strobe)
 
     def logged(self) -> list[tuple[int, int, int]]:
         """Return the cycle, the register's number and the value of the last request's notes."""
@@ -179,22 +126,43 @@ class Instrument:
         self._tell("drive", name, len(value))
         self._input.write(value)
 
-    def send(self, packet: bytes, limit: int, *, rehearse: bool = False) -> tuple[bytes, int]:
-        """Return the response, and the cycles to its last beat: 0 if it is unfinished.
+    def tick(self) -> None:
+        """Run a cycle with no request."""
+        self._tell("tick")
 
-        With ``rehearse``, the simulator saves states from which it can ``replay`` the request.
+    def send(self, packet: bytes, limit: int) -> tuple[bytes, int]:
+        """Return the response, and the cycles to its last beat: 0 if it is unfinished."""
+        cycles, response = self._ask("send", limit, len(packet), data=packet)
+        return _from_hex(response.removeprefix("x")), int(cycles)
+
+    def rehearse(self, packets: Sequence[bytes], limit: int) -> None:
+        """Send some requests in turn, and save states from which they can be replayed."""
+        self._tell("rehearse", limit, len(packets))
+        for packet in packets:
+            self._tell(len(packet))
+            self._input.write(packet)
+
+    def replay(self, times: int = 1) -> None:
+        """Run the rehearsed requests, with the faults given since in the first of them.
+
+        Each further time, the same faults strike a cycle later.
         """
-        command = "rehearse" if rehearse else "send"
-        cycles, length = map(int, self._ask(command, limit, len(packet), data=packet))
-        return self._output.read(length), cycles
+        self._tell("replay", times)
 
-    def replay(self) -> None:
-        """Run the rehearsed request with the faults given since, which must be in one cycle."""
-        self._tell("replay")
+    def replayed(self) -> tuple[list[list[Answer]], np.ndarray]:
+        """Return the different ways in which the requests were answered, and each replay's number.
 
-    def replayed(self) -> list[bytes]:
-        """Return the response of each replay, as far as it came."""
-        return [bytes.fromhex(word.removeprefix("x")) for word in self._ask("replayed")]
+        The first way is that of the rehearsal.
+        """
+        length, *transcripts = self._ask("replayed")
+        ways = [
+            [
+                Answer(_from_hex(data), end == ".", data.endswith(_EMPTY_BEAT))
+                for data, end in re.findall(_ANSWER, text)
+            ]
+            for text in transcripts
+        ]
+        return ways, np.frombuffer(self._output.read(int(length)), np.uint32)
 
     def trace(self, cycles: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the last request's phases, and its counts as (block, cycle)."""

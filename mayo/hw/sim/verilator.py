@@ -27,14 +27,20 @@ HARNESS = Path(__file__).with_name("harness.cpp")
 # Visible signals cannot be optimised away, so only a simulator with a hook has them.
 _PROBE_FLAGS = ("--public-flat-rw", "-CFLAGS", "-DPROBED")
 
-_OPTIMISATION = ("OPT_FAST=-O1", "OPT_GLOBAL=-O0")  # of the model, and of Verilator's runtime
+# How the compiler optimises the model and Verilator's runtime: for a short run, and for a long one.
+QUICK_TO_BUILD = ("OPT_FAST=-O1", "OPT_GLOBAL=-O0")
+QUICK_TO_RUN = ("OPT_FAST=-O2", "OPT_GLOBAL=-O2")
 # Less C++ than this is compiled as one unit. Its headers would take longer to precompile.
 _ONE_UNIT_BYTES = 6 << 20
 _RUNTIME_RULE = "runtime: $(VK_GLOBAL_OBJS)\n"
 
 
 def build(
-    verilator: tools.Tool, arguments: Sequence[str], files: Mapping[str, str], folder: Path
+    verilator: tools.Tool,
+    arguments: Sequence[str],
+    files: Mapping[str, str],
+    folder: Path,
+    optimisation: Sequence[str] = QUICK_TO_BUILD,
 ) -> None:
     """Run Verilator on the texts in ``files``, and put the program ``simulate`` into ``folder``."""
     # make cannot work in a folder with a space in its path, as a home folder may have.
@@ -43,9 +49,9 @@ def build(
             Path(scratch, name).write_text(text)
         verilator.run([*arguments, "-o", "simulate"], Path(scratch))
         objects = Path(scratch, "obj_dir")
-        _add_runtime(verilator, objects)
+        _add_runtime(verilator, objects, optimisation)
         small = sum(path.stat().st_size for path in objects.glob("*.cpp")) < _ONE_UNIT_BYTES
-        _make(verilator, objects, *(["VM_PARALLEL_BUILDS=0"] if small else []))
+        _make(verilator, objects, *optimisation, *(["VM_PARALLEL_BUILDS=0"] if small else []))
         shutil.copy(objects / "simulate", folder)
 
 
@@ -56,16 +62,16 @@ def _make(verilator: tools.Tool, objects: Path, *arguments: str) -> str:
     program = shutil.which("make", path=verilator.environment.get("PATH")) or "make"
     options = ["--no-print-directory", f"--jobs={thread_count(None)}", "-f", makefile]
     make = replace(verilator, executable=Path(program))
-    return make.run([*options, *_OPTIMISATION, *arguments], objects)
+    return make.run([*options, *arguments], objects)
 
 
-def _add_runtime(verilator: tools.Tool, objects: Path) -> None:
+def _add_runtime(verilator: tools.Tool, objects: Path, optimisation: Sequence[str]) -> None:
     """Put Verilator's compiled runtime in ``objects``. It takes longer than a small core does.
 
     It is cached by the commands that compile it, so designs that need the same one share it.
     """
     (objects / "runtime.mk").write_text(_RUNTIME_RULE)
-    goal = "-f", "runtime.mk", "runtime"
+    goal = "-f", "runtime.mk", "runtime", *optimisation
 
     def make(folder: Path) -> None:
         _make(verilator, objects, *goal)
@@ -78,16 +84,23 @@ def _add_runtime(verilator: tools.Tool, objects: Path) -> None:
 
 
 def executable(
-    design: Design, main: Path, flags: Sequence[str], edit: Callable[[str], str] = str
+    design: Design,
+    main: Path,
+    flags: Sequence[str],
+    edit: Callable[[str], str] = str,
+    headers: Sequence[Path] = (),
+    optimisation: Sequence[str] = QUICK_TO_BUILD,
 ) -> Path:
     """Return the program ``main``, built around the design's Verilog as ``edit`` leaves it."""
     verilator, verilog = tools.find("verilator"), edit(design.verilog("core"))
     ports = " ".join(f"PORT({name})" for name in design.side_ports)
     files = {"core.v": verilog, main.name: f"#define SIDE_PORTS {ports}\n{main.read_text()}"}
+    arguments = [*flags, *files]
+    files |= {header.name: header.read_text() for header in headers}
 
     def make(folder: Path) -> None:
         notice(f"building the simulator of {design.label}; it will be cached")
-        build(verilator, [*flags, *files], files, folder)
+        build(verilator, arguments, files, folder, optimisation)
 
     return cached("verilator", (verilator, flags, files), make) / "simulate"
 

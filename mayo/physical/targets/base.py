@@ -12,9 +12,9 @@ from mayo.params import Params
 from mayo.physical.faults import Fault
 
 MESSAGE_BYTES = 32
-FROM_SLOT = (
-    "sign_with_slot"  # the operation of a core that loads the key first, which is not traced
-)
+PATIENCE = 8  # times the length of a sound run, after which a faulty one has hung
+FROM_SLOT = "sign_with_slot"
+"""The operation of a core that loads the key first, which is not traced."""
 
 Group = list[tuple[str, range]]
 """Places by name, each with the words of it that belong to the group."""
@@ -27,7 +27,7 @@ class Request(NamedTuple):
     secret_key: bytes
     message: bytes
     randomizer: bytes
-    masks: int | None = 0  # seeds a masked core's shares and entropy; with None they are all zero
+    masks: int | None = 0  # seeds a masked core's shares and entropy; None turns its masks off
 
 
 class Verification(NamedTuple):
@@ -35,8 +35,8 @@ class Verification(NamedTuple):
 
     public_key: bytes
     signature: bytes
-    message: bytes
     trusted_key: bytes
+    signing: Request  # of the same message, by the trusted key's owner
 
     @property
     def operation(self) -> str:
@@ -57,7 +57,14 @@ class Released(NamedTuple):
     data: bytes | None  # of a verification, the response's header
     detected: bool = False
     accepted: bool = False  # a verification's verdict, as a driver would read it
-    afterwards: bytes | None = None  # what the same slot signs next, if the core answers
+    afterwards: bytes | None = None  # what a key slot signs next, if that is wrong
+
+
+class Windows(NamedTuple):
+    """The cycles in which a guarded core has only one copy of a request, or of its response."""
+
+    arriving: range  # until the message has been hashed
+    leaving: range
 
 
 class Instrumented(ABC):
@@ -68,6 +75,7 @@ class Instrumented(ABC):
         label: Its name in a sentence.
         unit: What one sample of a trace is: a "cycle" or an "instruction".
         masked: Whether it keeps its secrets in shares.
+        masks_off: Whether it is an experiment's build, whose masks never change.
         pinned: Whether it verifies under one public key alone.
     """
 
@@ -75,6 +83,7 @@ class Instrumented(ABC):
     label: str
     unit: str
     masked: bool
+    masks_off: bool = False
     pinned: bool = False
 
     @property
@@ -117,6 +126,10 @@ class Instrumented(ABC):
         if isinstance(request, Verification) or request.operation != "sign":
             raise InvalidValue(f"faults strike only the signing of {self.label}")
         return len(self.phases(request))
+
+    def windows(self, request: Request | Verification) -> Windows | None:
+        """Return when a fault may spoil the result, if the target promises that no other does."""
+        return None
 
     @abstractmethod
     def disturb(

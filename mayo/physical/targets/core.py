@@ -1,7 +1,6 @@
 """A MAYO core in the instrumented simulator."""
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, cached_property
@@ -10,52 +9,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mayo.hw import Accelerator, Response, SimulationHung, Status, decode_response
-from mayo.hw.lib.timing import BEAT_BYTES
+from mayo.hw import Accelerator, Response, SimulationHung, decode_response
+from mayo.hw.host.side_ports import ENTROPY_WORD_BYTES, entropy_inputs
 from mayo.hw.mayo.isa import Phase
 from mayo.hw.mayo.protocol import key_hash
-from mayo.hw.mayo.routines import ScalarMap
+from mayo.hw.mayo.script import Op
 from mayo.hw.sim import instrumented
+from mayo.hw.sim.instrumented import Answer, Instrument
 from mayo.hw.verilog.blocks import OTHER_BLOCK, block_of
 from mayo.physical.faults import Fault
+from mayo.physical.targets import core_places, responses
 from mayo.physical.targets.base import (
     FROM_SLOT,
+    PATIENCE,
     Group,
     Instrumented,
     Measured,
     Released,
     Request,
     Verification,
+    Windows,
 )
+from mayo.physical.targets.core_places import named
 
-# The registers of public values, as patterns. A masked core's shares meet only in its openers.
-_PUBLIC_IF_MASKED = r".*\.opener\.opened"
-_PUBLIC_IF_PLAIN = r"engine\.intake\.(public_seed|salt|target)"
-# From these phases on, a plain core makes P3 or the signature in the registers of its secrets.
+# From these phases on, an unmasked core makes P3 or the signature in the registers of its secrets.
 _OUTPUT_PHASES = {"keygen": ("P2",), "sign": ("transpose", "eliminate")}
-
-_VINEGAR = r"engine\.share\d\.scalars\.vectors"  # the memories that begin with it
-_SEED = r"engine\.(ctr|intake\.(seed1?|salt|digest))"
-_KECCAK = r"engine\.intake\.keccak\.(?!opener).*"
-_LANE_BITS = 64  # a smaller place in Keccak is its control, and not its state
-# Amaranth names the intake's address in its ROM after the port, "fetch__addr".
-_COUNTERS = (
-    r"engine\.(ctr|place"
-    r"|controller\.sequencer\.(counter\d|loops\.(flow|counters|total\d))"
-    r"|controller\.issue\.(group|number)"
-    r"|intake\.(number|fetch__addr|keccak\.(.*\.)?(step|position)))"
-)
-# To zero these registers is to skip an instruction: the one in the issue stage, and its progress.
-_INSTRUCTION = r"engine\.controller\.issue\.(?!step|phase).*"
-# The registers of data. All others are control, so a new register is tried unless it is named here.
-_DATA = (
-    r"engine\.(sources__2|share\d\.(alus\.(factors|scalar|column\d+\.(acc|added|result))\d*"
-    r"|banks\.(chosen|fetched|latched|word)\d*|bus_ring\.(ring|summed))|masks\..*)"
-)
-_LEAST_DATA_BITS = 24  # in the units that hash, encrypt and buffer, from which a register is data
-_DATA_UNITS = r"engine\.(intake\.(?!move|scalars|keccak\.control)|keystream|P3|share\d\.scalars).*"
-
-_KINDS: dict[object, str] = {"none": "plain", "masked": "masked", "hardened": "hardened"}
+_RECEIVING = Op.RECEIVE, Op.RECEIVE_SECOND, Op.RECEIVE_DIGEST
 _SLOT = 0  # from which a core signs
 
 
@@ -67,6 +46,13 @@ class Log(NamedTuple):
     restarts: int
 
 
+def _from_slot(request: Request | Verification) -> Request:
+    """Return the signing that shows whether a slot has survived a fault in a request."""
+    if isinstance(request, Verification):
+        return request.signing._replace(operation=FROM_SLOT)
+    return request._replace(operation=FROM_SLOT)
+
+
 class InstrumentedCore(Instrumented):
     """A sample is a cycle, and counts the bits that change in registers and on memory ports."""
 
@@ -75,10 +61,11 @@ class InstrumentedCore(Instrumented):
     def __init__(self, core: Accelerator) -> None:
         self._core = core
         self._cycle_limit = cache(core.blueprint.longest_cycle_limit)
-        self.params = core.params
-        self.masked = core.options["protection"] == "masked"
-        self.pinned = bool(core.options["pinned_key"])
-        self.label = f"the {_KINDS[core.options['protection']]} core for {self.params.name}"
+        self.params, config = core.params, core.blueprint.config
+        self.masked, self.masks_off = config.masked, config.masks_off
+        self.pinned, self._guarded = config.pinned_key, config.guarded
+        kind = config.protection if config.hardened else "plain"
+        self.label = f"the {kind} core for {self.params.name}"
 
     @cached_property
     def program(self) -> Path:
@@ -110,14 +97,11 @@ class InstrumentedCore(Instrumented):
         order = dict.fromkeys([*self._core.blueprint.blocks.values(), OTHER_BLOCK])
         return tuple(block for block in order if block in self._watched.values())
 
-    def _named(self, pattern: str) -> list[str]:
-        return [name for name in self.places if re.fullmatch(pattern, name)]
-
     def _packets(self, request: Request | Verification) -> list[bytes]:
         """Return a request's packet, behind any that prepares for it."""
         if isinstance(request, Verification):
-            public_key, signature, message, _ = request
-            return [self._core.packets.verify(public_key, signature, message)]
+            public_key, signature, _, signing = request
+            return [self._core.packets.verify(public_key, signature, signing.message)]
         rng = bytes if request.masks is None else random.Random(request.masks).randbytes
         packets, key = self._core.packets.masked_by(rng), request.secret_key
         if request.operation == "keygen":
@@ -128,27 +112,46 @@ class InstrumentedCore(Instrumented):
         return [packets.sign(key, request.message, request.randomizer)]
 
     @contextmanager
-    def _watching(self) -> Iterator[instrumented.Instrument]:
-        """Yield a new simulation that counts the changing bits of every block."""
+    def started(self, request: Request | Verification) -> Iterator[Instrument]:
+        """Yield a new simulation, with the pinned key and the entropy that a request needs."""
+        blueprint = self._core.blueprint
+        blueprint.require(self.params, request.operation)  # before anything is built
         with instrumented.start(self.program) as simulator:
-            for name, block in self._watched.items():
-                simulator.watch(self._listing.numbers[name], self.blocks.index(block))
+            if isinstance(request, Verification) and self.pinned:
+                simulator.drive("key_hash", key_hash(request.trusted_key))
+            if blueprint.entropy_words:
+                source = random.Random(f"the true source for {request}")
+                entropy = source.randbytes(ENTROPY_WORD_BYTES * blueprint.entropy_words)
+                for ports in entropy_inputs(entropy):
+                    for port, value in ports.items():
+                        simulator.drive(port, value.to_bytes(ENTROPY_WORD_BYTES, "little"))
+                    simulator.tick()
             yield simulator
 
-    def _run(
-        self, simulator: instrumented.Instrument, request: Request | Verification
-    ) -> tuple[Response, int]:
-        """Return a request's response and its cycles."""
-        for packet in self._packets(request):
-            limit = self._cycle_limit(len(packet))
-            response, cycles = simulator.send(packet, limit)
-            if not cycles:
-                raise SimulationHung(limit)
+    def _watch(self, simulator: Instrument) -> None:
+        """Count the changing bits of every block."""
+        for name, block in self._watched.items():
+            simulator.watch(self._listing.numbers[name], self.blocks.index(block))
+
+    def _send(self, simulator: Instrument, packet: bytes) -> tuple[Response, int]:
+        """Return a packet's response and its cycles."""
+        limit = self._cycle_limit(len(packet))
+        response, cycles = simulator.send(packet, limit)
+        if not cycles:
+            raise SimulationHung(limit)
         return decode_response(response), cycles
 
+    def _run(self, simulator: Instrument, request: Request | Verification) -> tuple[Response, int]:
+        """Return a request's response and its cycles."""
+        pool = self._listing.numbers.get(core_places.POOL)
+        for packet in self._packets(request):
+            if pool is not None and isinstance(request, Request) and request.masks is None:
+                simulator.fault(0, pool, 0, None)  # no port can turn the masks off
+            answered = self._send(simulator, packet)
+        return answered
+
     def phases(self, request: Request, *, comparable: bool = False) -> np.ndarray:
-        self._core.blueprint.require(self.params, request.operation)  # before anything is built
-        with self._watching() as simulator:
+        with self.started(request) as simulator:
             _, cycles = self._run(simulator, request)
             numbers, _ = simulator.trace(cycles)
         # Wiping begins while the response is still on its way.
@@ -163,9 +166,11 @@ class InstrumentedCore(Instrumented):
         self, requests: Sequence[Request], samples: int, public: Request | None = None
     ) -> Measured:
         measured = Measured(np.empty((len(requests), len(self.blocks), samples), np.uint16), [], [])
-        with self._watching() as simulator:
+        with self.started(requests[0]) as simulator:
+            self._watch(simulator)
             if public:
-                for name in self._named(_PUBLIC_IF_MASKED if self.masked else _PUBLIC_IF_PLAIN):
+                pattern = core_places.OPENED if self.masked else core_places.PUBLIC
+                for name in named(self.places, pattern):
                     simulator.pin(self._listing.numbers[name])
                 self._run(simulator, public)
             for number, request in enumerate(requests):
@@ -177,10 +182,10 @@ class InstrumentedCore(Instrumented):
 
     def log(self, requests: Sequence[Request]) -> list[Log]:
         """Run a masked core, and note every value in the registers that ``measure`` pins."""
-        self._core.blueprint.require(self.params, *{request.operation for request in requests})
-        numbers, logs = self._listing.numbers, []
-        openers = {numbers[name]: name for name in self._named(_PUBLIC_IF_MASKED)}
-        with instrumented.start(self.program) as simulator:
+        logs = []
+        with self.started(requests[0]) as simulator:
+            numbers = self._listing.numbers
+            openers = {numbers[name]: name for name in named(self.places, core_places.OPENED)}
             for number, name in openers.items():
                 simulator.log(number, strobe=numbers[name.removesuffix("opened") + "valid"])
             for request in requests:
@@ -193,92 +198,83 @@ class InstrumentedCore(Instrumented):
         return logs
 
     def groups(self) -> dict[str, Group]:
-        vinegar = range(ScalarMap(self.params).vinegar_words)
-        state = [
-            name
-            for name in self._named(_KECCAK)
-            if self.places[name].width * len(self.places[name].words) >= _LANE_BITS
-        ]
-        return {
-            "vinegar": [(name, vinegar) for name in self._named(_VINEGAR)],
-            "seed": self.whole(self._named(_SEED) + state),
-            "counters": self.whole(self._named(_COUNTERS)),
-            "control": self.whole([name for name in self.places if self._is_control(name)]),
-        }
-
-    def _is_control(self, name: str) -> bool:
-        width, depth = self.places[name]
-        wide = re.fullmatch(_DATA_UNITS, name) and width >= _LEAST_DATA_BITS
-        return not (depth or wide or re.fullmatch(_DATA, name))
-
-    @contextmanager
-    def _started(self, request: Request | Verification) -> Iterator[instrumented.Instrument]:
-        """Yield a new simulation, with the pinned key that a verification needs."""
-        self._core.blueprint.require(self.params, request.operation)  # before anything is built
-        with instrumented.start(self.program) as simulator:
-            if isinstance(request, Verification) and self.pinned:
-                simulator.drive("key_hash", key_hash(request.trusted_key))
-            yield simulator
+        return core_places.groups(self.places, self.params)
 
     def samples(self, request: Request | Verification) -> int:
-        with self._started(request) as simulator:
+        with self.started(request) as simulator:
             return self._run(simulator, request)[1]
+
+    def windows(self, request: Request | Verification) -> Windows | None:
+        if not self._guarded or isinstance(request, Verification):
+            return None
+        with self.started(request) as simulator:
+            simulator.log(self._listing.numbers[core_places.GUARD_STEP])
+            _, cycles = self._run(simulator, request)
+            steps = simulator.logged()
+
+        def cycles_of(*ops: Op) -> list[int]:
+            return [cycle for cycle, _, step in steps if any(step >> op.value & 1 for op in ops)]
+
+        received, sending = max(cycles_of(*_RECEIVING)), min(cycles_of(Op.SEND))
+        return Windows(arriving=range(received + 1), leaving=range(sending, cycles))
 
     def verdict(self, request: Verification) -> Released:
         """Verify without a fault."""
         (packet,) = self._packets(request)
-        with self._started(request) as simulator:
+        with self.started(request) as simulator:
             response, _ = simulator.send(packet, self._cycle_limit(len(packet)))
-        return self._released(request, response)
+        return responses.verdict(response, self._core.blueprint.seal or b"")
 
-    def _strike(self, simulator: instrumented.Instrument, fault: Fault) -> None:
+    def strike(self, simulator: Instrument, fault: Fault) -> None:
+        """Give a simulator a fault for its next request or replay."""
         numbers = self._listing.numbers
         if fault.place:
             bit = fault.bit if fault.kind == "flip" else None
             simulator.fault(fault.at, numbers[fault.place], fault.word, bit)
         else:
-            for name in self._named(_INSTRUCTION):
+            for name in self._instruction:
                 simulator.fault(fault.at, numbers[name], 0, None)
+
+    @cached_property
+    def _instruction(self) -> list[str]:
+        return named(self.places, core_places.INSTRUCTION)
 
     def disturb(
         self, request: Request | Verification, faults: Sequence[Fault], limit: int
     ) -> list[Released]:
-        if request.operation == FROM_SLOT:
-            return [self._disturb_slot(request, fault, limit) for fault in faults]
-        (packet,) = self._packets(request)
-        with self._started(request) as simulator:
-            simulator.send(packet, limit, rehearse=True)
+        ways, numbers = self.disturb_repeatedly(request, faults, limit, times=1)
+        return [ways[number] for number in numbers[:, 0]]
+
+    def disturb_repeatedly(
+        self, request: Request | Verification, faults: Sequence[Fault], limit: int, times: int
+    ) -> tuple[list[Released], np.ndarray]:
+        """Run a request with each fault at its own cycle, and at the next ``times - 1``.
+
+        Return what the runs released, and each one's place in that list, as (fault, time). If the
+        core has key slots, one is full meanwhile, and it signs afterwards.
+        """
+        packets = self._packets(request)[-1:]
+        with self.started(request) as simulator:
+            if self._core.blueprint.key_slots and "sign" in self._core.operations:
+                loading, signing = self._packets(_from_slot(request))
+                self._send(simulator, loading)
+                packets += responses.FOLLOWING_REQUESTS * [signing]
+                cycles = self._core.blueprint.expected_cycles(self.params, "sign")
+                limit = max(limit, PATIENCE * cycles)
+            simulator.rehearse(packets, limit)
             for fault in faults:
-                self._strike(simulator, fault)
-                simulator.replay()
-            responses = simulator.replayed()
-        released = {response: self._released(request, response) for response in set(responses)}
-        return [released[response] for response in responses]
+                self.strike(simulator, fault)
+                simulator.replay(times)
+            ways, numbers = simulator.replayed()
+        released = [self._released(request, answers, right=ways[0]) for answers in ways]
+        return released, numbers.reshape(len(faults), times)
 
-    def _disturb_slot(self, request: Request | Verification, fault: Fault, limit: int) -> Released:
-        """Sign from a slot with a fault, and then without one."""
-        loading, signing = self._packets(request)
-        with self._started(request) as simulator:
-            simulator.send(loading, limit)
-            self._strike(simulator, fault)
-            released = self._released(request, simulator.send(signing, limit)[0])
-            simulator.send(signing, limit)  # this may get the rest of the damaged response
-            response, cycles = simulator.send(signing, limit)
-        return released._replace(afterwards=response[BEAT_BYTES:] if cycles else None)
-
-    def _released(self, request: Request | Verification, response: bytes) -> Released:
-        """Read a response that may be damaged in any way, which decode_response would refuse."""
-        header, payload = response[:BEAT_BYTES], response[BEAT_BYTES:]
-        succeeded = header[:1] == bytes([Status.OK])
-        reported = header[:1] == bytes([Status.FAULT_DETECTED])
+    def _released(
+        self, request: Request | Verification, answers: list[Answer], right: list[Answer]
+    ) -> Released:
+        answer, *later = answers
         if isinstance(request, Verification):
-            sealed = header.endswith(self._core.blueprint.seal or b"")
-            return Released(
-                header or None, reported or (succeeded and not sealed), succeeded and sealed
-            )
-        if not succeeded:
-            return Released(payload or None, detected=reported)
-        # Once its status has gone out, a masked core reports a fault by ending the response early.
-        p = self.params
-        whole = p.public_key_bytes if request.operation == "keygen" else p.signature_bytes
-        return Released(payload, detected=self.masked and len(payload) < whole)
+            released = responses.verdict(answer.data, self._core.blueprint.seal or b"")
+        else:
+            released = responses.result(answer, right[0].data)
+        return responses.with_later(released, later, right[-1].data, guarded=self._guarded)
