@@ -25,7 +25,7 @@ def is_protected(verilog: str) -> bool:
 
 
 def _with_kept_registers(body: str) -> str:
-    """Mark each register that stops glitches, and its block, from which Yosys makes the flip-flops."""
+    """Mark each register that stops glitches, and the block of which Yosys makes its cells."""
     registers = set(re.findall(rf"(?m)^    ({_BARRIER}) <= ", body))
 
     def marked(found: re.Match[str]) -> str:
