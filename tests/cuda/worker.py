@@ -3,6 +3,7 @@
 numba-cuda chooses between the simulator and a GPU once, when it is imported.
 """
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -211,4 +212,5 @@ def serve(place):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # as in conftest.py: compiling makes many objects
     serve(sys.argv[1])

@@ -13,6 +13,7 @@ from kernels.subprocesses import EMULATED_PATHS, EMULATOR, X86_PATHS, path_envir
 
 import mayo
 from mayo import reference
+from mayo.primitives.cpu import PATH
 
 
 @pytest.mark.parametrize("name", answers.OFFICIAL)
@@ -98,6 +99,8 @@ def check_path(path, cases, expected):
 
 @pytest.mark.parametrize("path", ["portable", "avx2+aes-ni", "avx512+gfni+vaes"])
 def test_other_paths_give_the_same_bytes(path):
+    if path == str(PATH):
+        pytest.skip("the tests above have run these cases on this path, which is the CPU's own")
     check_path(path, answers.AWKWARD, answers.reference_answers())
 
 

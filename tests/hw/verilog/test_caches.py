@@ -17,6 +17,7 @@ from mayo.hw import tools
 from mayo.hw.fpga import synthesis
 from mayo.hw.mayo.circuit import field
 from mayo.hw.mayo.circuit.datapath import alu, column
+from mayo.hw.sim import verilator
 from mayo.hw.sim.simulation import Simulation
 from mayo.hw.verilog.design import Design
 
@@ -62,6 +63,31 @@ def test_a_damaged_product_is_made_again(own_cache, file):
     path.write_bytes(content[: len(content) // 20])
     assert PRODUCTS[file]() == whole
     assert path.stat().st_size > len(content) // 2
+
+
+def test_simulators_share_a_runtime_that_is_compiled_once(monkeypatch, tmp_path):
+    tool, outputs = tools.find("verilator"), []
+    run = tools.Tool.run
+
+    def printed_by(name):
+        files = {
+            "core.v": f'module core; initial $display("{name}"); endmodule',
+            "main.cpp": '#include "Vcore.h"\nint main() { Vcore().eval(); }',
+        }
+        verilator.build(tool, [*verilator.FLAGS, *files], files, tmp_path)
+        return subprocess.check_output(tmp_path / "simulate", text=True).split()[0]
+
+    def recorded(self, arguments, folder):
+        output = run(self, arguments, folder)
+        if "--dry-run" not in arguments:
+            outputs.append(output)
+        return output
+
+    assert printed_by("first") == "first"
+    monkeypatch.setattr(tools.Tool, "run", recorded)
+    assert printed_by("second") == "second"
+    assert "Vcore__ALL.cpp" in "".join(outputs)
+    assert "verilated.cpp" not in "".join(outputs)
 
 
 def test_an_unusable_cache_is_named_with_what_to_do(own_cache):
