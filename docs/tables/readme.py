@@ -1,5 +1,6 @@
 """The README's headline figures, which repeat those of the manual."""
 
+import re
 from collections.abc import Iterator
 from textwrap import fill
 
@@ -11,6 +12,7 @@ from mayo.hw.mayo.config import OPERATIONS
 from . import meds_hardware, routing
 from .armv7m import PQM4_CYCLES
 from .markdown import paragraph, span
+from .pages import ROOT
 from .sources import outdated
 
 _SIGNING = OPERATIONS.index("sign")
@@ -36,6 +38,13 @@ def _percentages(shares: Iterator[float]) -> str:
     return f"{span((100 * share for share in shares), '.0f')}%"
 
 
+def _share_of_the_c() -> str:
+    """Return the range of our time over that of the MAYO team's C, from the manual's table."""
+    page = (ROOT / "docs" / "performance.md").read_text(encoding="utf-8")
+    row = re.search(r"(?m)^\| `mayo1-r3` \| (.+?) \|", page.partition("## Against C")[2])
+    return _percentages(map(float, row[1].split(", ")))
+
+
 def headlines() -> Iterator[str]:
     routes = routing.routes()
     fast, compact = routes[routing.ROUND_3_CORE], routes["compact"]
@@ -43,6 +52,9 @@ def headlines() -> Iterator[str]:
     meds_studies = [meds_paper.cycles(unified=unified) for unified in (True, False)]
     meds_shares = (share for study in meds_studies for share in meds_hardware.shares(study))
     sentences = [
+        "On a CPU with AVX-512 and GFNI, the [software](docs/performance.md#against-c) makes keys, "
+        f"signs and verifies with `mayo1-r3` in {_share_of_the_c()} of the time of the MAYO team's "
+        "C, which we put together from its published files. That is measured, on one thread.",
         f"The fast [core](docs/hardware.md#time-against-area) signs with `mayo1-r3` in "
         f"{_signs(fast)}, and takes {fast.data['luts']:,} LUTs, the logic cells of an FPGA. The "
         f"compact one signs in {_signs(compact)} with {compact.data['luts']:,}. Both times are for "
