@@ -46,7 +46,8 @@ class Design(NamedTuple):
 
 def core_of(report: Document) -> hw.Accelerator:
     """Return the core that a command's JSON is about."""
-    return hw.Accelerator(Params.named(report["set"]), **report["options"])
+    options = dict(report["options"])
+    return hw.Accelerator(map(Params.named, options.pop("sets", [report["set"]])), **options)
 
 
 def routed(name: str, route: Document) -> Design:

@@ -396,6 +396,40 @@ def test_the_command_boots_with_a_hardened_core_unless_told_otherwise(
     assert (options["operations"], options["protection"]) == (operations, protection)
 
 
+TWO_SETS = r"""
+#define FIRST(function) mayo_core_custom_15_6_2_3_r3_##function
+#define SECOND(function) mayo_core_custom_7_4_2_2_r2_l3_##function
+static uint8_t key[32], short_signature[MAYO_CORE_CUSTOM_7_4_2_2_R2_L3_SIGNATURE_BYTES];
+
+ENTRY void start(void)
+{
+    mayo_core_request request;
+    show(FIRST(generate_key)(&core, 0, pk, key), pk, sizeof pk);
+    show(SECOND(load_key)(&core, 1, key), 0, 0);
+    show(FIRST(sign_with_slot)(&core, 1, signature, bytes, 0, 0) == MAYO_CORE_WRONG_SET, 0, 0);
+    SECOND(sign_with_slot_init)(&request, &core, 1, key, sizeof key);
+    mayo_core_fetch(&request, key, sizeof key, (uintptr_t)key);
+    show(SECOND(sign_with_slot_final)(&request, short_signature),
+         short_signature, sizeof short_signature);
+    show(FIRST(sign_with_slot)(&core, 0, signature, bytes, 0, 0), 0, 0);
+    show(FIRST(verify)(&core, pk, signature, 0, 0), 0, 0);
+    halt();
+}
+"""
+
+
+@pytest.mark.full
+def test_the_driver_mixes_the_requests_of_two_sets():
+    second, zeros = Params(n=7, m=4, o=2, k=2, revision="r2", level=3), bytes(32)
+    machine = Machine(hw.Accelerator([TOY, second], aes="iterative", key_slots=2), "wishbone")
+    prelude = PRELUDE.replace("MAYO_CORE_", "MAYO_CORE_CUSTOM_15_6_2_3_R3_")
+    halt = machine.run({0: machine.compile({"main.c": prelude + TWO_SETS}, 0)})
+    public_key = reference.compact_key_gen(TOY, bytes(24))[0]
+    signed = reference.trace_sign(second, reference.expand_sk(second, zeros), zeros, zeros)
+    due = [f"0 {public_key.hex()}", "0", "1", f"0 {signed.signature.hex()}", "0", "0"]
+    assert [line.strip() for line in halt.console.splitlines()] == due
+
+
 @pytest.mark.full
 def test_a_masked_core_of_several_sets_boots_without_being_seeded():
     sets = [Params(n=7, m=4, o=2, k=2, revision="r2"), TOY]
