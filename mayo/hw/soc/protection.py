@@ -47,10 +47,10 @@ _SHARES = (
     "too, but does not count as a seed."
 )
 _SYNTHESIS = (
-    "A synthesis that keeps {what} apart. Keep the attributes in the Verilog and the lines in "
-    "constraints.xdc, do not flatten the modules that they mark, and turn off retiming and the "
-    "merging of equivalent registers. Otherwise the protection is optimised away while every test "
-    "still passes, so check the netlist."
+    "A synthesis that keeps {what} apart. The Verilog marks them with keep_hierarchy, keep and "
+    "dont_touch. Do not flatten those modules, merge equivalent registers or retime: vivado.tcl "
+    "has the options. Otherwise the protection is optimised away while every test still passes, so "
+    "check the netlist."
 )
 _ONE_SET_A_KEY = (
     "A secret key of its own for each set. One seed that signs under two sets can give both keys "
@@ -92,7 +92,7 @@ def duties(blueprint: Blueprint[P]) -> list[str]:
         found += [_SOURCE, _RATE.format(words=blueprint.entropy_words)]
     if blueprint.masked:
         found.append(_SHARES)
-    if blueprint.protection != "none":
+    if blueprint.protection != "none" and _has_secrets(blueprint):  # a verifier has no copies
         shares = "the shares and " if blueprint.masked else ""
         found.append(_SYNTHESIS.format(what=f"{shares}the duplicated logic"))
     return found

@@ -122,8 +122,8 @@ def test_a_master_finds_the_message_of_each_set_and_slot():
     [
         ({}, ["no protection against faults", "not masked"], ["random source", "synthesis"]),
         ({"operations": "verify"}, ["no protection against faults"], ["You must supply"]),
-        ({"operations": "verify", "protection": "hardened"}, ["the seal", "synthesis"], ["twice"]),
-        ({"operations": "sign", "protection": "hardened"}, ["twice", "not masked"], ["the seal"]),
+        ({"operations": "verify", "protection": "hardened"}, ["the seal"], ["twice", "synthesis"]),
+        ({"operations": "sign", "protection": "hardened"}, ["twice", "dont_touch"], ["the seal"]),
         (
             {"protection": "masked"},
             ["first-order", "true random source", "8 of those words", "two shares whose XOR"],
