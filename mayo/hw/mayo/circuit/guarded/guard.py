@@ -226,18 +226,17 @@ class Guard(wiring.Component):
         refused = select([*self.locked, *missing], self.side_slot)
         side_set = self.side_set if len(config.sets) > 1 else Const(0)
         refused = wire(m, refused | (side_set >= len(config.sets)), "refused")
-        from_side, was_refused = Signal(name="from_side"), Signal(name="was_refused")
-        with m.If(does(Op.LISTEN)):
-            m.d.sync += from_side.eq(~self.s_axis.tvalid)
-            with m.If(self.side_valid & ~self.s_axis.tvalid):
-                m.d.sync += [self.order.slot.eq(self.side_slot), control.set.eq(side_set)]
-                m.d.sync += was_refused.eq(refused)
-                stepper.serve_side_port(refused)
+        was_refused = Signal(name="was_refused")
+        with m.If(does(Op.LISTEN) & self.side_valid & ~self.s_axis.tvalid):
+            m.d.sync += [self.order.slot.eq(self.side_slot), control.set.eq(side_set)]
+            m.d.sync += was_refused.eq(refused)
+            stepper.serve_side_port(refused)
         m.d.comb += [
             control.side_ready.eq(does(Op.ACKNOWLEDGE)),
             control.side_refused.eq(does(Op.ACKNOWLEDGE) & was_refused),
         ]
-        with m.If(does(Op.FILL) & from_side):
+        # Not sooner, or the next try after an alarm would find its own lock.
+        with m.If(does(Op.ACKNOWLEDGE) & ~was_refused):
             m.d.comb += self.order.lock.eq(self.side_lock)
         with m.If(does(Op.RECEIVE_SIDE)):
             shares = cut(self.side_key, len(self.side_key) // config.shares)
