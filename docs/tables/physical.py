@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from mayo import hw
 from mayo._support.formats import Document
-from mayo.analysis.papers.stored.table import CAMPAIGNS, PARALLELISM, T_TESTS
+from mayo.analysis.papers import designs
+from mayo.analysis.papers.stored.table import CAMPAIGNS, PARALLELISM, PROTECTED_AREAS, T_TESTS
 
-from .hardware import AREA_TITLES, DEFAULT, area_cells, cycle_cells
+from .hardware import AREA_TITLES, area_cells, cycle_cells, members
 from .markdown import OPERATION_TITLES, table
 from .sources import provenance, stored
 
@@ -25,14 +25,20 @@ def parallelism() -> Iterator[str]:
 
 
 def cost_of_masking() -> Iterator[str]:
-    plain_area = stored(f"hw synth --set {DEFAULT.name}")
-    masked_area = stored(f"hw synth --set {DEFAULT.name} --protection masked")
-    plain = [*area_cells(plain_area), *cycle_cells(hw.Accelerator(DEFAULT))]
-    masked = [*area_cells(masked_area), *cycle_cells(hw.Accelerator(DEFAULT, protection="masked"))]
-    ratios = [f"{more / less:.2f}" for more, less in zip(masked, plain, strict=True)]
-    rows = [("masked", *masked), ("times [the plain core's](hardware.md#the-family)", *ratios)]
+    plain, rows = members(), []
+    results = {labels: stored(job.command) for labels, job in PROTECTED_AREAS.items()}
+    for (member, protection), result in results.items():
+        cells, plain_cells = (
+            [*area_cells(each), *cycle_cells(designs.core_of(each.data))]
+            for each in (result, plain[member])
+        )
+        ratios = [
+            f"{more / less:.2f}" if more and less else None
+            for more, less in zip(cells, plain_cells, strict=True)
+        ]
+        rows += [(f"{member}, {protection}", *cells), ("times the plain one's", *ratios)]
     yield table(("Core", *AREA_TITLES, *OPERATION_TITLES), rows)
-    yield provenance([plain_area, masked_area], "The areas")
+    yield provenance(results.values(), "The areas")
 
 
 def _largest_t(test: Document) -> str:

@@ -34,6 +34,18 @@ def test_it_takes_at_most_2_5_times_the_luts():
     assert masked <= 2.5 * plain
 
 
+def test_the_compact_one_fits_an_xc7a35t():
+    area = stored.result("hw synth --set mayo1-r3 --preset compact --protection masked").data
+    assert area["luts"] <= 18_000
+    assert area["brams"] <= 35
+
+
+def test_hardening_adds_at_most_15_percent_to_a_verifier():
+    plain = "hw synth --set mayo1-r3 --preset compact --only verify"
+    hardened = stored.result(f"{plain} --protection hardened").data["luts"]
+    assert hardened <= 1.15 * stored.result(plain).data["luts"]
+
+
 def test_the_host_never_sends_the_key_itself_unless_its_randomness_is_zero():
     key = bytes(range(24))
     first, second = (MASKED.packets.sign(key, b"", bytes(24)) for _ in range(2))
@@ -44,18 +56,21 @@ def test_the_host_never_sends_the_key_itself_unless_its_randomness_is_zero():
 
 
 @pytest.mark.full
-def test_it_passes_the_known_answer_and_restart_vectors_in_the_predicted_cycles():
+@pytest.mark.parametrize(
+    ("preset", "protection"), [("fast", "masked"), ("compact", "masked"), ("compact", "hardened")]
+)
+def test_it_passes_the_known_answer_and_restart_vectors_in_the_predicted_cycles(preset, protection):
+    core = hw.Accelerator(P, preset=preset, protection=protection)
     inputs = kat.standard_inputs(P, 0)
     cases = json.loads((ROOT / "kat" / "restarts.json").read_text())["cases"]
-    with MASKED.session() as device:
+    with core.session() as device:
         runs = [device.keygen(inputs.secret_key), device.sign(*inputs)]
         assert kat.matches_published(P, *(x.output for x in runs))
         runs.append(device.verify(runs[0].output, runs[1].output, inputs.message))
         assert runs[2].output
         for x in runs:
             assert (
-                x.phases
-                == MASKED.predict(x.operation, message_bytes=33, restarts=x.restarts).phases
+                x.phases == core.predict(x.operation, message_bytes=33, restarts=x.restarts).phases
             )
         for case in (x for x in cases if x["set"] == P.name):
             key, randomizer = (bytes.fromhex(case[x]) for x in ("secret_key", "randomizer"))

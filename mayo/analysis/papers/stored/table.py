@@ -52,6 +52,19 @@ FAMILY_AREAS = {
     name: jobs.synthesis(FAMILY_SET, **options, minutes=1) for name, options in FAMILY.items()
 }
 
+# By the member of the family, and its protection.
+PROTECTED_AREAS = {
+    (member, protection): jobs.synthesis(
+        FAMILY_SET, **FAMILY[member], protection=protection, minutes=minutes
+    )
+    for member, protection, minutes in [
+        ("compact verifier", "hardened", 1),
+        ("compact", "hardened", 2),
+        ("compact", "masked", 2),
+        ("fast", "masked", 5),
+    ]
+}
+
 FAMILY_ROUTES = {
     "compact verifier": jobs.route(
         "mayo1-r3", preset="compact", operations="verify", device="LFE5U-25F", minutes=3
@@ -145,7 +158,7 @@ JOBS = (
     jobs.synthesis("meds167717", preset="high-performance", minutes=3),
     MEDS_ROUTE,
     # Power analysis and faults: docs/physical.md, docs/masking.md and notebook 8.
-    jobs.synthesis("mayo1-r3", protection="masked", minutes=5),
+    *PROTECTED_AREAS.values(),
     *PARALLELISM.values(),
     *T_TESTS.values(),
     *CAMPAIGNS.values(),
