@@ -34,7 +34,10 @@ def _encrypt_panel(w: Fields, x: int, old_rows: int, rows: int) -> None:
     keys = aes.late_keys(scratch)
     for row in range(old_rows, rows, ROWS_A_STEP):
         _encrypt_step(scratch, keys, stream_rows + row * STREAM_ROW_BYTES, x, window)
-    for row in range(0, rows, ROWS_A_STEP):
+    # The last step goes first: its rows are masked next, and a load would wait for their stores.
+    last = rows - ROWS_A_STEP
+    _encrypt_step(scratch, keys, stream_rows + last * STREAM_ROW_BYTES, x + WIDTH, window)
+    for row in range(0, last, ROWS_A_STEP):
         _encrypt_step(scratch, keys, stream_rows + row * STREAM_ROW_BYTES, x + WIDTH, window)
 
 
@@ -70,7 +73,10 @@ def make_panel(w: Fields, P1: Address, x: int, old_rows: int, rows: int) -> Rows
         _copy_panel(w, P1, x, rows)
     panel, m_bytes = Rows(w.window + x, WINDOW_STRIDE), w.m_bytes
     row = rows - 1
-    while row * m_bytes > x:  # zeros go below the diagonal
+    while row * m_bytes >= x + WIDTH:  # zeros go below the diagonal
+        store(row_at(panel, row), splat(0))
+        row -= 1
+    while row * m_bytes > x:
         above = bytes_before(row * m_bytes - x) ^ splat(255)
         store(row_at(panel, row), load(row_at(panel, row)) & above)
         row -= 1
