@@ -29,11 +29,9 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
     def _expansion(self) -> object:
         return self._backend.expand_secret(self._data)
 
-    def _holding_pair(self, backend: Backend, secret: bytes, public: bytes | None) -> Self:
-        """Like ``_holding``, for a compact key whose public key may be known."""
-        self._holding(backend, secret, secret)
-        if public is not None:
-            self._public = blank(self._public_class)._holding(backend, public, public)
+    def _with_public(self, data: bytes) -> Self:
+        """Give a new key the public key that its generation has already computed."""
+        self._public = blank(self._public_class)._holding(self._backend, data, data)
         return self
 
     @classmethod
@@ -43,7 +41,8 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
         """Make a key from one request to ``rng``, for its seed."""
         backend = cls._scheme.backend(params, backend)
         secret, public = backend.generate(draw(rng, backend.random_bytes))
-        return blank(cls)._holding_pair(backend, secret, public)
+        key = blank(cls)._holding(backend, secret, secret)
+        return key if public is None else key._with_public(public)
 
     @classmethod
     def generate_batch(
@@ -60,7 +59,10 @@ class BasePrivateKey(BaseKey[P], Generic[P, Public]):
 
         backend = cls._scheme.backend(params, backend)
         pairs = batches.generate(backend, whole_number(count, "count", least=0), rng, threads)
-        return [blank(cls)._holding_pair(backend, secret, public) for secret, public in pairs]
+        return [
+            blank(cls)._holding(backend, secret, secret)._with_public(public)
+            for secret, public in pairs
+        ]
 
     def public_key(self) -> Public:
         """Return the public key, which is computed once. A damaged key raises InvalidValue."""

@@ -57,7 +57,10 @@ class NumbaBackend(MayoBackend[Memory, Memory]):
             return Workspace(self.layout)
 
     def public_key(self, seed: bytes) -> bytes:
-        workspace = self._take_workspace()
+        try:  # as in _run_one
+            workspace = self.idle.pop()
+        except IndexError:
+            workspace = Workspace(self.layout)
         entries.generate_keys.call(workspace.address, seed, workspace.public_key)
         public_key = bytes(workspace.public_key)
         self.idle.append(workspace)
