@@ -24,18 +24,19 @@ _NETLIST, _SOURCE = "flat_netlist.json", "flat_source.json"
 FLATTEN = _FLATTEN_TO.format(_NETLIST)
 """Yosys's commands that flatten a protected core's finished netlist, and write it for ``check``."""
 
-# The second copies become gates, which drops those of their bits that nothing reads.
+# Both copies become gates, which drops those of their bits that nothing reads.
+_COPIES = "*guard *twin *controller"
 _READ_SOURCE = f"""read_verilog -sv {{files}}
 hierarchy -top core
 proc
 setattr -set is_register 1 t:$dff %x:+[Q] t:$dff %d
 memory_collect
 setattr -mod -unset keep_hierarchy
-flatten -noscopeinfo *twin*
+flatten -noscopeinfo {_COPIES}
 opt_clean
-techmap *twin*
-opt_expr *twin*
-opt_clean *twin*
+techmap {_COPIES}
+opt_expr {_COPIES}
+opt_clean {_COPIES}
 {_FLATTEN_TO.format(_SOURCE)}"""
 
 # The types of cells that hold state: Yosys's own, those of both FPGA families, and an ASIC's.
@@ -53,6 +54,9 @@ _EXAMPLES = 3  # of names in an error
 
 _Bit = tuple[str, int | None]
 """A register's name and one of its bits, or a memory's name and None."""
+
+_State = dict[int, list[_Bit]]
+"""What each cell with state holds, by the cell's number."""
 
 
 class _Cell(NamedTuple):
@@ -75,13 +79,13 @@ class _Circuit:
         self.registers = {name for name, wire in wires if "is_register" in wire["attributes"]}
         self.memories = {name for name, cell in cells if cell["type"] == "$mem_v2"}
 
-    def state(self, registers: set[str], memories: set[str]) -> dict[int, list[_Bit]]:
+    def state(self, registers: set[str], memories: set[str]) -> _State:
         """Return what each state cell, by its number, holds of these registers and memories."""
         by_net = defaultdict(list)
         for name in registers & self._wires.keys():
             for bit, net in enumerate(self._wires[name]):
                 by_net[net].append((_CLASH.sub("", name), bit))
-        held: dict[int, list[_Bit]] = {}
+        held: _State = {}
         for number, cell in enumerate(self.cells):
             if cell.holds_state:
                 held[number] = [bit for net in cell.outputs for bit in by_net.get(net, ())]
@@ -94,15 +98,19 @@ class _Circuit:
                     held[number].append((_CLASH.sub("", named[1]), int(named[2] or 0)))
         return held
 
-    def mixing(self, state: dict[int, list[_Bit]]) -> set[int]:
+    def names(self, number: int, state: _State) -> set[str]:
+        """Return the names of what a cell holds, or else the cell's own, which has its path."""
+        return {name for name, _ in state[number]} or {_CLASH.sub("", self.cells[number].name)}
+
+    def mixing(self, state: _State) -> set[int]:
         """Return the state cells whose inputs depend on both shares, through logic alone."""
         readers = defaultdict(list)
         for number, cell in enumerate(self.cells):
             for net in cell.inputs:
                 readers[net].append(number)
         pending: dict[str, list[int]] = {"0": [], "1": []}
-        for number, bits in state.items():
-            for name in {name for name, _ in bits} or {_CLASH.sub("", self.cells[number].name)}:
+        for number in state:
+            for name in self.names(number, state):
                 if share := _SHARE.search(name):
                     pending[share[1] or "0"].append(number)
 
@@ -126,17 +134,21 @@ def _cell(name: str, cell: Document) -> _Cell:
     return _Cell(path, bool(_STATE.match(cell["type"])), nets["input"], nets["output"])
 
 
-def _lost_copies(source: set[_Bit], netlist: dict[int, list[_Bit]]) -> Iterator[str]:
-    """Yield each register of a second copy that has no cell of its own, as its original has."""
+def _lost_copies(source: set[_Bit], netlist: _Circuit, state: _State) -> Iterator[str]:
+    """Yield each register of a second copy that has no cell apart from its original's."""
     cells = defaultdict(set)
-    for number, bits in netlist.items():
-        for bit in bits:
-            cells[bit].add(number)
-    for name, bit in source:
-        for copy, original in _ORIGINALS.items():
-            originals = cells[name.replace(copy, original), bit] if copy in name else None
-            if originals and not cells[name, bit] - originals:
-                yield name
+    for number, bits in state.items():
+        for held in bits:
+            cells[held].add(number)
+    found = {name for number in state for name in netlist.names(number, state)}
+    for copy, original in _ORIGINALS.items():
+        is_gone = not any(copy in name for name in found)
+        for name, bit in source:
+            if copy in name and (counterpart := (name.replace(copy, original), bit)) in source:
+                first, second = cells[counterpart], cells[name, bit]
+                # A merged cell may have either name or both. A constant has none in each copy.
+                if is_gone or first & second or bool(first) != bool(second):
+                    yield name
 
 
 def check(yosys: tools.Tool, folder: Path, files: str = "core.v") -> None:
@@ -156,12 +168,9 @@ def check(yosys: tools.Tool, folder: Path, files: str = "core.v") -> None:
     before, after = source.state(registers, memories), netlist.state(registers, memories)
 
     allowed = {name for number in source.mixing(before) for name, _ in before[number]}
-    mixed = {
-        after[number][0][0] if after[number] else netlist.cells[number].name
-        for number in netlist.mixing(after)
-        if allowed.isdisjoint(name for name, _ in after[number])
-    }
-    lost = set(_lost_copies({bit for bits in before.values() for bit in bits}, after))
+    mixing = (netlist.names(number, after) for number in netlist.mixing(after))
+    mixed = {min(names) for names in mixing if allowed.isdisjoint(names)}
+    lost = set(_lost_copies({bit for bits in before.values() for bit in bits}, netlist, after))
     faults = [
         f"{len(names):,} {what}, such as {', '.join(sorted(names)[:_EXAMPLES])}"
         for names, what in (
