@@ -1,12 +1,25 @@
 import pytest
 from commandline import run_mayo
-from small_targets import PLAIN, SMALL, together
+from small_targets import MASKED, PLAIN, SMALL, together
 
 from mayo import physical
+from mayo.cli import physical as commands
 from mayo.hw.sim.instrumented import Place
 
-pytestmark = together
+pytestmark = [together, pytest.mark.usefixtures("elaborated")]
 CORE = "--set", SMALL.name, "--aes", "iterative"
+
+
+@pytest.fixture
+def elaborated(monkeypatch):
+    """Give the commands the cores that other tests have elaborated, which takes seconds each."""
+    chosen = commands._target
+
+    def known(args):
+        target = chosen(args)
+        return next((core for core in (PLAIN, MASKED) if repr(core) == repr(target)), target)
+
+    monkeypatch.setattr(commands, "_target", known)
 
 
 def test_the_status_says_whether_a_core_leaks():
@@ -38,6 +51,9 @@ def test_the_default_set_is_of_round_3(flags, monkeypatch):
 def test_the_other_commands(tmp_path):
     faults = run_mayo("physical", "faults", *CORE, "--faults", 30, "--kinds", "skip", "--csv")
     assert (faults.status, len(faults.out.splitlines())) == (1, 31)
+    place = "--places", "engine.verdict.outcome", "--kinds", "zero", "--operation", "verify"
+    every = run_mayo("physical", "faults", *CORE, "--exhaustive", *place, "--jobs", 1, "--json")
+    assert (every.status, sum(every.json["counts"].values())) == (1, PLAIN.predict("verify"))
     assert "engine.intake.seed" in run_mayo("physical", "places", *CORE).out
     peak = run_mayo("physical", "snr", *CORE, "--traces", 500, "--json").json["peaks"]["P1"]
     assert peak["signal"] > peak["noise"] / 4
@@ -50,6 +66,7 @@ def test_the_other_commands(tmp_path):
     ("arguments", "cause"),
     [
         (("leakage", "--set", "meds13220"), "simulated for MAYO"),
+        (("leakage", "--set", "mayo1-r3,mayo2-r3"), "of one set"),
         (("leakage", "--unified"), "simulated for MAYO"),
         (("leakage", "--firmware", "--alus", 2), "option of a core"),
         (("leakage", "--protection", "masked", "--schedule", "paper"), "masked core cannot"),

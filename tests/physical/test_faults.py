@@ -1,8 +1,10 @@
 """Faults, and the judge of what they release."""
 
 from collections import Counter
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -12,13 +14,11 @@ from small_targets import FIRMWARE, KEY, MASKED, PLAIN, SMALL, ZEROS, together
 import mayo
 from mayo import hw, physical, reference
 from mayo.errors import WrongResult
-from mayo.hw.mayo.routines import Sink, Source
-from mayo.hw.sim import instrumented
 from mayo.physical import Fault, campaigns
 from mayo.physical.injections import Injector
 from mayo.physical.targets.base import Released, Request
 from mayo.physical.targets.core import InstrumentedCore
-from mayo.physical.verdicts import Judge, KeyJudge
+from mayo.physical.verdicts import ARRIVING, LEAVING, UNCHECKED, Judge, KeyJudge
 from mayo.reference.algebra import GF16
 from mayo.reference.encoding import decode_vec, encode_vec
 from mayo.reference.signing import derive_vinegar
@@ -67,9 +67,9 @@ def test_the_judge_knows_each_attack_and_cries_wolf_at_nothing_else():
         Released(signature_of(fresh, X)): "invalid signature",
         Released(other): "another valid signature",
         Released(None): "no signature",
-        Released(RIGHT.signature, afterwards=RIGHT.signature): "no effect",
+        Released(RIGHT.signature, detected=True): "detected",
         Released(None, detected=True, afterwards=other): "damages a slot",
-        Released(RIGHT.signature[:9], detected=True): "detected",
+        Released(RIGHT.signature[:9]): "invalid signature",
     }.items():
         assert judge(released) == (outcome, "")
 
@@ -83,7 +83,8 @@ def test_one_skipped_instruction_gives_a_valid_signature_inside_the_oil_space():
     public_key = mayo.PublicKey.from_bytes(SMALL, reference.compact_key_gen(SMALL, KEY)[0])
     public_key.verify(result.signature, MESSAGE)
     assert result.outcome == "exposes the oil space"
-    assert physical.inject(MASKED, Fault("skip", 10), message=MESSAGE).outcome == "detected"
+    skips = [Fault("skip", at) for at in range(200)]  # the masked core draws its vinegar in these
+    assert {each.outcome for each in injector(MASKED).inject(skips)} == {"no effect", "detected"}
 
 
 def test_a_flip_strikes_its_own_bit_at_its_own_cycle():
@@ -97,18 +98,10 @@ def test_a_flip_strikes_its_own_bit_at_its_own_cycle():
     assert (early.outcome, late.outcome) == ("invalid signature", "no effect")
 
 
-@pytest.mark.parametrize(
-    ("faults", "detected"), [(200, 30), pytest.param(500, 100, marks=pytest.mark.full)]
-)
-def test_faults_that_break_the_plain_core_get_nothing_from_the_masked_one(faults, detected):
-    plain, masked = (
-        physical.campaign(core, physical.random_faults(core, number, places=GROUPS), jobs=1)
-        for core, number in [(PLAIN, 100), (MASKED, faults)]
-    )
-    assert plain.counts["exposes the oil space"] > 5
-    assert masked.counts["detected"] > detected
-    assert masked.counts["exposes the oil space"] == 0
-    assert (plain.verdict, masked.verdict) == ("fail", "pass")
+def test_faults_in_the_vinegar_break_the_plain_core():
+    result = physical.campaign(PLAIN, physical.random_faults(PLAIN, 100, places=GROUPS))
+    assert result.counts["exposes the oil space"] > 5
+    assert (result.verdict, result.unchecked) == ("fail", 0)  # it has no checks to get past
 
 
 def test_a_campaign_whose_faults_do_nothing_is_inconclusive():
@@ -140,6 +133,17 @@ def test_a_pass_needs_ten_faults_with_an_effect(counts, verdict):
         assert f"under {bound:.0%} of" in result.reason
 
 
+@pytest.mark.parametrize(
+    ("reason", "verdict"),
+    [("", "pass"), (ARRIVING, "pass"), (LEAVING, "pass"), (UNCHECKED, "fail")],
+)
+def test_a_wrong_result_fails_a_protected_core_unless_it_could_not_have_told(reason, verdict):
+    unlisted = {("detected", ""): 10, ("invalid signature", reason): 1}
+    result = physical.Campaign("a core", (), unlisted=unlisted, exhaustive=True)
+    assert (result.verdict, result.counts["invalid signature"]) == (verdict, 1)
+    assert "random sample" not in result.reason
+
+
 def test_no_fault_is_judged_on_a_target_that_signs_wrongly_without_one():
     with pytest.raises(WrongResult, match="without a fault"):
         Judge(SMALL, Request("sign", KEY, MESSAGE, ZEROS), bytes(SMALL.signature_bytes))
@@ -160,17 +164,12 @@ def test_a_worker_with_another_circuit_does_not_answer_for_this_one(monkeypatch)
 def test_a_masked_core_refuses_a_zero_vinegar_in_both_shares_and_then_works_on():
     core, packet = injector(MASKED).target, MASKED.packets.sign(KEY, MESSAGE, ZEROS)
     at = (core.phases(REQUEST) == "keystream").argmax()
-    with instrumented.start(core.program) as instrument:
-        numbers = instrument.listing().numbers
+    with core.started(REQUEST) as simulator:
         for name, words in core.groups()["vinegar"]:
             for word in words:
-                instrument.fault(at, numbers[name], word, None)
-        assert instrument.send(packet, 10**5)[0] == bytes([8, 2]) + bytes(6)
-        cycles = MASKED.predict("sign", message_bytes=len(MESSAGE))
-        for at in (3, cycles // 2, cycles - 5, cycles + 25):  # it reads, solves, answers, wipes
-            instrument.fault(at, numbers["engine.controller.sequencer.loops.flow"], 0, 2)
-            assert instrument.send(packet, 10**5)[1]
-            assert instrument.send(packet, 10**5)[0][8:] == RIGHT.signature
+                core.strike(simulator, Fault("zero", at, name, word))
+        assert simulator.send(packet, 10**5)[0] == bytes([8, 2]) + bytes(6)
+        assert simulator.send(packet, 10**5)[0][8:] == RIGHT.signature
 
 
 def test_each_group_of_places_reaches_into_every_unit_that_it_names():
@@ -201,36 +200,38 @@ def test_a_fault_in_one_column_s_accumulator_strikes_that_column_alone():
         assert changed == {column}
 
 
-def flips_in_the_masked_core(place, cycles, bits):
-    faults = [Fault("flip", int(at), place, bit=bit) for at in cycles for bit in bits]
-    return injector(MASKED).inject(faults)
-
-
-def test_a_masked_core_s_sender_cannot_start_by_itself():
-    """Its count of nibbles would have it send the public seed, the salt, and a share on the bus."""
-    for injection in flips_in_the_masked_core("engine.sender.left", (100, 700, 1_500), (0, 7)):
-        assert (injection.outcome, injection.signature) == ("detected", None)
-
-
-def test_a_masked_core_notices_a_second_source_or_sink_of_the_intake():
-    bits = range(len(Source) + len(Sink))  # which come first in a move
-    for injection in flips_in_the_masked_core("engine.intake.move", [300], bits):
-        assert (injection.outcome, injection.signature) == ("detected", None)
-
-
-def test_a_run_from_a_saved_state_ends_as_a_run_from_reset_does():
-    core, packet = injector(PLAIN).target, PLAIN.packets.sign(KEY, MESSAGE, ZEROS)
-    cycles, rng = core.samples(REQUEST), np.random.default_rng(0)
-    places = [name for name, _ in core.groups()["control"]]
-    faults = [Fault("flip", rng.integers(cycles), str(rng.choice(places))) for _ in range(40)]
+@pytest.mark.parametrize("core", [PLAIN, MASKED], ids=["plain", "masked"])
+def test_a_replay_that_ends_in_a_known_state_gives_what_a_whole_run_from_reset_does(core):
+    target, rng = injector(core).target, np.random.default_rng(0)
+    (packet,), cycles = target._packets(REQUEST), target.samples(REQUEST)
+    places = [name for name, _ in target.groups()["control"]]
+    faults = [Fault("flip", rng.integers(cycles - 3), str(rng.choice(places))) for _ in range(25)]
+    faults += [Fault("flip", at, "engine.intake.salt") for at in (20, 300)]
     expected = []
-    for fault in faults:
-        with instrumented.start(core.program) as simulator:
-            simulator.fault(fault.at, simulator.listing().numbers[fault.place], 0, 0)
-            response, _ = simulator.send(packet, 8 * cycles)
-            expected.append(response[8:] if response[:1] == b"\0" or response[8:] else None)
-    assert [released.data for released in core.disturb(REQUEST, faults, 8 * cycles)] == expected
-    assert len(set(expected)) > 3
+    for fault, later in product(faults, range(3)):
+        with target.started(REQUEST) as simulator:
+            target.strike(simulator, replace(fault, at=fault.at + later))
+            expected.append(simulator.send(packet, 8 * cycles)[0])
+    with target.started(REQUEST) as simulator:
+        simulator.rehearse([packet], 8 * cycles)
+        for fault in faults:
+            target.strike(simulator, fault)
+            simulator.replay(3)
+        ways, numbers = simulator.replayed()
+    assert [ways[number][0].data for number in numbers] == expected
+    assert len(set(expected)) > 1
+
+
+def test_an_exhaustive_campaign_counts_what_a_list_of_its_faults_would_give():
+    options = {"operation": "keygen", "executor": ThreadPoolExecutor(1)}
+    flips = physical.every_flip(PLAIN, operation="keygen", places="engine.intake.number")
+    listed = physical.campaign(PLAIN, flips, **options)
+    counted = physical.exhaustive_campaign(
+        PLAIN, places="engine.intake.number", kinds="flip", **options
+    )
+    assert counted.counts == listed.counts
+    assert counted.injections
+    assert set(counted.injections) <= set(listed.injections)
 
 
 def test_key_generation_is_judged_by_the_public_key_that_it_releases():

@@ -50,6 +50,17 @@ def test_an_impossible_campaign_is_refused(target, options, message):
         physical.campaign(target, [physical.Fault("skip", 0)], **options)
 
 
+def test_an_exhaustive_campaign_needs_a_core_of_one_set():
+    several = hw.Accelerator([TOY, PLAIN.params])
+    for target, message in [
+        (FIRMWARE, "needs a core"),
+        (several, "one set"),
+        (several.for_set(TOY), "one set"),
+    ]:
+        with pytest.raises(mayo.InvalidValue, match=message):
+            physical.exhaustive_campaign(target)
+
+
 def test_more_flips_than_a_campaign_takes_are_refused():
     with pytest.raises(mayo.InvalidValue, match="choose fewer places"):
         physical.every_flip(PLAIN, places="*")

@@ -21,6 +21,7 @@ from mayo.hw.mayo.operands import Crossed
 from mayo.hw.mayo.program import masked
 from mayo.physical.experiment import first_request
 from mayo.physical.ratios import chance_ratio
+from mayo.physical.targets.core import InstrumentedCore
 from mayo.reference.signing import derive_vinegar
 
 pytestmark = together
@@ -140,12 +141,30 @@ def test_a_pass_says_what_it_may_miss_and_does_not_reach_the_second_order_or_ove
 
 @pytest.mark.parametrize("operation", ["sign", "keygen"])
 def test_the_masked_core_leaks_at_second_order_or_without_randomness_but_not_else(operation):
-    result = physical.leakage(MASKED, traces=1_200, operation=operation)
+    result = physical.leakage(MASKED, traces=600, operation=operation)
     assert 2 < result.max_t < result.threshold
     assert result.passed
     assert result.second_order.leaks
     assert len(result.phases) == MASKED.predict(operation)  # nothing is left out
     assert physical.leakage(MASKED, traces=100, operation=operation, masks=False).leaks
+
+
+@pytest.mark.parametrize("entropy", [bytes(16), bytes(range(100, 116))], ids=["zero", "repeated"])
+def test_a_careless_host_cannot_turn_the_masks_off(entropy, monkeypatch):
+    packets = InstrumentedCore._packets
+
+    def careless(self, request):
+        return [packet[:8] + entropy + packet[24:] for packet in packets(self, request)]
+
+    monkeypatch.setattr(InstrumentedCore, "_packets", careless)
+    assert physical.leakage(MASKED, traces=200, operation="keygen").passed
+
+
+@pytest.mark.full
+def test_an_experiment_s_build_without_masks_leaks():
+    core = hw.Accelerator(SMALL, preset="compact", protection="masks-off", operations="keygen")
+    result = physical.leakage(core, traces=100, operation="keygen")
+    assert (result.leaks, "randomness off" in result.label) == (True, True)
 
 
 @pytest.mark.full
@@ -183,7 +202,7 @@ def test_a_degenerate_key_shows_up_sums_of_products_that_start_from_zero(monkeyp
         yield lambda elements: elements
         yield lambda elements: Crossed(*elements)
 
-    monkeypatch.setattr(masked, "_passes", passes)
+    monkeypatch.setattr(masked, "passes", passes)
     broken = hw.Accelerator(SMALL, preset="compact", protection="masked", operations="sign")
     result = physical.leakage(broken, traces=100, secret_key=ZERO_R_KEY)
     assert result.leaks

@@ -7,11 +7,8 @@ from small_targets import KEY, MASKED, SMALL, together
 
 from mayo import hw, physical, reference
 from mayo.errors import WrongResult
-from mayo.hw.mayo import program
-from mayo.hw.mayo.isa import Action
-from mayo.hw.mayo.program import masked
+from mayo.hw import parts
 from mayo.hw.mayo.program.sign import gather, pieces
-from mayo.hw.mayo.routines import ScalarMap
 from mayo.physical.experiment import first_request
 from mayo.physical.opened import explain
 from mayo.physical.targets.core import InstrumentedCore
@@ -20,23 +17,24 @@ from mayo.reference.encoding import encode_vec
 pytestmark = together
 
 
-def counted(name, parts, times=1):
-    return {name.format(part): times for part in range(parts)}
+def counted(name, count):
+    return {name.format(number): 1 for number in range(count)}
 
 
 def test_key_generation_opens_the_public_key_and_nothing_else():
     meanings = [opening.meaning for opening in physical.openings(MASKED, operation="keygen")]
-    assert meanings == [*counted("word {} of the public seed", 2), *counted("entry {} of P3", 3)]
+    assert meanings == 2 * [
+        *counted("word {} of the public seed", 2),
+        *counted("entry {} of P3", 3),
+    ]
 
 
 def test_signing_opens_what_a_verifier_knows_and_whether_it_restarts():
     found = physical.openings(MASKED, seed=1)  # one of its keys has a restart
-    expected = (
-        counted("word {} of the digest", 4)
-        | counted("word {} of the salt", 3, times=2)  # each is derived twice
-        | counted("word {} of the target", 5, times=2)
-        | counted("word {} of the public seed", 2, times=2)
-        | counted("entry {} of P3", 3)
+    twice = (  # since the engine runs twice
+        counted("word {} of the salt", 3)
+        | counted("word {} of the target", 5)
+        | counted("word {} of the public seed", 2)
         | counted("s_{}[0:6]", 3)
         | counted("s_{}[6:10]", 3)
         | counted("s_{}[10:12]", 3)
@@ -44,7 +42,8 @@ def test_signing_opens_what_a_verifier_knows_and_whether_it_restarts():
     )
     for restarts in (0, 1):
         meanings = Counter(opening.meaning for opening in found if opening.restarts == restarts)
-        assert meanings == Counter(expected | {"that A lacks full rank": restarts})
+        each_run = Counter(twice | {"that A lacks full rank": restarts})
+        assert meanings == Counter(counted("word {} of the digest", 4)) + each_run + each_run
 
 
 @pytest.fixture(scope="module")
@@ -82,24 +81,26 @@ def test_a_quiet_t_test_fails_if_an_opening_has_no_meaning(monkeypatch):
     assert (result.verdict, "keccak.opener.opened unmasks" in result.reason) == ("fail", True)
 
 
-@pytest.mark.full
-def test_a_core_that_opens_O_fails_although_its_traces_are_quiet(monkeypatch):
+class OpeningO(parts.Writer):
+    @staticmethod
     def keygen(asm):
         p, columns = asm.config.params, asm.region(1, asm.config.params.o)[0]
-        asm.act(Action.JOIN)
+        asm.act(parts.Action.JOIN)
         for rows in pieces(asm)[0]:
-            gather(asm, ScalarMap(p).O, rows, columns)
+            gather(asm, parts.ScalarMap(p).O, rows, columns)
             for a in asm.loop(p.o):
-                asm.act(Action.OPEN, broadcast=columns.at(a))
-        masked.keygen(asm)
+                asm.act(parts.Action.OPEN, broadcast=columns.at(a))
+        parts.Writer.keygen(asm)
 
-    monkeypatch.setattr(program._MaskedWriter, "keygen", staticmethod(keygen))
-    broken = hw.Accelerator(SMALL, preset="compact", protection="masked", operations="keygen")
-    result = physical.leakage(broken, traces=100, operation="keygen")
+
+@pytest.mark.full
+def test_a_user_s_program_that_opens_O_fails_although_its_traces_are_quiet():
+    core = hw.Accelerator(SMALL, preset="compact", protection="masked", operations="keygen")
+    result = physical.leakage(core.with_parts(program=OpeningO), traces=100, operation="keygen")
     assert result.max_t < result.threshold
     assert result.leaks
     O = reference.expand_sk(SMALL, KEY).O
     columns = [O[rows, a] for rows in (slice(6), slice(6, 10)) for a in range(SMALL.o)]
-    assert [opening.value for opening in result.unexplained] == [
+    assert [opening.value for opening in result.unexplained] == 2 * [
         int.from_bytes(encode_vec(column), "little") for column in columns
     ]

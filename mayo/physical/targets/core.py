@@ -143,10 +143,10 @@ class InstrumentedCore(Instrumented):
 
     def _run(self, simulator: Instrument, request: Request | Verification) -> tuple[Response, int]:
         """Return a request's response and its cycles."""
-        pool = self._listing.numbers.get(core_places.POOL)
+        unmasked = isinstance(request, Request) and request.masks is None
         for packet in self._packets(request):
-            if pool is not None and isinstance(request, Request) and request.masks is None:
-                simulator.fault(0, pool, 0, None)  # no port can turn the masks off
+            if unmasked and self._core.blueprint.entropy_words:  # no port can turn the masks off
+                self.strike(simulator, Fault("zero", 0, core_places.POOL))
             answered = self._send(simulator, packet)
         return answered
 

@@ -17,7 +17,10 @@ PUBLIC = r"engine\.intake\.(public_seed|salt|target)"
 INSTRUCTION = r"engine\.controller\.issue\.(?!step|phase).*"
 """To zero these is to skip an instruction: the one in the issue stage, and its progress."""
 
-POOL, GUARD_STEP = "masks.pool", "guard.step"
+POOL = "masks.seed"
+"""The pool from which the masks are keyed. It has the name of the generator's port."""
+
+GUARD_STEP = "guard.step"
 
 _VINEGAR = r"engine\.share\d\.scalars\.vectors"  # the memories that begin with it
 _SEED = r"engine\.(ctr|intake\.(seed1?|salt|digest|randomizer))|(twin_)?vault\.share\d"
@@ -34,7 +37,7 @@ _COUNTERS = (
 _DATA = (
     r"engine\.(sources__2|share\d\.(alus\.(factors|scalar|column\d+\.(acc|added|result))\d*"
     r"|banks\.(chosen|fetched|latched|word|bank\d+_read)\d*|bus_ring\.(ring|summed)))"
-    r"|masks\.(generator\..*|pool|previous)|(twin_)?guard\.fed\d"
+    r"|masks\.(generator\..*|seed|previous)|(twin_)?guard\.fed\d"
 )
 _LEAST_DATA_BITS = 24  # in the units that hash, encrypt and buffer, from which a register is data
 _DATA_UNITS = r"engine\.(intake\.(?!move|scalars|keccak\.control)|keystream|P3|share\d\.scalars).*"
