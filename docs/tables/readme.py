@@ -54,7 +54,8 @@ def headlines() -> Iterator[str]:
     sentences = [
         "On a CPU with AVX-512 and GFNI, the [software](docs/performance.md#against-c) makes keys, "
         f"signs and verifies with `mayo1-r3` in {_share_of_the_c()} of the time of the MAYO team's "
-        "C, which we put together from its published files. That is measured, on one thread.",
+        "C, which we put together from its published files. That is measured on one thread, in "
+        "a shared machine's quiet moments. When it was busy, we led clearly only in signing.",
         f"The fast [core](docs/hardware.md#time-against-area) signs with `mayo1-r3` in "
         f"{_signs(fast)}, and takes {fast.data['luts']:,} LUTs, the logic cells of an FPGA. The "
         f"compact one signs in {_signs(compact)} with {compact.data['luts']:,}. Both times are for "
