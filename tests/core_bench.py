@@ -142,9 +142,9 @@ class Case(NamedTuple):
     expected: tuple  # the status, the command, the restarts and the body
 
 
-def signing(p, rng, message, restarts):
+def signing(p, rng, message, restarts, sk=None):
     """Return a key, a randomizer and a trace, with so many restarts if a few tries find that."""
-    sk = rng.randbytes(p.salt_bytes)
+    sk = sk or rng.randbytes(p.salt_bytes)
     expanded = reference.expand_sk(p, sk)
     for _ in range(25 if p.k * p.o == p.m else 1):
         randomizer = rng.randbytes(p.salt_bytes)

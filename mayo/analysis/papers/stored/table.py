@@ -73,6 +73,20 @@ FAMILY_ROUTES = {
     "fast, level 1 of round 3": jobs.route("mayo1-r3", aes="tower", device="LFE5U-85F", minutes=20),
     "fast, the paper's set": jobs.route(PAPER_SET, aes="tower", device="LFE5U-85F", minutes=15),
 }
+
+# One core for all sets of round 3, and the core of the largest alone, by their preset.
+ROUND_3_SETS = ("mayo1-r3", "mayo2-r3", "mayo3-r3", "mayo5-r3")
+_ROUND_3 = ",".join(ROUND_3_SETS)
+JOINT_AREAS = {
+    "fast": jobs.synthesis(_ROUND_3, minutes=6),
+    "compact": jobs.synthesis(_ROUND_3, preset="compact", minutes=2),
+}
+LEVEL_5_AREAS = {
+    "fast": jobs.synthesis("mayo5-r3", minutes=5),
+    "compact": jobs.synthesis("mayo5-r3", preset="compact", minutes=2),
+}
+JOINT_ROUTE = jobs.route(_ROUND_3, preset="compact", device="LFE5U-85F", minutes=6)
+
 MEDS_ROUTE = jobs.route(MEDS_PAPER_SET, preset="balanced", device="LFE5U-85F", minutes=5)
 
 CHIPS = {
@@ -140,6 +154,10 @@ JOBS = (
     *FAMILY_AREAS.values(),
     *FAMILY_ROUTES.values(),
     *CHIPS.values(),
+    # Several sets in one core: docs/hardware.md.
+    *JOINT_AREAS.values(),
+    *LEVEL_5_AREAS.values(),
+    JOINT_ROUTE,
     # MEDS: docs/meds-hardware.md, notebook 7 and `mayo reproduce`.
     jobs.meds_cycles(minutes=15),
     jobs.meds_sharing(MEDS_PAPER_SET, minutes=4),
