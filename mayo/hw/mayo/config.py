@@ -16,25 +16,15 @@ from mayo.hw.lib.timing import (
     SERIAL_KECCAK_WIDTH,
     ceil_div,
 )
+from mayo.hw.mayo import defaults
+from mayo.hw.mayo.defaults import (
+    COMPACT_MASKED_WIDTH,
+    COMPACT_SIGNING_WIDTH,
+    COMPACT_WIDTH,
+    DEFAULT_TAU,
+)
 from mayo.keys.implementation import OPERATIONS
 from mayo.params import Params
-
-DEFAULT_TAU = 8
-# The compact preset's width: the least at which its one ALU keeps up with an iterative AES at
-# level 1. Signing uses each word of P1 twice.
-COMPACT_WIDTH, COMPACT_SIGNING_WIDTH = 40, 80
-COMPACT_MASKED_WIDTH = 32  # a mask for a slice then takes two copies of the generator
-_AES_BLOCK_BYTES = 16
-# The options as a masked core must have them.
-_WHEN_MASKED: dict[str, OptionValue] = {
-    "on_the_fly": True,
-    "banked": True,
-    "transposer": "none",
-    "unrolled": True,
-    "solver": "jordan",
-}
-# And as a core for several sets must.
-_WHEN_SEVERAL_SETS: dict[str, OptionValue] = {"on_the_fly": True, "transposer": "none"}
 
 Part: TypeAlias = Callable[..., Any]
 """A user's class, or a function that is called as the stock class is."""
@@ -46,24 +36,6 @@ class Parts(NamedTuple):
     alu: Part | None = None
     aes: Part | None = None
     program: Part | None = None
-
-
-def _matched_aes_cores(p: Params) -> int:
-    """Return how many AES cores give a whole m-vector at a time."""
-    return ceil_div(p.m_bytes, _AES_BLOCK_BYTES)
-
-
-def _preset(name: str, p: Params, *, signs: bool, masked: bool) -> dict[str, OptionValue]:
-    """Return the defaults that a preset gives, if ``p`` is the set with the longest vectors."""
-    if name == "compact":
-        width = COMPACT_SIGNING_WIDTH if signs else COMPACT_WIDTH
-        keccak_width = min(FOLDED_KECCAK_WIDTHS)
-        if masked:
-            width, keccak_width = COMPACT_MASKED_WIDTH, SERIAL_KECCAK_WIDTH
-        width = min(width, p.m)
-        return {"aes": "iterative", "aes_cores": 1, "keccak_width": keccak_width, "width": width}
-    cores = _matched_aes_cores(p)
-    return {"aes": "pipelined", "aes_cores": cores, "keccak_width": KECCAK_STATE_BITS}
 
 
 @dataclass(frozen=True)
@@ -130,7 +102,7 @@ class Config:
     aes_cores: int = option(
         int,
         "the AES cores (default: 1 if compact, else enough for an m-vector)",
-        limit=Limit("ceil(m / 32)", _matched_aes_cores),
+        limit=Limit("ceil(m / 32)", defaults.matched_aes_cores),
     )
     keccak_width: int = option(
         int,
@@ -189,15 +161,15 @@ class Config:
         values = checked(self, self.sets)
         vars(self).update(values)  # the class is frozen, so nothing can be assigned
         signs = "sign" in self.operations
-        values = _preset(self.preset, self.params, signs=signs, masked=self.masked) | values
+        values = defaults.preset(self.preset, self.params, signs=signs, masked=self.masked) | values
         small = "width" in values
         values.setdefault("alus", 1 if small else max(p.k for p in self.sets))
         values.setdefault("schedule", "folded" if small else "fast")
-        self._choose_transposer(values)
+        defaults.choose_transposer(values, self.params)
         if self.masked:
-            self._check_masked(values)
+            defaults.check_masked(values)
         if len(self.sets) > 1:
-            self._check_several_sets(values)
+            defaults.check_several_sets(values, self.sets)
         vars(self).update(values)
         if self.key_slots and "sign" not in self.operations:
             raise InvalidValue("key slots are for signing, which this core's operations lack")
@@ -209,43 +181,6 @@ class Config:
             raise InvalidValue(
                 f"aes='tower' allows at most {MOST_TOWER_CORES} aes_cores, not {self.aes_cores}"
             )
-
-    def _choose_transposer(self, values: dict[str, OptionValue]) -> None:
-        """Fill in ``transposer`` and ``tau``, which the schedule and the solver may imply."""
-        by_rows = self.schedule == "paper" or self.solver == "echelon" or "tau" in values
-        transposer = values.setdefault("transposer", "shift" if by_rows else "none")
-        if transposer == "shift":
-            values.setdefault("tau", min(DEFAULT_TAU, self.params.m))
-        elif "tau" in values:
-            raise InvalidValue(f"tau is the width of transposer='shift', not of {transposer!r}")
-        if self.solver == "echelon" and transposer == "none":
-            raise InvalidValue("solver='echelon' works on rows, and so needs a transposer")
-
-    def _check_masked(self, values: dict[str, OptionValue]) -> None:
-        for name, needed in _WHEN_MASKED.items():
-            if values.get(name) != needed:
-                raise InvalidValue(
-                    f"a masked core cannot have {name}={values[name]!r}: "
-                    "alus, width, aes, aes_cores and keccak_width make it smaller"
-                )
-        if values["schedule"] == "paper":
-            raise InvalidValue("a masked core cannot have schedule='paper'")
-        if values["keccak_width"] in FOLDED_KECCAK_WIDTHS:
-            raise InvalidValue(
-                f"a masked core's keccak_width is {KECCAK_STATE_BITS} or {SERIAL_KECCAK_WIDTH}, "
-                f"not {values['keccak_width']}"
-            )
-        if values["operations"] == ("verify",):
-            raise InvalidValue("a core that only verifies has no secret to mask")
-
-    def _check_several_sets(self, values: dict[str, OptionValue]) -> None:
-        if len(encodings := {p.encoding for p in self.sets}) > 1:
-            raise InvalidValue(
-                f"a core's sets must have one encoding, not {' and '.join(sorted(encodings))}"
-            )
-        for name, needed in _WHEN_SEVERAL_SETS.items():
-            if values[name] != needed:
-                raise InvalidValue(f"a core for several sets cannot have {name}={values[name]!r}")
 
     @property
     def options(self) -> dict[str, OptionValue | None]:

@@ -9,8 +9,9 @@ from mayo.hw.lib.framing import REQUEST_WORD, RESPONSE_HEADER
 from mayo.hw.mayo.circuit.control.controller import Controller
 from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.datapath.domain import Domain
-from mayo.hw.mayo.circuit.intake import DIGEST_WORD, Intake
+from mayo.hw.mayo.circuit.intake import Intake
 from mayo.hw.mayo.circuit.masked.masking import Masking
+from mayo.hw.mayo.circuit.moves import DIGEST_WORD
 from mayo.hw.mayo.circuit.sender import Sender
 from mayo.hw.mayo.circuit.sets import chosen_by_set, set_port, within_vector
 from mayo.hw.mayo.circuit.solver import Solver

@@ -4,14 +4,13 @@ It runs the routines of ``routines.py``, each a list of moves of 64-bit words fr
 sink. A move is decoded in the ROM, so that every handshake is a few flip-flops and one or two LUTs.
 """
 
-from dataclasses import dataclass
 from itertools import accumulate, chain
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from mayo.hw.lib.expressions import cut, lookup, registered, select, wire
+from mayo.hw.lib.expressions import lookup, registered, select, wire
 from mayo.hw.lib.folded_keccak import FoldedShake256
 from mayo.hw.lib.framing import REQUEST_WORD
 from mayo.hw.lib.memories import Queue, rom
@@ -19,11 +18,19 @@ from mayo.hw.lib.ring_keccak import RingShake256
 from mayo.hw.lib.serial_keccak import SerialShake256
 from mayo.hw.lib.sharing import Platform
 from mayo.hw.lib.timing import BEAT_BYTES, FOLDED_KECCAK_WIDTHS, SERIAL_KECCAK_WIDTH, beats
+from mayo.hw.mayo.circuit.moves import (
+    DIGEST_WORD,
+    FROM_REQUEST,
+    Transfer,
+    encode,
+    replace_word,
+    word_of,
+    word_write,
+)
 from mayo.hw.mayo.circuit.sets import chosen_by_set, constant_by_set, set_port, shifted
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.protocol import KEY_HASH_BYTES, KEY_HASH_WORDS
 from mayo.hw.mayo.routines import (
-    Move,
     ProtectedRoutine,
     Routine,
     Sink,
@@ -33,67 +40,6 @@ from mayo.hw.mayo.routines import (
     scalar_words,
     target_bytes,
 )
-
-_FROM_REQUEST = Source.REQUEST, Source.MESSAGE, Source.KEY, Source.KEY_END
-
-DIGEST_WORD = data.StructLayout({"valid": 1, "data": 64})
-
-
-def word_write(words: int) -> data.StructLayout:
-    """Return the layout of a write port of a scalar memory of so many words."""
-    return data.StructLayout({"valid": 1, "address": range(words), "data": 64})
-
-
-def _encode(moves: list[Move], multiplexed: list[Source]) -> list[dict[str, int]]:
-    """Return a routine's words of the ROM. ``multiplexed`` are the sources that have data."""
-    words = []
-    for move, after in zip(moves, [*moves[1:], None], strict=False):
-        origin = Source.REQUEST if move.source in _FROM_REQUEST else move.source
-        words.append(
-            {
-                "source": 1 << move.source.value,
-                "sink": 1 << move.sink.value,
-                "choice": multiplexed.index(origin) if origin in multiplexed else 0,
-                "address": move.address,
-                "running": 1,
-                "single": move.words == 1,
-                "last_but_one": max(0, move.words - 2),  # the number of that word
-                "ends_hash": after is None or after.source != Source.SHAKE,
-                "ends_routine": after is None,
-            }
-        )
-    return words
-
-
-@dataclass(frozen=True)
-class Transfer:
-    """The intake's present move, and the word that is on its way."""
-
-    move: data.View  # a word of the ROM, or zero between routines
-    number: Signal  # of the word in its move
-    word: Signal
-    moved: Signal  # the source gives the word and the sink takes it
-
-    def reads(self, *sources: Source) -> Value:
-        """Return whether the move has one of these sources."""
-        return Cat(self.move.source[source.value] for source in sources).any()
-
-    def writes(self, *sinks: Sink) -> Value:
-        """Return whether the move has one of these sinks."""
-        return Cat(self.move.sink[sink.value] for sink in sinks).any()
-
-
-def word_of(register: Value, number: Value) -> Value:
-    """Return a register's 64-bit word of that number."""
-    return select([register.word_select(j, 64) for j in range(len(register) // 64)], number)
-
-
-def _write_word(m: Module, register: Signal, number: Value, word: Value) -> None:
-    """Replace a register's 64-bit word of that number."""
-    places = cut(register, 64)
-    for j, place in enumerate(places):
-        with m.If(number[: (len(places) - 1).bit_length()] == j):
-            m.d.sync += place.eq(word)
 
 
 class Intake(wiring.Component):
@@ -187,7 +133,7 @@ class Intake(wiring.Component):
             for of_set in self._routines
         ]
         distinct = list(dict.fromkeys(chain(*by_number)))
-        encoded = [_encode(list(moves), multiplexed) for moves in distinct]
+        encoded = [encode(list(moves), multiplexed) for moves in distinct]
         words = [word for routine in encoded for word in routine]
         fields = {name: range(max(word[name] for word in words) + 1) for name in words[0]}
         one_hot = {"source": Source.MASK.value + 1, "sink": Sink.REFRESH.value + 1}
@@ -230,7 +176,7 @@ class Intake(wiring.Component):
         message = reads(Source.MESSAGE)
         # A message of whole words ends with a word of no bytes, which is no beat of the request.
         empty = wire(m, message & request.payload.short & (request.payload.bytes == 0), "empty")
-        waiting = reads(*_FROM_REQUEST) & ~request.valid & ~empty
+        waiting = reads(*FROM_REQUEST) & ~request.valid & ~empty
         if self._clears and Source.KEPT_KEY in self._sources:
             waiting |= reads(Source.KEPT_KEY) & shake.clearing  # so moves never overlap
         offered = wire(m, ~waiting & ~(reads(Source.SHAKE) & ~shake.o.valid), "offered")
@@ -239,7 +185,7 @@ class Intake(wiring.Component):
         wanted = ~stalled & ~(writes(Sink.SLOT) & doubtful)
         m.d.comb += [
             transfer.moved.eq(transfer.move.running & offered & wanted),
-            request.ready.eq(reads(*_FROM_REQUEST) & ~stalled),
+            request.ready.eq(reads(*FROM_REQUEST) & ~stalled),
             self.commit.eq(writes(Sink.SLOT) & ~doubtful),
             self.P3.valid.eq(writes(Sink.P3) & request.valid),
             self.P3.payload.eq(request.payload.data),
@@ -277,7 +223,7 @@ class Intake(wiring.Component):
             rotating = transfer.reads(source) & hashing if source else 0
             with m.If(transfer.writes(sink) & offered | rotating):
                 if source is None and len(set(lengths)) > 1:  # this way needs no multiplexer
-                    _write_word(m, register, transfer.number, word)
+                    replace_word(m, register, transfer.number, word)
                 else:
                     m.d.sync += register.eq(shifted(self.set, register, word, lengths))
 

@@ -25,7 +25,7 @@ from mayo.hw.lib.timing import (
     ceil_div,
 )
 from mayo.hw.lib.timing import ring_shake256_cycles as shake
-from mayo.hw.mayo.config import DEFAULT_TAU, OPERATIONS
+from mayo.hw.mayo.config import OPERATIONS
 from mayo.hw.mayo.cycles.intake import END_CYCLES, START_CYCLES
 from mayo.hw.mayo.cycles.latencies import (
     BANK_LATENCY,
@@ -39,6 +39,7 @@ from mayo.hw.mayo.cycles.latencies import (
     Stage,
 )
 from mayo.hw.mayo.cycles.prediction import ENGINE_START, MOST_RESTARTS, PHASE_DELAY
+from mayo.hw.mayo.defaults import DEFAULT_TAU
 from mayo.hw.mayo.isa import Phase
 from mayo.params import Params
 from mayo.params.official import Table

@@ -10,7 +10,7 @@ from mayo.hw.lib.memories import ram, write
 from mayo.hw.lib.timing import ceil_div
 from mayo.hw.mayo.circuit.control.format import Format
 from mayo.hw.mayo.circuit.field import element
-from mayo.hw.mayo.circuit.intake import word_write
+from mayo.hw.mayo.circuit.moves import word_write
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.routines import WORD_ELEMENTS, ScalarMemory, scalar_words
 

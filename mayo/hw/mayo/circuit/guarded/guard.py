@@ -12,7 +12,7 @@ from mayo.hw.mayo.circuit.forms import named_set, request_reader
 from mayo.hw.mayo.circuit.guarded.escrow import BEAT, Escrow
 from mayo.hw.mayo.circuit.guarded.stepper import Stepper
 from mayo.hw.mayo.circuit.guarded.vault import order_layout
-from mayo.hw.mayo.circuit.intake import DIGEST_WORD
+from mayo.hw.mayo.circuit.moves import DIGEST_WORD
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.isa import Job, Phase
 from mayo.hw.mayo.protocol import side_ports

@@ -8,7 +8,8 @@ from mayo.hw.lib.expressions import cut
 from mayo.hw.lib.masked_keccak import MaskedShake256
 from mayo.hw.lib.masked_serial_keccak import MaskedSerialShake256
 from mayo.hw.lib.timing import SERIAL_KECCAK_WIDTH
-from mayo.hw.mayo.circuit.intake import Intake, Transfer, word_of
+from mayo.hw.mayo.circuit.intake import Intake
+from mayo.hw.mayo.circuit.moves import Transfer, word_of
 from mayo.hw.mayo.circuit.sets import shifted
 from mayo.hw.mayo.config import Config
 from mayo.hw.mayo.routines import PUBLIC_SINKS, Sink, Source
