@@ -1,17 +1,31 @@
 """docs/physical.md and docs/masking.md."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from mayo._support.formats import Document
 from mayo.analysis.papers import designs
-from mayo.analysis.papers.stored.table import CAMPAIGNS, PARALLELISM, PROTECTED_AREAS, T_TESTS
+from mayo.analysis.papers.stored.jobs import Job
+from mayo.analysis.papers.stored.table import (
+    EVERY_FAULT,
+    PARALLELISM,
+    PROTECTED_AREAS,
+    RANDOM_FAULTS,
+    T_TESTS,
+)
+from mayo.physical import verdicts
 
 from .hardware import AREA_TITLES, area_cells, cycle_cells, members
 from .markdown import OPERATION_TITLES, table
 from .sources import provenance, stored
 
 _PHASES = {"P1": "P1", "P2": "P2", "emulsify y": "Emulsify y"}
-_OUTCOME_TITLES = {"invalid signature": "invalid", "another valid signature": "another valid one"}
+_OUTCOMES = {
+    "No effect": (verdicts.NO_EFFECT,),
+    "Detected": (verdicts.DETECTED,),
+    "No result": (verdicts.NO_SIGNATURE,),
+    "Wrong result": verdicts.WRONG,
+    "Harm": (verdicts.EXPOSES, verdicts.DAMAGES, verdicts.ACCEPTS),
+}
 
 
 def parallelism() -> Iterator[str]:
@@ -52,20 +66,27 @@ def t_tests() -> Iterator[str]:
     for labels, result in results.items():
         test = result.data
         first, second = _largest_t(test), _largest_t(test["second_order"])
-        rows.append((*labels, test["traces"], first, f"{test['threshold']:.1f}", second))
-    columns = "Core", "Set", "Test", "Traces", r"Largest \|t\|", "Threshold", "At second order"
-    yield table(columns, rows, left=(0, 1, 2))
+        threshold = f"{test['threshold']:.1f}"
+        rows.append((*labels, test["traces"], first, threshold, test["verdict"], second))
+    columns = "Core", "Test", "Traces", r"Largest \|t\|", "Threshold", "Verdict", "At second order"
+    yield table(columns, rows, left=(0, 1, 5))
     yield provenance(results.values())
 
 
-def faults() -> Iterator[str]:
-    results = {name: stored(job.command) for name, job in CAMPAIGNS.items()}
-    counts = {name: result.data["counts"] for name, result in results.items()}
-    outcomes = list(counts["plain"])
-    rows = [
-        (name, sum(count.values()), *(count[outcome] for outcome in outcomes))
-        for name, count in counts.items()
-    ]
-    titles = [_OUTCOME_TITLES.get(outcome, outcome).capitalize() for outcome in outcomes]
-    yield table(("Core", "Faults", *titles), rows)
+def _campaigns(jobs: Mapping[tuple[str, str], Job], title: str) -> Iterator[str]:
+    results = {labels: stored(job.command) for labels, job in jobs.items()}
+    rows = []
+    for labels, result in results.items():
+        counts = result.data["counts"]
+        grouped = [sum(counts[outcome] for outcome in group) for group in _OUTCOMES.values()]
+        rows.append((*labels, sum(counts.values()), *grouped, result.data["verdict"]))
+    yield table(("Core", title, "Faults", *_OUTCOMES, "Verdict"), rows, left=(0, 1, 8))
     yield provenance(results.values())
+
+
+def random_faults() -> Iterator[str]:
+    return _campaigns(RANDOM_FAULTS, "They strike")
+
+
+def every_fault() -> Iterator[str]:
+    return _campaigns(EVERY_FAULT, "Request")

@@ -144,7 +144,7 @@ def test_no_fault_in_a_slot_s_own_commands_leaves_a_key_that_was_not_asked_for(c
         simulator.send(packets.load_key(0, KEY), 10**4)
         simulator.rehearse([struck, signing], 10**4)
         for fault in every_fault(target, "control", ["flip", "zero", "skip"]):
-            if fault.place != "alarm.beat":  # the response as it leaves
+            if fault.place not in ("alarm.beat", "alarm.full"):  # the response as it leaves
                 target.strike(simulator, fault)
                 simulator.replay(cycles)
         ways, numbers = simulator.replayed()

@@ -165,6 +165,13 @@ def meds_blocks(width: int, *, minutes: float) -> Job:
     return Job(meds_paper.blocks_command(width), methods.SYNTHESIS, minutes, run, designs)
 
 
+def _request_flags(operation: str, slot: bool) -> dict[str, Setting]:
+    """Return the flags that choose another request than plain signing."""
+    if slot:
+        return {"slot": True}
+    return {} if operation == "sign" else {"operation": operation}
+
+
 def leakage(
     set_name: str,
     options: dict[str, Setting],
@@ -172,6 +179,7 @@ def leakage(
     traces: int,
     minutes: float,
     operation: str = "sign",
+    slot: bool = False,
     masks: bool = True,
     control: bool = False,
 ) -> Job:
@@ -182,13 +190,11 @@ def leakage(
 
         core = _mayo_core(set_name, options)
         test = physical.leakage(
-            core, traces=traces, operation=operation, masks=masks, control=control
+            core, traces=traces, operation=operation, slot=slot, masks=masks, control=control
         )
         return Format("mayo-physical-leakage").document(test.to_dict())
 
-    flags: dict[str, Setting] = {"set": set_name, **options, "traces": traces}
-    if operation != "sign":
-        flags["operation"] = operation
+    flags = {"set": set_name, **options, "traces": traces, **_request_flags(operation, slot)}
     if not masks:
         flags["masks"] = False
     if control:
@@ -212,6 +218,11 @@ def signal_to_noise(
     return Job(command, methods.TRACES, minutes, run, _one_core(set_name, options))
 
 
+def _without_faults(campaign: Document) -> Document:
+    del campaign["exposing"]  # the docs show the counts, not each fault
+    return Format("mayo-physical-faults").document(campaign)
+
+
 def faults(
     set_name: str,
     options: dict[str, Setting],
@@ -230,12 +241,35 @@ def faults(
         chosen = physical.random_faults(
             core, count, places=places or ["*"], kinds=kinds or ["flip", "zero"]
         )
-        outcome = physical.campaign(core, chosen).to_dict()
-        del outcome["exposing"]  # the docs show the counts, not each fault
-        return Format("mayo-physical-faults").document(outcome)
+        return _without_faults(physical.campaign(core, chosen).to_dict())
 
     flags = {"set": set_name, **options, "faults": count, "places": places, "kinds": kinds}
     command = spell("physical faults", flags)
+    return Job(command, methods.FAULTS, minutes, run, _one_core(set_name, options))
+
+
+def every_fault(
+    set_name: str,
+    options: dict[str, Setting],
+    *,
+    minutes: float,
+    operation: str = "sign",
+    slot: bool = False,
+    places: list[str] | None = None,
+) -> Job:
+    """In each cycle of an operation, skip, and flip and zero some places or else all control."""
+
+    def run() -> Document:
+        from mayo import physical
+
+        core = _mayo_core(set_name, options)
+        result = physical.exhaustive_campaign(
+            core, places=places or "control", operation=operation, slot=slot
+        )
+        return _without_faults(result.to_dict())
+
+    flags = {"set": set_name, **options, "exhaustive": True, "places": places}
+    command = spell("physical faults", flags | _request_flags(operation, slot))
     return Job(command, methods.FAULTS, minutes, run, _one_core(set_name, options))
 
 

@@ -4,10 +4,16 @@ from mayo.analysis.papers.stored import commands, jobs
 from mayo.analysis.papers.stored.commands import MEDS_PAPER_SET, PAPER_SET
 from mayo.analysis.papers.stored.jobs import Job, Setting
 
-_SMALL = "custom-12-6-2-3-r3"  # for which 100,000 traces take minutes
+_SMALL = "custom-12-6-2-3-r3"
+_TINY = "custom-8-4-2-2-r3"  # for 100,000 traces
+# The smallest sets whose faults can be judged: chance makes an oil vector once in 16^6 tries. It
+# accepts a forgery as rarely where m = 6.
+_SQUARE, _WIDE = "custom-10-6-2-3-r3", "custom-12-4-3-2-r3"  # ko = m, and ko > m
 _SEVEN_VECTORS = "custom-20-32-5-7-r2"  # which has room for up to 7 ALUs, each up to 32 wide
 _PLAIN: dict[str, Setting] = {"aes": "iterative"}
-_MASKED: dict[str, Setting] = {"aes": "iterative", "protection": "masked"}
+_HARDENED: dict[str, Setting] = _PLAIN | {"key_slots": 1, "protection": "hardened"}
+_MASKED: dict[str, Setting] = _HARDENED | {"protection": "masked"}
+_COMPACT_MASKED: dict[str, Setting] = {"preset": "compact", "key_slots": 1, "protection": "masked"}
 _VINEGAR_PLACES = ["vinegar", "seed", "counters"]
 
 
@@ -105,33 +111,45 @@ PARALLELISM = {
     "1 x 4": _parallelism(width=4),
 }
 
-# By the core, the set and the test, as docs/masking.md names them.
+# By the core and the test, as docs/masking.md names them.
 T_TESTS = {
-    ("masked", "small", "signing"): jobs.leakage(_SMALL, _MASKED, traces=100_000, minutes=23),
-    ("masked", "small", "key generation"): jobs.leakage(
-        _SMALL, _MASKED, traces=100_000, operation="keygen", minutes=5
+    ("fast masked", "signing from a slot"): jobs.leakage(
+        _TINY, _MASKED, traces=100_000, slot=True, minutes=12
     ),
-    ("masked", "`mayo1-r3`", "signing"): jobs.leakage(
-        "mayo1-r3", {"protection": "masked"}, traces=2000, minutes=25
+    ("fast masked", "signing"): jobs.leakage(_TINY, _MASKED, traces=10_000, minutes=2),
+    ("fast masked, masks off", "signing"): jobs.leakage(
+        _TINY, _MASKED, traces=1000, masks=False, minutes=1
     ),
-    ("masked", "small", "fixed against fixed"): jobs.leakage(
-        _SMALL, _MASKED, traces=5000, control=True, minutes=2
+    ("compact masked, masks off", "signing"): jobs.leakage(
+        _TINY, _COMPACT_MASKED, traces=100, masks=False, minutes=1
     ),
-    ("masked, randomness off", "small", "signing"): jobs.leakage(
-        _SMALL, _MASKED, traces=1000, masks=False, minutes=1
-    ),
-    ("masked, randomness off", "`mayo1-r3`", "signing"): jobs.leakage(
-        "mayo1-r3", {"protection": "masked"}, traces=100, masks=False, minutes=4
-    ),
-    ("plain", "small", "signing"): jobs.leakage(_SMALL, _PLAIN, traces=1000, minutes=1),
-    ("plain", "`mayo1-r3`", "signing"): jobs.leakage("mayo1-r3", {}, traces=200, minutes=2),
+    ("plain", "signing"): jobs.leakage(_TINY, _PLAIN, traces=1000, minutes=1),
 }
 
-CAMPAIGNS = {
-    "plain": jobs.faults(_SMALL, _PLAIN, count=2000, places=_VINEGAR_PLACES, minutes=2),
-    "masked": jobs.faults(_SMALL, _MASKED, count=6000, places=_VINEGAR_PLACES, minutes=5),
-    "masked, anywhere": jobs.faults(
-        _SMALL, _MASKED, count=3000, kinds=["flip", "zero", "skip"], minutes=3
+# By the core, and the faults or the request that they strike.
+RANDOM_FAULTS = {
+    ("plain", "the vinegar"): jobs.faults(
+        _SMALL, _PLAIN, count=2000, places=_VINEGAR_PLACES, minutes=1
+    ),
+    ("masked", "the vinegar"): jobs.faults(
+        _WIDE, _MASKED, count=6000, places=_VINEGAR_PLACES, minutes=1
+    ),
+    ("hardened", "anything"): jobs.faults(
+        _WIDE, _HARDENED, count=30_000, kinds=["flip", "zero", "skip"], minutes=1
+    ),
+    ("masked", "anything"): jobs.faults(
+        _WIDE, _MASKED, count=30_000, kinds=["flip", "zero", "skip"], minutes=2
+    ),
+}
+EVERY_FAULT = {
+    ("hardened, ko = m", "key generation"): jobs.every_fault(
+        _SQUARE, _HARDENED, operation="keygen", minutes=1
+    ),
+    ("hardened, ko = m", "verifying a forgery"): jobs.every_fault(
+        _SQUARE, _HARDENED, operation="verify", minutes=1
+    ),
+    ("hardened, ko > m", "signing from a slot"): jobs.every_fault(
+        _WIDE, _HARDENED, slot=True, minutes=3
     ),
 }
 
@@ -179,7 +197,8 @@ JOBS = (
     *PROTECTED_AREAS.values(),
     *PARALLELISM.values(),
     *T_TESTS.values(),
-    *CAMPAIGNS.values(),
+    *RANDOM_FAULTS.values(),
+    *EVERY_FAULT.values(),
 )
 _BY_IDENTITY = {commands.identity(job.command): job for job in JOBS}
 
