@@ -113,12 +113,15 @@ def test_showing_a_result_builds_nothing_installs_nothing_and_does_not_call_it_c
         ("hw  synth --aes=iterative", "hw synth --set mayo1-r1 --aes iterative"),
         ("hw synth --preset compact --set mayo1-r3", "hw synth --set mayo1-r3 --preset compact"),
         ("hw meds sharing", "hw meds sharing --set meds13220"),
-        ("physical leakage --traces 200", "physical leakage --set mayo1-r3 --traces 200"),
     ],
 )
 def test_a_name_without_a_set_means_the_paper_s_and_the_result_says_so(monkeypatch, name, command):
     monkeypatch.setattr(storage, "compute", mock.Mock(**NEVER))
     assert stored.result(name).command == command
+
+
+def test_a_physical_study_without_a_set_means_the_command_s_default():
+    assert commands.with_set("physical leakage") == "physical leakage --set mayo1-r3"
 
 
 @pytest.mark.parametrize("flags", ["--unified", "--n 9 --m 8 --o 3 --k 3", "--set=mayo2-r3"])
@@ -143,6 +146,7 @@ def first_slow_call(run):
         mock.patch.object(routing, "route", stop),
         mock.patch.object(Design, "verilog", stop),
         mock.patch.multiple(physical, leakage=stop, snr=stop, random_faults=stop),
+        mock.patch.object(physical, "exhaustive_campaign", stop),
         pytest.raises(Reached) as reached,
     ):
         run()

@@ -218,6 +218,11 @@ def signal_to_noise(
     return Job(command, methods.TRACES, minutes, run, _one_core(set_name, options))
 
 
+def _given(**keywords: list[str] | None) -> Document:
+    """Return the keywords that are not left to their defaults."""
+    return {name: value for name, value in keywords.items() if value}
+
+
 def _without_faults(campaign: Document) -> Document:
     del campaign["exposing"]  # the docs show the counts, not each fault
     return Format("mayo-physical-faults").document(campaign)
@@ -238,9 +243,7 @@ def faults(
         from mayo import physical
 
         core = _mayo_core(set_name, options)
-        chosen = physical.random_faults(
-            core, count, places=places or ["*"], kinds=kinds or ["flip", "zero"]
-        )
+        chosen = physical.random_faults(core, count, **_given(places=places, kinds=kinds))
         return _without_faults(physical.campaign(core, chosen).to_dict())
 
     flags = {"set": set_name, **options, "faults": count, "places": places, "kinds": kinds}
@@ -264,7 +267,7 @@ def every_fault(
 
         core = _mayo_core(set_name, options)
         result = physical.exhaustive_campaign(
-            core, places=places or "control", operation=operation, slot=slot
+            core, operation=operation, slot=slot, **_given(places=places)
         )
         return _without_faults(result.to_dict())
 
