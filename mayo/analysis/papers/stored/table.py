@@ -113,8 +113,14 @@ PARALLELISM = {
 
 # By the core and the test, as docs/masking.md names them.
 T_TESTS = {
+    ("fast masked", "key generation"): jobs.leakage(
+        _TINY, _MASKED, traces=100_000, operation="keygen", minutes=5
+    ),
     ("fast masked", "signing from a slot"): jobs.leakage(
         _TINY, _MASKED, traces=100_000, slot=True, minutes=12
+    ),
+    ("compact masked", "signing from a slot"): jobs.leakage(
+        _TINY, _COMPACT_MASKED, traces=100_000, slot=True, minutes=50
     ),
     ("fast masked", "signing"): jobs.leakage(_TINY, _MASKED, traces=10_000, minutes=2),
     ("fast masked, masks off", "signing"): jobs.leakage(
@@ -150,6 +156,9 @@ EVERY_FAULT = {
     ),
     ("hardened, ko > m", "signing from a slot"): jobs.every_fault(
         _WIDE, _HARDENED, slot=True, minutes=3
+    ),
+    ("masked, ko > m, in part", "signing from a slot"): jobs.every_fault(
+        _WIDE, _MASKED, slot=True, places=["engine.solver.*", "guard.step", "counters"], minutes=4
     ),
 }
 
