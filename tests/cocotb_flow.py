@@ -30,9 +30,7 @@ def run_bench(design, bench, tests, folder, **settings):
     tool = tools.find("verilator")
     # Only the ports need to be visible, which halves the build.
     flags = [*verilator.LANGUAGE_FLAGS, "--no-public-flat-rw", "--public-depth", "1"]
-    environment = tool.environment | {
-        "MAKEFLAGS": "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0"
-    }
+    environment = tool.environment | {"MAKEFLAGS": "OPT_FAST=-O0 OPT_GLOBAL=-O0"}
 
     def make(build):
         get_runner("verilator").build(

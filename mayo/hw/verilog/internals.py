@@ -259,7 +259,9 @@ def to_rtlil(
     ports = [] if domain is None else [("clk", domain.clk, None), ("rst", domain.rst, None)]
     directions = {wiring.In: _ir.PortDirection.Input, wiring.Out: _ir.PortDirection.Output}
     for path, member, signal in interface.signature.flatten(interface):
-        ports.append((separator.join(map(str, path)), Value.cast(signal), directions[member.flow]))
+        port = Value.cast(signal)
+        if len(port) or isinstance(port, Signal):  # a `Choice` among one is no signal
+            ports.append((separator.join(map(str, path)), port, directions[member.flow]))
 
     design = Fragment.get(top, platform).prepare(ports=ports, hierarchy=(name,))
     _prefer_port_names(design)
