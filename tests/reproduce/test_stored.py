@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -161,7 +162,7 @@ def first_slow_call(run):
 )
 def test_a_job_makes_the_call_that_its_command_makes(job):
     arguments, keywords = first_slow_call(job.run)
-    by_command = first_slow_call(lambda: run_mayo(*job.command.split(), "--json"))
+    by_command = first_slow_call(lambda: run_mayo(*shlex.split(job.command), "--json"))
     assert arguments == by_command[0]
     keywords.pop("progress", None)
     assert keywords.items() <= by_command[1].items()
@@ -181,7 +182,7 @@ def test_a_job_gives_its_commands_json_and_names_the_circuits_behind_it(synthesi
     job = table.find(command)
     data = json.loads(json.dumps(job.run()))
     assert list(map(configuration, job.designs())) == list(map(configuration, synthesised))
-    assert data == run_mayo(*command.split(), "--json").json
+    assert data == run_mayo(*shlex.split(command), "--json").json
 
 
 def test_a_simulation_gives_its_commands_json_without_the_outputs(
@@ -192,7 +193,7 @@ def test_a_simulation_gives_its_commands_json_without_the_outputs(
     job = jobs.simulation(TOY_SET, **TOY_OPTIONS, minutes=1)
     use_table(monkeypatch, job)
     monkeypatch.setattr(commands, "run_command", mock.Mock(**NEVER))
-    fresh, printed = stored.result(job.command), run_mayo(*job.command.split(), "--json").json
+    fresh, printed = stored.result(job.command), run_mayo(*shlex.split(job.command), "--json").json
     for operation in printed["operations"].values():
         del operation["output"]
     assert fresh.data == printed
@@ -334,7 +335,7 @@ def test_a_report_names_the_circuit_and_the_method_of_its_job():
 
 def test_any_other_command_is_computed_and_stored_but_never_called_current(folder):
     command = "hw latency keygen --message-bytes 5"
-    assert main(command.split()) == 0
+    assert main(shlex.split(command)) == 0
     kept, fresh = (stored.result(command, recompute=x) for x in (False, True))
     assert (kept.stored, fresh.stored, kept.stale, fresh.stale) == (True, False, True, False)
     assert kept.data == fresh.data

@@ -26,7 +26,7 @@ _FAILED_CHECK = 1  # the exit status of a command that prints its result and has
 
 def spell(subcommand: str, keywords: Mapping[str, object]) -> str:
     """Return the command whose flags stand for a library call's keywords. None has no flag."""
-    words = [subcommand]
+    words = subcommand.split()
     for keyword, value in keywords.items():
         flag = _FLAG_NAMES.get(keyword, keyword).replace("_", "-")
         if value is None:
@@ -39,7 +39,7 @@ def spell(subcommand: str, keywords: Mapping[str, object]) -> str:
             words += [f"--{flag}", *value]
         else:
             words += [f"--{flag}", str(value)]
-    return " ".join(words)
+    return shlex.join(words)
 
 
 def with_set(command: str) -> str:
