@@ -90,7 +90,9 @@ def test_the_first_releases_search_and_estimate_open():
             for x in new.named
         ),
     }
-    assert old == replace(new, settings=old.settings, further=(), edges={}, **rows)
+    # That release placed none of the specification's further sets, of which this is one.
+    assert new.unsettled == ("custom-146-58-58-1-r3",)
+    assert old == replace(new, settings=old.settings, further=(), unsettled=(), edges={}, **rows)
     assert all(
         old.front[0].name in x for x in (old.to_csv(), old._repr_html_(), str(old.to_dict()))
     )

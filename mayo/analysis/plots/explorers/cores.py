@@ -69,7 +69,7 @@ def _stored_luts(core: hw.Accelerator) -> str | None:
         data = result.data
         if (data.get("set"), data.get("target")) != (core.params.name, "xc7"):
             continue
-        if result.why_stale(build=False):
+        if "sets" in data["options"] or result.why_stale(build=False):
             continue
         if hw.Accelerator(core.params, **data["options"]).options == core.options:
             return f"{data['luts']:,} LUTs for 7-series, by a stored synthesis"
