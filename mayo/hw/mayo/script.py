@@ -65,6 +65,7 @@ class Length(Code):
     SEED = auto()  # and a randomizer
     DIGEST = auto()
     MEMORIES = auto()
+    PAGE = auto()  # only with several sets
 
 
 class Step(NamedTuple):
@@ -102,6 +103,7 @@ def words(config: Config, length: Length, escrow_beats: int) -> int:
         Length.SEED: beats(config.params.secret_key_bytes),
         Length.DIGEST: beats(config.params.digest_bytes),
         Length.MEMORIES: max(escrow_beats, vault_pages(config) * page_words(config)),
+        Length.PAGE: page_words(config),
     }[length]
 
 
@@ -119,12 +121,17 @@ START = [*_WIPE, *_IDLE]
 REFUSAL = [_AWAIT_END, _ANSWER, *START]
 
 SIDE_REFUSAL = [Step(Op.ACKNOWLEDGE), *_IDLE]
-SIDE_LOAD = [
-    Step(Op.EMPTY),
-    Step(Op.RECEIVE_SIDE, Length.SEED, target=Page.SLOT),
-    *_FILL,
-    *SIDE_REFUSAL,
-]
+
+
+def _whole_slot(config: Config) -> Length:
+    """Return the words with which a key is stored, so that none of a longer one stays."""
+    return Length.PAGE if len(config.sets) > 1 else Length.SEED
+
+
+def side_load(config: Config) -> list[Step]:
+    """Return the steps that take a key from the side port."""
+    taking = Step(Op.RECEIVE_SIDE, _whole_slot(config), target=Page.SLOT)
+    return [Step(Op.EMPTY), taking, *_FILL, *SIDE_REFUSAL]
 
 
 def _receive(config: Config, command: Command) -> list[Step]:
@@ -191,7 +198,7 @@ def script(config: Config, command: Command) -> list[Step]:
     # A slot is empty while it is written, so that an alarm cannot leave half a key in use.
     commit = [
         Step(Op.EMPTY),
-        Step(Op.COPY, Length.SEED, target=Page.SLOT, masks=True),
+        Step(Op.COPY, _whole_slot(config), target=Page.SLOT, masks=True),
         *_FILL,
     ]
     receiving = _receive(config, command)

@@ -62,7 +62,10 @@ class Stepper:
             command: table.add(script.script(config, command)) for command in config.commands
         }
         if config.side_port:
-            self._side_entries = [table.add(script.SIDE_LOAD), table.add(script.SIDE_REFUSAL)]
+            self._side_entries = [
+                table.add(script.side_load(config)),
+                table.add(script.SIDE_REFUSAL),
+            ]
         words = table.words
         layout = data.StructLayout(
             {
@@ -86,7 +89,8 @@ class Stepper:
                 )
             )
 
-        last = wire(m, select([last_word(length) for length in Length], self.step.length), "last")
+        lengths = [each for each in Length if each is not Length.PAGE or len(config.sets) > 1]
+        last = wire(m, select(list(map(last_word, lengths)), self.step.length), "last")
         self.number, self.moved = Signal.like(last, name="number"), Signal(name="moved")
         m.d.comb += self._fetch.addr.eq(self.step.following)
         with m.If(self.moved):
