@@ -1,5 +1,6 @@
 """Stored results: their names, what makes them stale, and their renewal."""
 
+import html
 import json
 import os
 import shlex
@@ -103,7 +104,7 @@ def test_showing_a_result_builds_nothing_installs_nothing_and_does_not_call_it_c
     for result in stored.everything():
         assert result.provenance.startswith(f"Stored result of `mayo {result.command}`")
         assert "not compared with today's circuits" in result.provenance or result.later_changes
-        assert result.command in result._repr_html_()
+        assert html.escape(result.command) in result._repr_html_()
 
 
 @pytest.mark.parametrize(
