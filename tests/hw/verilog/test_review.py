@@ -14,10 +14,12 @@ from amaranth.lib.wiring import In, Out
 from tiny_designs import Echo
 from verilog_host import MAYO, MEDS, OK, beats, dialogue, request, status
 
-from mayo import hw, reference
+from mayo import hw, meds, reference
 from mayo.hw import tools
 from mayo.hw.fpga.targets import XC7
 from mayo.hw.lib.aes.steps import BlockRamSubBytes, SubBytes
+from mayo.hw.meds.circuit.arithmetic import Inverter
+from mayo.hw.meds.config import Config
 from mayo.hw.sim import verilator
 from mayo.hw.verilog import folding, internals
 from mayo.hw.verilog.design import Design
@@ -113,6 +115,12 @@ def yosys(folder, script, **texts):
     tools.find("yosys").run(["-q", "check.ys"], folder)
 
 
+def primitives(component, folder):
+    yosys(folder, XC7.files["core.ys"].partition("{flatten}")[0], core=convert(component, "core"))
+    used = json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"]
+    return {cell: count for cell, count in used.items() if cell.isupper()}
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(
     ("block", "cells"),
@@ -122,9 +130,14 @@ def yosys(folder, script, **texts):
     ],
 )
 def test_two_s_boxes_take_32_luts_each_or_share_a_block_ram(block, cells, tmp_path):
-    yosys(tmp_path, XC7.files["core.ys"].partition("{flatten}")[0], core=convert(block(2), "core"))
-    used = json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"]
-    assert {cell: count for cell, count in used.items() if cell.isupper()} == cells
+    assert primitives(block(2), tmp_path) == cells
+
+
+@pytest.mark.full
+def test_two_lanes_of_meds_s_inverter_share_their_block_ram(tmp_path):
+    used = primitives(Inverter(Config([meds.Params.named("meds13220")]), lanes=2), tmp_path)
+    # 4,096 inverses of 12 bits are 48 kbit, which three halves of 16 kbit hold.
+    assert 2 * used.get("RAMB36E1", 0) + used.get("RAMB18E1", 0) == 3
 
 
 class Operators(wiring.Component):

@@ -12,6 +12,8 @@ from mayo.hw.meds.circuit.parts import Block, delayed
 from mayo.hw.meds.config import ADD_LATENCY, INVERSE_LATENCY, Config
 from mayo.hw.meds.folding import fold_bounds
 
+_LOGIC_TABLE_BITS = 8  # the inverses of a longer prime take too many LUTs, and go to block RAM
+
 
 class Field:
     """Reduction inside ``block``, modulo the prime of its present set."""
@@ -122,7 +124,8 @@ class Inverter(Block):
         tables = []
         for q in self.config.primes:
             b, inverses = q.bit_length(), [0, *(pow(element, -1, q) for element in range(1, q))]
-            tables.append(rom(m, f"modulo{q}", b, inverses + [0] * ((1 << b) - q)))
+            style = "block" if b > _LOGIC_TABLE_BITS else None  # so that the lanes share it
+            tables.append(rom(m, f"modulo{q}", b, inverses + [0] * ((1 << b) - q), style=style))
         for lane in range(self._lanes):
             ports = [table.read_port() for table in tables]
             m.d.comb += [port.addr.eq(self.a.word_select(lane, bits)) for port in ports]
