@@ -18,7 +18,6 @@ from .hardware import AREA_TITLES, area_cells, cycle_cells, members
 from .markdown import OPERATION_TITLES, table
 from .sources import provenance, stored
 
-_PHASES = {"P1": "P1", "P2": "P2", "emulsify y": "Emulsify y"}
 _OUTCOMES = {
     "No effect": (verdicts.NO_EFFECT,),
     "Detected": (verdicts.DETECTED,),
@@ -32,9 +31,11 @@ def parallelism() -> Iterator[str]:
     results = {name: stored(job.command) for name, job in PARALLELISM.items()}
     rows = []
     for name, result in results.items():
-        peaks = [result.data["peaks"][phase] for phase in _PHASES]
-        rows.append((name, *(f"{peak['signal'] / peak['noise']:.2f}" for peak in peaks)))
-    yield table(("ALUs x their width", *_PHASES.values()), rows)
+        peaks = [result.data["peaks"][phase] for phase in ("P1", "P2")]
+        ratios = [f"{peak['signal'] / peak['noise']:.2f}" for peak in peaks]
+        rows.append((name, round(peaks[0]["signal"]), round(peaks[0]["noise"]), *ratios))
+    titles = "ALUs x their width", "Signal in P1", "Noise in P1", "Ratio in P1", "Ratio in P2"
+    yield table(titles, rows)
     yield provenance(results.values())
 
 
