@@ -213,6 +213,23 @@ class _Emitter(rtlil.ModuleEmitter):
             part.name, f"{shifted.name} [{cell.width - 1}:0]" if cell.width else "{ }"
         )
 
+    def emit_memory(self, cell_idx: int, cell: _nir.Memory) -> None:
+        """Write a memory's first contents word by word. Amaranth makes an object for each bit."""
+        if not cell.width or not cell.depth:
+            super().emit_memory(cell_idx, cell)
+            return
+        ones = (1 << cell.width) - 1
+        bits = "".join(f"{word & ones:0{cell.width}b}" for word in reversed(cell.init))
+        ports = {"ADDR": "{  }", "DATA": f"{len(bits)}'{bits}", "EN": f"{cell.width}'{ones:b}"}
+        parameters = {
+            "MEMID": self.memories[cell_idx].memid,
+            "ABITS": 0,
+            "WIDTH": cell.width,
+            "WORDS": cell.depth,
+            "PRIORITY": 0,
+        }
+        self.builder.cell("$meminit_v2", ports=ports, parameters=parameters, src_loc=cell.src_loc)
+
     def emit_submodule_wires(self) -> None:
         """Give each output of a submodule a wire of its own, as some bits may be constants."""
         self.outputs = {

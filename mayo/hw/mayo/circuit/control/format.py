@@ -1,5 +1,7 @@
 """The bit layouts of an instruction on its way from the program to the pipeline."""
 
+from functools import cached_property
+
 from amaranth.lib import data
 
 from mayo.hw.mayo.config import Config
@@ -19,6 +21,14 @@ from mayo.hw.mayo.linker import MEMORY_POINTERS, Image
 from mayo.hw.mayo.routines import WORD_ELEMENTS, scalar_words
 
 Fields = dict[str, object]
+
+
+class _Layout(data.StructLayout):
+    """A layout that measures itself once. Amaranth asks several times for each word of a ROM."""
+
+    @cached_property
+    def size(self) -> int:
+        return sum(field.width for _, field in self)
 
 
 class Format:
@@ -56,7 +66,7 @@ class Format:
 
     def _define_layouts(self, program: Image) -> None:
         config, code = self._config, program.instructions
-        self.flow = data.StructLayout(
+        self.flow = _Layout(
             {
                 "following": self.address,  # the instruction's own address plus one
                 "live": 1,  # there is an instruction
@@ -65,7 +75,7 @@ class Format:
                 **dict.fromkeys(("opens", "ends", "triangular"), LOOP_DEPTH),
             }
         )
-        self.control = data.StructLayout(
+        self.control = _Layout(
             {
                 "vector": Vector,
                 "scalar": Scalar,
@@ -87,7 +97,7 @@ class Format:
             "stride": stride,
             **self.pointers,
         }
-        self.instruction = data.StructLayout(
+        self.instruction = _Layout(
             {
                 **common,
                 "first_addend": Addend,
@@ -97,8 +107,8 @@ class Format:
                 "waits": range(len(self.waits)),
             }
         )
-        self.operation = data.StructLayout(common | {"wait": range(max(map(max, self.waits)) + 1)})
-        self.step = data.StructLayout(
+        self.operation = _Layout(common | {"wait": range(max(map(max, self.waits)) + 1)})
+        self.step = _Layout(
             {
                 "control": self.control,
                 "works": 1,  # on a slice, so the bus turns
