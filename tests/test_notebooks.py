@@ -55,26 +55,33 @@ def plots(cells):
     return sum("image/png" in output.get("data", {}) for output in outputs(cells))
 
 
+def run_and_watch(cells, folder):
+    """Run a notebook's cells, check that they draw as many plots as before, and return the text."""
+    drawn = plots(cells)
+    watch, forget_its_variables = map(nbformat.v4.new_code_cell, (WATCH, "%reset -f"))
+    ran = run_cells([watch, forget_its_variables, *cells], folder)
+    assert plots(ran) == drawn >= 2
+    assert not [output for output in outputs(ran) if output.output_type == "error"]
+    return "".join(output.get("text", "") for output in outputs(ran))
+
+
 # Notebook 8 takes thousands of traces of the masked core, which is minutes.
 @pytest.mark.parametrize("path", list(cases(slow=["8"])))
-def test_a_notebook_runs_as_stored_and_with_other_values_and_draws_its_plots(path, tmp_path):
-    as_stored, changed = code_cells(path), code_cells(path)
-    drawn = plots(as_stored)
+def test_a_notebook_runs_as_stored_and_draws_its_plots(path, tmp_path):
+    _, only_with_other_values = CHANGES[path.stem[0]]
+    assert only_with_other_values not in run_and_watch(code_cells(path), tmp_path)
+
+
+@pytest.mark.full
+@every_notebook
+def test_a_notebook_runs_with_other_values(path, tmp_path):
+    cells = code_cells(path)
     values, expected = CHANGES[path.stem[0]]
     for name, value in values.items():
-        first = changed[0]
+        first = cells[0]
         first.source, found = re.subn(rf"(?m)^{name} = .*", f"{name} = {value!r}", first.source)
         assert found == 1
-
-    # One kernel serves both runs, so it imports and compiles once. Each starts with no variables.
-    watch, forget, forget_again = map(nbformat.v4.new_code_cell, (WATCH, "%reset -f", "%reset -f"))
-    cells = run_cells([watch, forget, *as_stored, forget_again, *changed], tmp_path)
-    runs = {False: cells[2 : 2 + len(as_stored)], True: cells[-len(changed) :]}
-    for is_changed, ran in runs.items():
-        assert plots(ran) == drawn >= 2
-        assert not [output for output in outputs(ran) if output.output_type == "error"]
-        said = "".join(output.get("text", "") for output in outputs(ran))
-        assert (expected in said) == is_changed
+    assert expected in run_and_watch(cells, tmp_path)
 
 
 @every_notebook

@@ -46,6 +46,7 @@ def test_the_cost_steps_up_after_a_multiple_of_32(evaluation):
     assert above / at > 1.4
 
 
+@pytest.mark.full
 def test_the_square_solver_fails_about_once_in_sixteen_and_the_full_one_hardly_ever():
     p = mayo.Params.named("custom-15-10-4-3-r2")
     square = studies.failure_rate(Firmware(p, solver="square"), signatures=250)

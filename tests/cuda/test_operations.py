@@ -206,7 +206,7 @@ def _slow_unless(quick, names):
 
 @on("host", "gpu")
 @both_methods
-@pytest.mark.parametrize("name", _slow_unless({"mayo1-r1", "mayo2-r2", "mayo5-r3"}, OFFICIAL))
+@pytest.mark.parametrize("name", _slow_unless({"mayo1-r1", "mayo2-r2", "mayo1-r3"}, OFFICIAL))
 def test_official_records(place, name, baseline):
     check_record(place, name, baseline=baseline)
 
@@ -331,6 +331,7 @@ def test_arrays_give_the_references_traces(place, backend):
     check_arrays(place, SMALL["r2"], 2, backend)
 
 
+@pytest.mark.full
 @on("host", "gpu")
 def test_arrays_span_launches_and_count_restarts(place):
     assert check_arrays(place, Params(n=12, m=8, o=4, k=2, revision="r3"), 70, "cuda").any()

@@ -37,6 +37,7 @@ def test_the_compact_core_signs_in_120_000_cycles():
     assert cycles(hw.Accelerator(P, preset="compact"))["sign"] <= 120_000
 
 
+@pytest.mark.full
 def test_the_verifier_takes_200_000_cycles():
     assert cycles(hw.Accelerator(P, preset="compact", operations="verify"))["verify"] <= 200_000
 

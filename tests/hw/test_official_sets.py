@@ -18,6 +18,12 @@ P = Params.named("mayo1-r1")
 level_1 = pytest.mark.xdist_group("mayo1-r1 core")
 
 
+@pytest.fixture(scope="module")
+def core():
+    """One core for all tests of level 1, since each new one takes seconds to elaborate."""
+    return hw.Accelerator(P)
+
+
 def check_first_record(core):
     inputs = kat.standard_inputs(core.params)
     keygen, sign = core.keygen(inputs.secret_key), core.sign(*inputs)
@@ -43,14 +49,14 @@ def test_the_core_writes_the_whole_official_response_file():
 
 
 @level_1
-def test_the_core_passes_its_first_record_in_the_predicted_cycles():
-    check_first_record(hw.Accelerator(P))
+def test_the_core_passes_its_first_record_in_the_predicted_cycles(core):
+    check_first_record(core)
     assert kat.check(KAT / "records" / "mayo1-r1.rsp", on="rtl").passed
 
 
 @level_1
-def test_the_core_rejects_a_changed_message_salt_signature_and_key():
-    core, inputs = hw.Accelerator(P), kat.standard_inputs(P, 1)
+def test_the_core_rejects_a_changed_message_salt_signature_and_key(core):
+    inputs = kat.standard_inputs(P, 1)
     pk, signature = core.keygen(inputs.secret_key).output, core.sign(*inputs).output
     message = inputs.message
     assert core.verify(pk, signature, message).output
@@ -65,8 +71,8 @@ def test_the_core_rejects_a_changed_message_salt_signature_and_key():
 
 @level_1
 @pytest.mark.parametrize("length", [0, 135, 136, 137, 100_000])
-def test_messages_of_any_length_stream_in(length):
-    core, sk, message = hw.Accelerator(P), bytes(range(24)), (bytes(range(251)) * 400)[:length]
+def test_messages_of_any_length_stream_in(core, length):
+    sk, message = bytes(range(24)), (bytes(range(251)) * 400)[:length]
     sign = core.sign(sk, message, bytes(24))
     assert sign.output == reference.sign(P, reference.expand_sk(P, sk), message, bytes(24))
     verify = core.verify(core.keygen(sk).output, sign.output, message)

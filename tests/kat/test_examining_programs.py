@@ -198,9 +198,12 @@ def test_no_process_outlives_the_tester(name, tmp_path):
     os.mkfifo(ready := tmp_path / "ready")
     stubborn = ["sh", "-c", 'trap "" TERM HUP INT; sleep 600 & echo > "$0"; wait', str(ready)]
     command = [sys.executable, "-m", "mayo", "kat", "test", "--command", shlex.join(stubborn)]
-    with subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as tester:
+
+    def hear_signals():  # which nohup, or a shell's `&`, has these tests ignore
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+
+    with subprocess.Popen(command, preexec_fn=hear_signals) as tester:
         ready.read_text()
         started = psutil.Process(tester.pid).children(recursive=True)
         assert len(started) >= 2  # the program, and its own child

@@ -237,6 +237,7 @@ def test_the_result_names_what_was_excluded_or_found_no_use(files, save):
     assert result.area_um2 > 5 * 20 + 3 * 10 + 3
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("asic core")
 def test_a_core_s_gates_give_the_reference_s_bytes_in_the_formulas_cycles(files):
     flags = "--set", TOY.name, "--preset", "compact", "--target", "asic", "--energy", "--json"
@@ -258,6 +259,7 @@ def test_the_energy_of_a_masked_core_is_of_the_chosen_set_with_its_ports_driven(
         assert cycles[operation] == core.for_set(small).predict(operation)
 
 
+@pytest.mark.full
 @pytest.mark.xdist_group("asic core")
 def test_a_sweep_takes_the_method_and_its_file_opens_again(files, tmp_path):
     sweep = analysis.sweep(TOY, preset="compact", method="asic", liberty=files, jobs=1)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from cocotb_flow import run_bench
 
 from mayo import hw, meds
@@ -24,6 +25,7 @@ def case(index, p, message):
     return {"set": index, "bytes": [x.hex() for x in values], "restarts": restarts}
 
 
+@pytest.mark.full
 def test_the_core_keeps_the_protocol(tmp_path):
     sets = [
         meds.Params(q=13, n=3, s=2, t=3, w=1, digest_bytes=16),

@@ -36,6 +36,7 @@ CORES = {
     "meds": lambda: hw.MedsAccelerator(MEDS, s1=1, s2=2, s3=2, s4=2, s_mat=2),
 }
 CORES = {name: cache(make) for name, make in CORES.items()}  # a core elaborates only once
+LARGE_CORES = "masked", "sets", "masked sets"
 full = pytest.mark.full
 
 
@@ -61,10 +62,10 @@ def fusesoc(folder, tool, bus):
 @pytest.mark.parametrize(
     ("core", "tool", "bus", "cases"),
     [
-        ("slots", "icarus", 2, 16),
         pytest.param("verifier", "verilator", 1, 5, marks=full),
         ("meds", "icarus", 0, 4),
-        *(pytest.param("slots", "icarus", bus, 16, marks=full) for bus in (0, 1)),
+        ("verifier", "icarus", 2, 5),
+        *(pytest.param("slots", "icarus", bus, 16, marks=full) for bus in (0, 1, 2)),
         pytest.param("masked", "icarus", 1, 17, marks=full),
         pytest.param("sets", "icarus", 0, 35, marks=full),
     ],
@@ -176,7 +177,8 @@ def lint(folder, top, *files):
 
 
 @pytest.mark.parametrize(
-    "core", [pytest.param(name, marks=[full] if "sets" in name else []) for name in CORES]
+    "core",
+    [pytest.param(name, marks=[full] if name in LARGE_CORES else []) for name in CORES],
 )
 def test_the_verilog_passes_verilator_s_whole_lint(core, tmp_path):
     rtl = exported(CORES[core](), tmp_path) / "rtl"
