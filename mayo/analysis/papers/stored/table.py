@@ -96,8 +96,8 @@ JOINT_ROUTE = jobs.route(_ROUND_3, preset="compact", device="LFE5U-85F", minutes
 MEDS_ROUTE = jobs.route(MEDS_PAPER_SET, preset="balanced", device="LFE5U-85F", minutes=5)
 
 CHIPS = {
-    "compact": jobs.asic("mayo1-r3", preset="compact", liberty="sg13g2", minutes=5),
-    "fast": jobs.asic("mayo1-r3", liberty="sg13g2", minutes=15),
+    "compact": jobs.asic("mayo1-r3", preset="compact", liberty="sg13g2", minutes=2),
+    "fast": jobs.asic("mayo1-r3", liberty="sg13g2", minutes=3),
 }
 
 # By the number of ALUs and their width.
