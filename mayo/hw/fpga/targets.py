@@ -89,13 +89,28 @@ tee -q -o cells.json stat -json
 # As for 7-series, the primitives get back the delays that abc9 has dropped.
 delete =A:whitebox =A:blackbox
 read_verilog -overwrite -lib -nowb -specify +/lattice/cells_sim_ecp5.v
+read_verilog -overwrite -lib -specify timed.v
 hierarchy -top core
 tee -q -o timing.txt sta
 """
 
+# Yosys's own flip-flop has a path from its reset to its output, which sta follows even if the
+# reset is synchronous. For a register that decides its own reset, sta then never ends.
+_SYNCHRONOUS_FLIP_FLOP = """
+module TRELLIS_FF (input CLK, LSR, CE, DI, M, output Q);
+  parameter GSR = "", CEMUX = "", CLKMUX = "", LSRMUX = "", SRMODE = "", REGSET = "", LSRMODE = "";
+  specify
+    $setup(DI, posedge CLK, 0);
+    $setup(CE, posedge CLK, 0);
+    $setup(LSR, posedge CLK, 0);
+    (posedge CLK => (Q : DI)) = 0;
+  endspecify
+endmodule
+"""
+
 ECP5 = Target(
     family="Lattice ECP5",
-    files={"core.ys": _ECP5_SCRIPT},
+    files={"core.ys": _ECP5_SCRIPT, "timed.v": _SYNCHRONOUS_FLIP_FLOP},
     # A LUT has four inputs here, and a block RAM 18 kbit.
     costs={
         r"LUT4": ("luts", 1),

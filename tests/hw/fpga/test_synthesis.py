@@ -57,6 +57,26 @@ def test_paths_through_single_port_memories_are_timed():
     assert "not timed" not in result.caption
 
 
+class Decade(wiring.Component):
+    """A counter that resets itself, which synthesis does through its flip-flops' reset pins."""
+
+    o: Out(4)
+
+    def elaborate(self, platform):
+        m = Module()
+        m.d.sync += self.o.eq(self.o + 1)
+        with m.If(self.o == 9):
+            m.d.sync += self.o.eq(0)
+        return m
+
+
+@pytest.mark.parametrize("target", synthesis.TARGETS)
+def test_a_synchronous_reset_ends_a_path(target):
+    result = synthesis.synthesize(Design("decade", Decade), {}, target)
+    assert (result.ffs, result.untimed) == (4, ())
+    assert 0 < result.logic_delay_ns < 2
+
+
 def test_what_stays_untimed_is_in_the_result_its_caption_and_its_json(monkeypatch):
     monkeypatch.setitem(XC7.files, "timed.v", XC7.files["timed.v"].replace("RAM128X1S", "OTHER"))
     result = synthesis.synthesize(CHAIN, {})
