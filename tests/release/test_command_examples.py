@@ -31,6 +31,9 @@ NOT_RUN = {
     "--port": "a board",
     "--scheduler": "a cluster",
     "--library": "another implementation",
+    "--liboqs": "another implementation",
+    "program.elf": "a user's program",
+    "hw ablation": "six simulators",
     "--liberty": "a cell library",
     "--recompute": "hours",
     "hw route": "a route of a whole core",
@@ -43,6 +46,9 @@ NOT_RUN = {
 def parse(line):
     """Parse each command of a line, which ``|`` or ``&&`` may join. Bad usage exits."""
     words = shlex.split(line, comments=True)
+    if "--help" in words:  # which exits too
+        assert run_mayo(*words[1:]).status == 0
+        return
     for is_operator, command in groupby(words, lambda word: word in ("|", "&&")):
         if not is_operator:
             _, *arguments = command
@@ -67,7 +73,7 @@ def test_a_command_line_parses(line):
 def test_todays_command_lines_parse():
     today = {line for examples in recording.collect(ROOT).values() for line in examples.shell}
     assert len(today) > 50
-    for line in today - {*LINES, "mayo --help"}:
+    for line in today - set(LINES):
         parse(line)
 
 
@@ -103,7 +109,10 @@ def write_the_users_files(folder, release):
     records = (folder / "PQCsignKAT_24_MAYO_1.rsp").read_text()
     (folder / "requests.req").write_text(re.sub(r"(?m)^(pk|sk|smlen|sm) = .*", r"\1 =", records))
     (folder / "report.pdf").write_bytes(b"a report")
+    (folder / "firmware.bin").write_bytes(bytes(range(256)))
     seed, _, _ = kat.standard_inputs(Params.named("mayo1-r2"), 0)
+    first_record = next(kat.read_records(folder / "PQCsignKAT_24_MAYO_1.rsp"))
+    (folder / "dump.txt").write_text(f"public_key = {first_record.pk.hex()}")
     (folder / "seed.hex").write_text(seed.hex())
     (folder / "my_mayo.py").write_text(PAGES[release, "docs/testing-implementations.md"].python[0])
 
