@@ -258,20 +258,17 @@ def every_fault(
     minutes: float,
     operation: str = "sign",
     slot: bool = False,
-    places: list[str] | None = None,
 ) -> Job:
-    """In each cycle of an operation, skip, and flip and zero some places or else all control."""
+    """In each cycle of an operation, skip, and flip and zero every control register."""
 
     def run() -> Document:
         from mayo import physical
 
         core = _mayo_core(set_name, options)
-        result = physical.exhaustive_campaign(
-            core, operation=operation, slot=slot, **_given(places=places)
-        )
+        result = physical.exhaustive_campaign(core, operation=operation, slot=slot)
         return _without_faults(result.to_dict())
 
-    flags = {"set": set_name, **options, "exhaustive": True, "places": places}
+    flags = {"set": set_name, **options, "exhaustive": True}
     command = spell("physical faults", flags | _request_flags(operation, slot))
     return Job(command, methods.FAULTS, minutes, run, _one_core(set_name, options))
 

@@ -157,8 +157,11 @@ EVERY_FAULT = {
     ("hardened, ko > m", "signing from a slot"): jobs.every_fault(
         _WIDE, _HARDENED, slot=True, minutes=3
     ),
-    ("masked, ko > m, in part", "signing from a slot"): jobs.every_fault(
-        _WIDE, _MASKED, slot=True, places=["engine.solver.*", "guard.step", "counters"], minutes=4
+    ("masked, ko = m", "key generation"): jobs.every_fault(
+        _SQUARE, _MASKED, operation="keygen", minutes=3
+    ),
+    ("masked, ko > m", "signing from a slot"): jobs.every_fault(
+        _WIDE, _MASKED, slot=True, minutes=10
     ),
 }
 
