@@ -67,6 +67,30 @@ def _times_x(M: _Elements) -> _Elements:
     return (M << 1) ^ (M >> 3) * _MODULUS
 
 
+_EVERY_ELEMENT = np.arange(16, dtype=np.uint8)
+_PRODUCTS = _product(_EVERY_ELEMENT[:, None], _EVERY_ELEMENT[None, :])
+_INVERSES = np.argmax(_PRODUCTS == 1, axis=1)
+
+
+def row_reduce(M: Array, columns: int) -> Array:
+    """Return the reduced echelon form of a matrix, with pivots only in its first ``columns``.
+
+    It equals galois's method of this name, which compiles for a fifth of a second at first use.
+    """
+    R, rank = np.array(M, dtype=np.uint8), 0
+    for column in range(columns):
+        candidates = rank + np.flatnonzero(R[rank:, column])
+        if candidates.size == 0:
+            continue
+        pivot = candidates[0]
+        pivot_row = _PRODUCTS[_INVERSES[R[pivot, column]], R[pivot]]
+        R[pivot] = R[rank]
+        R ^= _PRODUCTS[:, pivot_row][R[:, column]]
+        R[rank] = pivot_row
+        rank += 1
+    return GF16(R)
+
+
 def transpose(M: Array) -> Array:
     """Transpose each matrix of a stack."""
     return M.swapaxes(-1, -2)

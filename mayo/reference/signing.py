@@ -7,7 +7,7 @@ import numpy as np
 from mayo._support.inputs import Message, as_bytes, exact_bytes, pieces_of
 from mayo.errors import InvalidValue, SigningFailed
 from mayo.params import Params
-from mayo.reference.algebra import GF16, Array, matmul
+from mayo.reference.algebra import GF16, Array, matmul, row_reduce
 from mayo.reference.encoding import decode_m_vectors, decode_vec, decode_vecs, encode_vec
 from mayo.reference.keygen import ExpandedPublicKey, ExpandedSecretKey
 from mayo.reference.symmetric import aes128_keystream, shake256, shake256_of_pieces
@@ -105,7 +105,7 @@ def sample_solution(A: Array, y: Array, r: Array) -> Array | None:
     Departure: the reduced echelon form replaces EF (Algorithm 1) and back-substitution.
     """
     m, ko = A.shape
-    reduced = GF16(np.column_stack([A, y - matmul(A, r)])).row_reduce(ncols=ko)
+    reduced = row_reduce(GF16(np.column_stack([A, y - matmul(A, r)])), ko)
     if not reduced[m - 1, :ko].view(np.ndarray).any():
         return None
     pivots = np.argmax(reduced != 0, axis=1)

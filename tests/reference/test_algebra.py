@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from mayo import InvalidValue, Params, reference
 from mayo.reference import GF16, encoding, matmul
+from mayo.reference.algebra import row_reduce
 
 SMALL = [Params(n=15, m=8, o=3, k=3, revision=r) for r in ("r1", "r2", "r3")]
 SMALL.append(Params(n=11, m=7, o=2, k=4, revision="r3", strict=False))
@@ -45,6 +46,15 @@ def test_sample_solution_solves_exactly_the_systems_of_full_rank(m, spare, numbe
     x = reference.sample_solution(A, y, r)
     assert (x is None) == (np.linalg.matrix_rank(A) < m)
     assert x is None or np.array_equal(matmul(A, x), y)
+
+
+@given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 2), st.floats(0, 1), numbers)
+def test_row_reduce_gives_what_galois_gives(rows, columns, further, density, number):
+    rng, shape = np.random.default_rng(number), (rows, columns + further)
+    M = GF16(rng.integers(0, 16, shape) * (rng.random(shape) < density))
+    before, reduced = M.copy(), row_reduce(M, columns)
+    assert np.array_equal(reduced, before.row_reduce(ncols=columns))
+    assert np.array_equal(M, before)
 
 
 def test_a_singular_system_is_refused_even_if_it_has_a_solution():

@@ -7,7 +7,7 @@ import numpy as np
 
 from mayo import reference
 from mayo.params import Params
-from mayo.reference.algebra import GF16
+from mayo.reference.algebra import GF16, matmul, row_reduce
 from mayo.reference.signing import assemble, derive_salt, derive_target, message_digest
 
 # Two equal errors this far apart cancel in a verifier that sums elements, bytes or words by XOR.
@@ -34,11 +34,12 @@ def signatures(esk: reference.ExpandedSecretKey, message: bytes) -> Iterator[tup
     p = esk.params
     run = reference.trace_sign(p, esk, message, bytes(p.salt_bytes))
     V, A, x = run.attempts[-1].V, run.attempts[-1].A, run.attempts[-1].x
-    reduced = GF16(np.column_stack([A, GF16.Identity(p.m)])).row_reduce(ncols=p.k * p.o)
+    reduced = row_reduce(GF16(np.column_stack([A, GF16.Identity(p.m)])), p.k * p.o)
     X = GF16.Zeros((p.k * p.o, p.m))  # A X is the identity
     X[np.argmax(reduced != 0, axis=1)] = reduced[:, p.k * p.o :]
     # Each of the four bits takes its turn, in the low nibbles and in the high ones.
-    moves = {f"t[{i}]": X[:, i] * GF16(1 << i // 2 % 4) for i in range(p.m)}
+    errors = GF16(np.diag([1 << i // 2 % 4 for i in range(p.m)]))
+    moves = {f"t[{i}]": matmul(X, errors[i]) for i in range(p.m)}
     moves |= {f"t[0] and t[{i}]": X[:, 0] + X[:, i] for i in _DISTANCES if i < p.m}
     for where, move in moves.items():
         yield f"near miss at {where}", assemble(p, esk, V, x + move, run.salt)[1]
