@@ -1,5 +1,6 @@
 import hashlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from commandline import run_mayo
 
 from mayo import Params, kat
 from mayo.kat.implementations import implementation
+from mayo.kat.mayo.edge import _restart_name
 from mayo.reference import GF16
 
 RECORDS = Path(__file__).parents[2] / "kat" / "records"
@@ -42,6 +44,12 @@ def test_the_kernels_agree_with_every_edge_vector(name):
 
 def array(value):
     return GF16([int(digit, 16) for digit in value["elements"]]).reshape(value["shape"])
+
+
+@pytest.mark.parametrize(("y", "solvable"), [([5, 10], True), ([0, 0], True), ([5, 5], False)])
+def test_a_restart_s_name_says_whether_the_singular_system_has_a_solution(y, solvable):
+    attempt = SimpleNamespace(A=GF16([[0, 1, 2], [0, 2, 4]]), y=GF16(y))  # row 2 is x times row 1
+    assert ("has a solution" in _restart_name([attempt, attempt])) == solvable
 
 
 def test_a_trace_leads_to_its_record():

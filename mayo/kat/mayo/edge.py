@@ -10,6 +10,7 @@ from mayo.kat.mayo import near_misses
 from mayo.kat.mayo.restarts import restarting_messages
 from mayo.kat.vectors import SHAKE256_RATE, message_case
 from mayo.params import Params
+from mayo.reference.algebra import row_reduce
 
 _MESSAGE_LENGTHS = [0, 1] + [blocks * SHAKE256_RATE + d for blocks in (1, 2) for d in (-1, 0, 1)]
 
@@ -44,7 +45,9 @@ def _changed_signatures(p: Params, signature: bytes) -> Iterator[tuple[str, byte
 
 def _restart_name(attempts: Sequence[reference.Attempt]) -> str:
     A, y, restarts = attempts[0].A, attempts[0].y, len(attempts) - 1
-    solvable = np.linalg.matrix_rank(np.column_stack([A, y])) == np.linalg.matrix_rank(A)
+    reduced = np.asarray(row_reduce(reference.GF16(np.column_stack([A, y])), A.shape[1]))
+    without_unknowns = ~reduced[:, :-1].any(axis=1)
+    solvable = not reduced[without_unknowns, -1].any()
     name = "restart" if restarts == 1 else f"{restarts} restarts"
     return f"{name}, though the first system has a solution" if solvable else name
 
