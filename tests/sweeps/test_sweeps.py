@@ -87,12 +87,12 @@ def test_a_simulated_point_is_checked_against_the_reference(threads, monkeypatch
 
 @pytest.mark.full
 def test_a_substituted_part_gets_no_answer_of_the_stock_circuit(threads, tmp_path, monkeypatch):
-    from mayo.hw.mayo.circuit import datapath
+    from mayo.hw.mayo.circuit.datapath import column
 
-    class Inverting(datapath.Alu):
+    class Inverting(column.Alu):
         def elaborate(self, platform):
             m = super().elaborate(platform)
-            m.d.comb += self.result.eq(~self.bus)
+            m.d.comb += self.result.eq(~self.vector)
             return m
 
     def error(**running):
@@ -100,7 +100,7 @@ def test_a_substituted_part_gets_no_answer_of_the_stock_circuit(threads, tmp_pat
         return analysis.sweep(TOY, **options, **running).points[0].error
 
     assert error(journal=tmp_path / "journal", executor=threads) is None
-    monkeypatch.setattr(datapath, "Alu", Inverting)
+    monkeypatch.setattr(column, "Alu", Inverting)
     assert error(journal=tmp_path / "journal", executor=threads).startswith("WrongResult")
     assert "another circuit" in error(jobs=1)
 
