@@ -130,7 +130,7 @@ def broadcast(depth):
     return cells
 
 
-def test_a_register_with_many_loads_is_copied_and_each_load_reads_a_copy_nearby():
+def broadcast_into_slow_paths():
     cells = broadcast(depth=1)
     for i in range(4):  # so that the paths after the register are the slow ones
         for x, y in product(range(20), repeat=2):
@@ -138,6 +138,11 @@ def test_a_register_with_many_loads_is_copied_and_each_load_reads_a_copy_nearby(
             net = 10_000 + 400 * i + 20 * x + y
             cells[f"after {i} {x} {y}"] = cell("COMB", A=net, F=reader["connections"]["F"][0])
             reader["connections"]["F"] = [net]
+    return cells
+
+
+def test_a_register_with_many_loads_is_copied_and_each_load_reads_a_copy_nearby():
+    cells = broadcast_into_slow_paths()
     places = placer.place(cells, SMALLEST, 1)
     sources = {x["connections"]["Q"][0]: name for name, x in cells.items() if "shared" in name}
     assert len(sources) == 8
@@ -155,6 +160,29 @@ def test_a_register_with_many_loads_is_copied_and_each_load_reads_a_copy_nearby(
 
     to_original = sum(distance(name, "shared") for name in read)
     assert sum(distance(*pair) for pair in read.items()) < 0.7 * to_original
+
+
+@pytest.mark.parametrize(("port", "sharing"), [("LSR", 8), ("CE", 2), ("WRE", 4)])
+def test_cells_that_share_a_control_wire_get_the_same_copy(port, sharing):
+    cells, groups = broadcast_into_slow_paths(), []
+    for chain in range(61):
+        names, first_net = [], 20_000 + 100 * chain
+        for bit in range(sharing):
+            net = first_net + 3 * bit
+            if port == "WRE":
+                names.append(f"ram {chain}$DPRAM_COMB{bit}")
+                cells[names[-1]] = cell("COMB", WRE=9000, F=net)
+                continue
+            names.append(f"count {chain} {bit}")
+            cells[names[-1]] = cell("FF", DI=net, Q=net + 1, **{port: 9000})
+            carry = {"FCI": net - 1} if bit else {}
+            adder = cells[f"add {chain} {bit}"] = cell("COMB", F=net, FCO=net + 2, **carry)
+            adder["port_directions"]["FCO"] = "output"
+        groups.append(names)
+    placer.place(cells, SMALLEST, 1)
+    nets = [{cells[name]["connections"][port][0] for name in names} for names in groups]
+    assert {len(of_group) for of_group in nets} == {1}
+    assert len(set.union(*nets)) > 1
 
 
 def test_a_register_that_ends_a_slow_path_is_not_copied():

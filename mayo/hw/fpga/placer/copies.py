@@ -6,7 +6,7 @@ so no cell or net comes to hold two shares of a masked value.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from copy import deepcopy
 from itertools import count
 from typing import NamedTuple
@@ -23,6 +23,8 @@ _SLOW = 0.6  # the share of the period below which a register's paths are left a
 _LEAST_GAIN_NS = 0.5
 _MOST_FLIP_FLOPS = 0.75  # the share of the device's that may be in use, for any to be added
 _NEW_NETS = 1 << 20  # how far above the cells' nets the new ones begin, since others have names too
+
+Load = tuple[str, str]  # a cell and its input
 
 
 class Copy(NamedTuple):
@@ -43,6 +45,25 @@ def _clusters(tiles: np.ndarray, members: np.ndarray) -> Iterator[np.ndarray]:
     in_order = members[np.argsort(tiles[members, sides.argmax()], kind="stable")]
     for half in np.array_split(in_order, 2):
         yield from _clusters(tiles, half)
+
+
+def _input_wire(packed: Packed, load: Load) -> Hashable:
+    """Name the device's wire at a load. The loads on one wire cannot read different copies."""
+    name, port = load
+    macro, dx, slot = packed.seats[name]
+    if port in ("LSR", "WRE"):  # a tile has one reset, and one write enable for its LUT RAM
+        return port, macro, dx
+    if port == "CE":  # a slice has one enable for its two flip-flops
+        return port, macro, dx, slot // 2
+    return load
+
+
+def _rejoin(cells: Cells, packed: Packed, loads: list[Load]) -> None:
+    """Give the loads on each wire the net of the first, where clusters have parted them."""
+    nets: dict[Hashable, list[int]] = {}
+    for name, port in loads:
+        connections = cells[name]["connections"]
+        connections[port] = nets.setdefault(_input_wire(packed, (name, port)), connections[port])
 
 
 def _copy(original: Cell, output: int) -> Cell:
@@ -85,8 +106,9 @@ def make(cells: Cells, packed: Packed, room: int) -> list[Copy]:
     for name in sorted(registers, key=lambda name: -after.get(name, 0)):
         if after.get(name, 0) <= slow or len(copies) >= spare:
             break
+        readers = loads[ports(cells[name], "output")["Q"]]
         # A register that reads itself keeps that load.
-        own = [load for load in loads[ports(cells[name], "output")["Q"]] if load[0] != name]
+        own = [load for load in readers if load[0] != name]
         if len(own) < 2 * _FEWEST_LOADS:
             continue
         tiles = np.array([tile(load) for load, _ in own])
@@ -102,4 +124,5 @@ def make(cells: Cells, packed: Packed, room: int) -> list[Copy]:
             cells[copies[-1].name] = _copy(cells[name], net)
             for load, port in (own[member] for member in cluster):
                 cells[load]["connections"][port] = [net]
+        _rejoin(cells, packed, readers)
     return copies
