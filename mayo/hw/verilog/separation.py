@@ -48,6 +48,9 @@ _SHARE = re.compile(
     r"|reciprocal|direction|searched|free|none_yet|delayed\d+_|intake\.(?:seed|word))([01])"
     r"|\.intake\.seed)(?:_\d+|_read)?(?:[.\[]|$)"
 )
+# For the ECP5, Yosys names a flip-flop of its own making after any neighbour. So the address that
+# two shares' block RAMs have in common can bear one's name.
+_BORROWED_NAME = "_TRELLIS_FF_"
 _CLASH = re.compile(r"\$\d+")  # Amaranth numbers the names that clash
 _ORIGINALS = {".twin_guard.": ".guard.", ".twin_vault.": ".vault.", ".twin.second.": ".controller."}
 _EXAMPLES = 3  # of names in an error
@@ -108,11 +111,15 @@ class _Circuit:
         for number, cell in enumerate(self.cells):
             for net in cell.inputs:
                 readers[net].append(number)
-        pending: dict[str, list[int]] = {"0": [], "1": []}
+        holders: dict[str, list[int]] = {"0": [], "1": []}
+        borrowers = set()  # each holds whichever share reaches it, or none
         for number in state:
             for name in self.names(number, state):
                 if share := _SHARE.search(name):
-                    pending[share[1] or "0"].append(number)
+                    if _BORROWED_NAME in name:
+                        borrowers.add(number)
+                    else:
+                        holders[share[1] or "0"].append(number)
 
         def reached(drivers: list[int]) -> set[int]:
             found: set[int] = set()
@@ -120,10 +127,10 @@ class _Circuit:
                 nets = self.cells[drivers.pop()].outputs
                 new = {reader for net in nets for reader in readers[net]} - found
                 found |= new
-                drivers += [number for number in new if number not in state]
+                drivers += [number for number in new if number not in state or number in borrowers]
             return found
 
-        return reached(pending["0"]) & reached(pending["1"]) & state.keys()
+        return reached(holders["0"]) & reached(holders["1"]) & state.keys()
 
 
 def _cell(name: str, cell: Document) -> _Cell:

@@ -1,5 +1,6 @@
 """Synthesis keeps a protected core's shares and copies apart, and the check tells if it has not."""
 
+import json
 import re
 
 import pytest
@@ -120,6 +121,26 @@ def test_a_flow_that_keeps_the_hierarchy_is_checked_all_the_same(flow, monkeypat
         FLOWS[flow](Design("a miniature", Miniature))
 
 
+@pytest.mark.parametrize("feeder", ["address", "system0", "system1"])
+@pytest.mark.parametrize("namesake", ["system0", "system1"])
+def test_a_flip_flop_that_yosys_named_holds_what_feeds_it(namesake, feeder, tmp_path):
+    nets = {"address": 1, "system0": 2, "system1": 3}
+
+    def flip_flop(inputs, output):
+        directions = {"DI": "input", "Q": "output"}
+        connections = {"DI": inputs, "Q": [output]}
+        return {"type": "TRELLIS_FF", "connections": connections, "port_directions": directions}
+
+    cells = {f"core.{name}": flip_flop([], net) for name, net in nets.items()}
+    cells[f"core.{namesake}.0.0_DOB0_TRELLIS_FF_Q"] = flip_flop([nets[feeder]], 4)
+    cells["core.reader"] = flip_flop([4, nets["system1"]], 5)
+    path = tmp_path / "netlist.json"
+    path.write_text(json.dumps({"modules": {"core": {"cells": cells, "netnames": {}}}}))
+    netlist = separation._Circuit(path)
+    mixing = {netlist.cells[number].name for number in netlist.mixing(netlist.state(set(), set()))}
+    assert mixing == ({"core.reader"} if feeder == "system0" else set())
+
+
 def test_an_unprotected_circuit_has_no_attributes():
     assert "keep" not in Design("a counter", Counter).verilog("core")
 
@@ -132,6 +153,12 @@ def masked_signer():
 @pytest.mark.parametrize("flow", FLOWS)
 def test_each_flow_keeps_a_masked_core_apart(flow):
     FLOWS[flow](masked_signer())
+
+
+@pytest.mark.full
+def test_so_does_the_routing_flow_where_the_shares_lie_in_block_rams():
+    core = hw.Accelerator(Params.named("mayo1-r3"), preset="compact", protection="masked")
+    FLOWS["routing"](core.design)
 
 
 @pytest.mark.full
