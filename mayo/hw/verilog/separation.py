@@ -135,8 +135,9 @@ class _Circuit:
 
 def _cell(name: str, cell: Document) -> _Cell:
     nets: dict[str, list[int]] = {"input": [], "output": []}
-    for port, bits in cell["connections"].items():
-        nets[cell["port_directions"][port]] += [net for net in bits if isinstance(net, int)]
+    # The source does not define a device's own cells, such as a PLL, so it has no path through one.
+    for port, direction in cell.get("port_directions", {}).items():
+        nets[direction] += [net for net in cell["connections"][port] if isinstance(net, int)]
     path = name.removeprefix("$flatten").replace("\\", "")
     return _Cell(path, bool(_STATE.match(cell["type"])), nets["input"], nets["output"])
 

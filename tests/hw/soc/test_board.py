@@ -205,8 +205,11 @@ def test_the_official_answers_of_the_default_core(tmp_path):
 
 
 @pytest.mark.full
-def test_one_command_builds_a_bitstream(tmp_path):
-    flags = *FLAGS, "--only", "verify", "--device", "LFE5U-25F", "-o", tmp_path / "core.bit"
+@pytest.mark.parametrize(
+    "core", [("--only", "verify"), ("--only", "keygen", "--protection", "hardened")], ids=" ".join
+)
+def test_one_command_builds_a_bitstream(core, tmp_path):
+    flags = *FLAGS, *core, "--device", "LFE5U-25F", "-o", tmp_path / "core.bit"
     report = run_mayo("hw", "board", *flags, "--json").json
     assert (report["grade"], report["usage"]["pins"][0]) == (6, 14)
     assert report["fmax_mhz"] >= report["clock_mhz"] == 50
