@@ -135,7 +135,8 @@ class _Circuit:
 
 def _cell(name: str, cell: Document) -> _Cell:
     nets: dict[str, list[int]] = {"input": [], "output": []}
-    # The source does not define a device's own cells, such as a PLL, so it has no path through one.
+    # A device's own cell, such as a PLL, has no directions in the source. Leaving its ports out
+    # can only make the check stricter, since fewer registers then may depend on both shares.
     for port, direction in cell.get("port_directions", {}).items():
         nets[direction] += [net for net in cell["connections"][port] if isinstance(net, int)]
     path = name.removeprefix("$flatten").replace("\\", "")

@@ -59,7 +59,7 @@ def _input_wire(packed: Packed, load: Load) -> Hashable:
 
 
 def _rejoin(cells: Cells, packed: Packed, loads: list[Load]) -> None:
-    """Give the loads on each wire the net of the first, where clusters have parted them."""
+    """Make the loads that share a wire read one copy, though they fell into different clusters."""
     nets: dict[Hashable, list[int]] = {}
     for name, port in loads:
         connections = cells[name]["connections"]
